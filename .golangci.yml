@@ -1,0 +1,81 @@
+version: "2"
+
+run:
+  build-tags: [e2e]
+  timeout: 30m
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/ebsk8s]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocognit, misspell, nilerr, nolintlint, predeclared, revive, unconvert, unparam, usetesting]
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocognit:
+      min-complexity: 30
+    misspell:
+      ignore-rules: [modelled, labelled]
+    staticcheck:
+      # Errors that reach users as they are may be whole sentences.
+      checks: [all, -ST1005, -QF1008]
+    revive:
+      enable-default-rules: true
+      rules:
+        - name: error-strings
+          disabled: true
+    depguard:
+      rules:
+        framework-only-in-provider:
+          files: [$all, "!**/internal/provider/**", "!**/main.go"]
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin-framework
+              desc: only internal/provider speaks Terraform's protocol
+        sdk-only-in-awsfacts:
+          files: [$all, "!**/internal/awsfacts/**", "!**/test/**"]
+          deny:
+            - pkg: github.com/aws/
+              desc: only internal/awsfacts calls AWS
+        command-stays-light:
+          files: ["**/cmd/**", "**/internal/report/**", "!$test"]
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin
+              desc: the command links no part of the framework
+            - pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/provider
+              desc: the command links no part of the framework
+            - pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts
+              desc: the command links no part of the AWS SDK
+        core-is-pure:
+          files:
+            - "**/internal/{attach,check,cluster,csi,manifest,nodepool,phrase,placement,release,tfplan,yamldoc}/**"
+            - "**/internal/catalog/*.go"
+            - "!$test"
+          deny:
+            - { pkg: context, desc: the core waits for nothing }
+            - { pkg: time, desc: the core has no clock }
+            - { pkg: net, desc: the core has no network }
+            - { pkg: os, desc: the core has no files or environment }
+            - { pkg: log, desc: the core has no logger }
+            - { pkg: math/rand, desc: the core is deterministic }
+            - { pkg: github.com/hashicorp/terraform-plugin, desc: the core knows nothing of Terraform's protocol }
+            - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/provider, desc: imports point down }
+            - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts, desc: imports point down }
+            - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/report, desc: imports point down }
+        checker-is-independent:
+          files: ["**/internal/check/**", "**/internal/csi/chart/**", "!$test"]
+          deny:
+            - pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi$
+              desc: the checker sees only finished values, so that it catches the generator's mistakes
+        harness-only-in-tests:
+          files: [$all, "!$test", "!**/test/**"]
+          deny:
+            - pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness
+              desc: the harness is for tests

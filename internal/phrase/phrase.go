@@ -1,0 +1,80 @@
+// Package phrase builds the parts of sentences that every message needs.
+package phrase
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// listed is how many items a sentence names before it counts the rest.
+const listed = 6
+
+// And joins items as "a, b and c". A long list ends in "and 12 more".
+func And(items []string) string {
+	if len(items) > listed+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), len(items)-listed)
+	}
+	return join(items, " and ")
+}
+
+// Or joins all items as "a, b or c".
+func Or[S ~string](items []S) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	return join(words, " or ")
+}
+
+func join(items []string, last string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + last + items[len(items)-1]
+}
+
+// Quoted puts each item in double quotes.
+func Quoted(items []string) []string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = strconv.Quote(item)
+	}
+	return quoted
+}
+
+// Count gives "1 volume" or "2 volumes".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// DidYouMean gives " Did you mean a or b?", or nothing when no name is close.
+func DidYouMean(typed string, names []string) string {
+	const most, longestName = 3, 100
+	if len(typed) > longestName {
+		return ""
+	}
+	distances := map[string]int{}
+	var near []string
+	for _, name := range names {
+		distance := levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil)
+		if distance <= max(2, len(typed)/3) {
+			distances[name] = distance
+			near = append(near, name)
+		}
+	}
+	if len(near) == 0 {
+		return ""
+	}
+	slices.SortFunc(near, func(a, b string) int {
+		return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(a, b))
+	})
+	return " Did you mean " + Or(near[:min(most, len(near))]) + "?"
+}

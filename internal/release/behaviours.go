@@ -1,0 +1,126 @@
+package release
+
+// This file is the one table of version knowledge, read from each project's tags.
+// Which values keys each release accepts is data beside the chart's model.
+
+// The newest releases that the table covers.
+var (
+	NewestAddon = Must("v1.64.0-eksbuild.1")
+	NewestChart = Must("2.64.0")
+)
+
+// Kubernetes.
+var (
+	KubernetesNeedsDriver   = in("1.23..") // in-tree EBS calls go to the driver
+	EKSRefreshesCount       = in("1.34..") // MutableCSINodeAllocatableCount is on
+	UpstreamRefreshesCount  = in("1.35..")
+	EKSCreatesDefaultClass  = in("0.0..1.30")
+	EksctlMayDefaultToAL2   = in("0.0..1.30")
+	AutoscalerOfKopsIsKnown = in("1.29..") // kOps runs the cluster's minor release, whose patches no longer differ
+)
+
+// The EBS CSI driver.
+var (
+	DriverLiftsStartupTaint = in("1.19.0..")
+	DriverUsesStandardZone  = in("1.33.0..") // new volumes require topology.kubernetes.io/zone
+	DriverRefreshesCount    = in("1.46.0..")
+	DriverFormatsNewXFS     = in("1.49.0..")
+)
+
+// Miscount is a known fault in the driver's own count.
+type Miscount struct {
+	Releases Behaviour
+	// Families limits the fault to some instance families. Without it, all types with shared slots have it.
+	Families []string
+	Fault    string
+}
+
+// Miscounts lists the releases that advertise too many slots.
+var Miscounts = []Miscount{
+	{Releases: in("1.49.0..1.49.2", "1.50.0..1.50.3", "1.51.0..1.51.2", "1.52.0..1.52.1"), Fault: "counts one slot too many"},
+	{
+		Releases: in("0.0..1.34.0"), Fault: "does not count GPUs and other accelerators",
+		Families: []string{"dl1", "dl2q", "g4ad", "g4dn", "g5", "g5g", "inf1", "inf2", "p3dn", "trn1", "trn1n", "vt1"},
+	},
+	{Releases: in("0.0..1.29.0"), Families: []string{"c6id", "r6id"}, Fault: "does not count instance disks"},
+	{Releases: in("0.0..1.22.0"), Families: []string{"i4i"}, Fault: "does not count instance disks"},
+	{Releases: in("0.0..1.14.1"), Families: []string{"m6id", "x2idn"}, Fault: "does not count instance disks"},
+}
+
+// ClassParameters lists, as the driver's documentation spells them, the StorageClass parameters and the releases that take them.
+var ClassParameters = map[string]Behaviour{
+	"type": in("0.0.."), "fsType": in("0.0.."), "iopsPerGB": in("0.0.."), "encrypted": in("0.0.."), "kmsKeyId": in("0.0.."),
+	"iops": in("0.8.0.."), "throughput": in("0.8.0.."), "allowAutoIOPSPerGBIncrease": in("1.0.0.."),
+	"blockExpress": in("1.13.0.."), "blockSize": in("1.15.0.."),
+	"inodeSize": in("1.22.0.."), "bytesPerInode": in("1.22.0.."), "numberOfInodes": in("1.22.0.."),
+	"ext4BigAlloc": in("1.24.0.."), "ext4ClusterSize": in("1.24.0.."),
+	"volumeInitializationRate": in("1.43.0.."), "blockAttachUntilInitialized": in("1.46.0.."),
+	"allowAutoIOPSIncreaseOnModify": in("1.52.0.."), "ext4EncryptionSupport": in("1.55.0.."),
+}
+
+// The driver's Helm chart, from which the EKS add-on is built.
+var (
+	ChartIsModelled            = in("2.0.0..")
+	ChartToleratesAllByDefault = in("2.11.0..")
+	ChartHasNodeTolerations    = in("2.12.0..") // before, the template held a fixed list
+	ChartHasControllerDefaults = in("2.13.0..") // likewise for the controller
+	ChartToleratesStartupTaint = in("2.19.0..") // on Linux
+	ChartHasEntries            = in("2.23.0..")
+	ChartExcludesA1            = in("2.23.2..2.24.0", "2.24.1..2.55.0")
+	ChartPassesReserved        = in("2.28.1..")
+	ChartCanDisableLinux       = in("2.33.0..")
+	ChartPassesWindowsReserved = in("2.35.0..")
+	ChartToleratesDisruption   = in("2.36.0..")
+	ChartExcludesAutoAndHybrid = in("2.37.0..")
+	ChartHasSchema             = in("2.39.2..2.39.3", "2.40.0..")
+	ChartEnablesWindows        = in("2.40.0..")
+	ChartRefreshesCount        = in("2.46.0..")
+)
+
+// chartsAndDrivers pairs chart and driver releases where 2.N.P does not simply hold 1.N.P. A pair
+// stands until the next; the last of a run, with equal numbers, hands back to the regular scheme.
+var chartsAndDrivers = pairs(
+	"2.0.0=1.1.1", "2.1.0=1.2.0", "2.3.0=1.3.0", "2.4.0=1.4.0", "2.5.0=1.5.0", "2.6.6=1.6.0", "2.6.11=1.7.0",
+	"2.7.1=1.8.0", "2.8.1=1.9.0", "2.9.0=1.10.0", "2.10.1=1.11.2", "2.11.0=1.11.3", "2.12.0=1.12.0",
+	"2.14.1=1.14.0", "2.14.2=1.14.1", "2.16.0=1.15.0", "2.17.0=1.16.0", "2.17.2=1.17.0", "2.18.0=1.18.0",
+	"2.28.1=1.28.0", "2.29.0=1.29.0",
+	"2.49.1=1.49.0", "2.49.2=1.49.1", "2.49.3=1.49.2", "2.50.0=1.50.0", "2.50.3=1.50.2", "2.50.4=1.50.3", "2.51.0=1.51.0",
+	"2.51.2=1.51.1", "2.51.3=1.51.2", "2.52.0=1.52.0",
+)
+
+// Cluster Autoscaler.
+var (
+	AutoscalerTemplateHasBetaZone     = in("0.0..1.22.0")
+	AutoscalerTemplateHasStandardZone = in("1.22.0..")
+	AutoscalerTemplateHasDriverZone   = in("1.26.5..1.27.0", "1.27.4..1.28.0", "1.28.1..")
+	AutoscalerReadsManagedGroups      = in("1.24.0..")
+	AutoscalerIgnoresDriverZone       = in("1.23.0..") // when it balances groups
+	AutoscalerIgnoresZoneID           = in("1.32.6..1.33.0", "1.33.4..1.34.0", "1.34.3..")
+	AutoscalerSaysIgnoreTaint         = in("0.0..1.29.0") // later --startup-taint
+)
+
+// autoscalerCharts gives the default image of the autoscaler's Helm chart.
+var autoscalerCharts = pairs(
+	"9.0.0=1.18.1", "9.5.0=1.20.0", "9.10.0=1.21.0", "9.14.0=1.23.0", "9.25.0=1.24.0", "9.28.0=1.26.2", "9.29.0=1.27.1",
+	"9.34.0=1.28.2", "9.35.0=1.29.0", "9.37.0=1.30.0", "9.38.0=1.31.0", "9.45.0=1.32.0", "9.47.0=1.33.0",
+	"9.52.0=1.34.1", "9.54.0=1.35.0",
+)
+
+// Karpenter.
+var KarpenterBudgetsEveryDaemonSet = in("0.0..1.14.0")
+
+// kOps.
+var (
+	KopsSpreadsController      = in("1.24.0..")
+	KopsAlwaysRunsTwoOnWorkers = in("0.0..1.28.0")
+	KopsRefreshesCount         = in("1.36.0..") // earlier releases leave the period off the CSIDriver
+)
+
+// kopsDrivers gives the driver that kOps installs by default.
+var kopsDrivers = pairs(
+	"1.22.0=1.2.1", "1.23.0=1.5.0", "1.24.0=1.8.0", "1.26.0=1.14.1", "1.29.0=1.30.0", "1.30.0=1.33.0",
+	"1.31.0=1.38.1", "1.34.0=1.47.0", "1.36.0=1.58.0",
+)
+
+// KopsTurningPoints holds a release of each stretch in which kOps places the controller in one way.
+var KopsTurningPoints = []Version{KopsSpreadsController.Since(), KopsAlwaysRunsTwoOnWorkers[0].Until}
