@@ -1,0 +1,121 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// Names under which the driver is known.
+const (
+	DriverName               = "aws-ebs-csi-driver"
+	ControllerServiceAccount = "ebs-csi-controller-sa"
+)
+
+// Installer is how the driver gets into a cluster.
+type Installer string
+
+// The installers, worded to fit in a message.
+const (
+	Addon  Installer = "add-on"
+	Chart  Installer = "chart"
+	ByKops Installer = "kOps"
+)
+
+// Driver is one installation of the EBS CSI driver.
+type Driver struct {
+	Installer Installer
+	Place     Place
+	// Version is the add-on's, the chart's or, under kOps, the driver's. Unstated, the first two are the newest known.
+	Version release.Version
+	// Values are merged in order, as Helm does.
+	Values []ValuesFile
+	// ValuesUnknown is set when some values are not known yet.
+	ValuesUnknown bool
+	// Sensitive is set when nothing from the values may be printed.
+	Sensitive bool
+	// Assumed is set when the input shows no driver, and this one stands in with default values.
+	Assumed bool
+	// RoleShown is set when the input would show the controller's role if it had one.
+	RoleShown bool
+	Kops      KopsDriver
+}
+
+// KopsDriver holds the few settings that kOps offers.
+type KopsDriver struct {
+	Limit               *int
+	HostNetwork         bool
+	ExternalPermissions bool
+}
+
+// Installed returns the version of the add-on or chart.
+func (d Driver) Installed() release.Version {
+	if d.Installer == Chart {
+		return cmp.Or(d.Version, release.NewestChart)
+	}
+	return cmp.Or(d.Version, release.NewestAddon)
+}
+
+// ChartVersion returns the chart that the installation is, or behaves like.
+func (d Driver) ChartVersion() release.Version {
+	if d.Installer == Chart {
+		return d.Installed()
+	}
+	return release.ChartOfAddon(d.Installed())
+}
+
+// String names the installation, as in "add-on v1.64.0-eksbuild.1".
+func (d Driver) String() string {
+	if d.Installer == ByKops {
+		return "the driver that kOps manages"
+	}
+	return fmt.Sprintf("%s %s", d.Installer, d.Installed())
+}
+
+// ParseChartVersion reads a version of the driver's chart.
+func ParseChartVersion(text string) (release.Version, error) {
+	version, err := release.Parse(text)
+	if err == nil && !release.ChartIsModelled.In(version) {
+		err = fmt.Errorf("chart versions from %s on are supported, not %s; driver 1.N comes in chart 2.N",
+			release.ChartIsModelled.Since(), version)
+	}
+	return version, err
+}
+
+// PlaceOf returns where a key of the values is set, or else where the driver is declared.
+func (d Driver) PlaceOf(path ...string) Place {
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		for _, file := range slices.Backward(d.Values) {
+			if field, ok := file.Root.Field(path...); ok {
+				return file.PlaceOf(field.Line)
+			}
+		}
+	}
+	return d.Place
+}
+
+// ValuesFile is one document of Helm values.
+type ValuesFile struct {
+	Root *yamldoc.Node
+	// Place is the line before the document's first. With OneLine, the whole document is said to be there.
+	Place   Place
+	OneLine bool
+}
+
+// PlaceOf returns the place of one of the document's lines.
+func (f ValuesFile) PlaceOf(line int) Place {
+	if f.OneLine {
+		return f.Place
+	}
+	return f.Place.At(f.Place.Line + line)
+}
+
+// Role is a field that names the controller's IAM role.
+type Role struct {
+	Field string
+	ARN   string
+	Place Place
+}

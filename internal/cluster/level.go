@@ -1,0 +1,18 @@
+package cluster
+
+// Level is how much a finding matters.
+type Level string
+
+// The levels. A note never fails a run and is never shown as a Terraform diagnostic.
+const (
+	Off     Level = "off"
+	Note    Level = "note"
+	Warning Level = "warning"
+	Error   Level = "error"
+)
+
+// SettableLevels are those that a user can give a rule.
+var SettableLevels = []Level{Off, Warning, Error}
+
+// Levels maps rule ids to the levels that a user gave them.
+type Levels map[string]Level

@@ -1,0 +1,79 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+)
+
+// Settings is what a user states in arguments or flags. It wins over what manifests and plans say.
+type Settings struct {
+	Versions Versions
+	Network  attach.Network
+	Partial  bool
+
+	AddonVersion, ChartVersion release.Version
+	Values                     []ValuesFile
+	// Installer is assumed when Values come with no version and the input shows no driver.
+	Installer Installer
+	// Installs is set when the driver is installed even if nothing above says so.
+	Installs bool
+}
+
+// Apply lays the settings over a cluster.
+func (c *Cluster) Apply(s Settings) {
+	c.Versions = s.Versions.Over(c.Versions)
+	c.Network = s.Network.Over(c.Network)
+	c.NetworkUnknown = c.NetworkUnknown && s.Network.CNI == ""
+	c.Partial = c.Partial || s.Partial
+	c.ByKops = c.ByKops || slices.ContainsFunc(c.Groups, func(g Group) bool { return g.Manager == Kops })
+
+	version := cmp.Or(s.AddonVersion, s.ChartVersion)
+	if !version.Known() && len(s.Values) == 0 && !s.Installs {
+		return
+	}
+	installer := c.installerFor(s)
+	driver := Driver{Installer: installer, RoleShown: c.ByEksctl && installer == Chart && len(s.Values) > 0}
+	if shown := c.driverBy(installer); shown != nil {
+		driver = *shown
+	} else if len(s.Values) > 0 {
+		driver.Place = s.Values[0].Place
+	}
+	driver.Version = cmp.Or(version, driver.Version)
+	driver.Values = slices.Concat(driver.Values, s.Values)
+
+	// The installation that the user described goes first, so that it is the one examined.
+	others := slices.Clone(c.Drivers)
+	if at := slices.IndexFunc(others, func(d Driver) bool { return d.Installer == installer }); at >= 0 {
+		others = slices.Delete(others, at, at+1)
+	}
+	c.Drivers = append([]Driver{driver}, others...)
+}
+
+func (c *Cluster) installerFor(s Settings) Installer {
+	switch {
+	case s.AddonVersion.Known():
+		return Addon
+	case s.ChartVersion.Known(), c.ByKops, c.driverBy(Chart) != nil:
+		return Chart
+	case c.driverBy(Addon) != nil:
+		return Addon
+	}
+	return s.Installer
+}
+
+// MarkNoEBS exempts the groups with this name or address from the rules about volumes. It reports whether there were any.
+func (c *Cluster) MarkNoEBS(name string) bool {
+	found := false
+	for i := range c.Groups {
+		g := &c.Groups[i]
+		address := g.Place.Address
+		within := len(address) > len(name) && address[:len(name)] == name && (address[len(name)] == '[' || address[len(name)] == '.')
+		if g.Name == name || address == name || within {
+			g.NoEBS, found = true, true
+		}
+	}
+	return found
+}

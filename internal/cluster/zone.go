@@ -1,0 +1,32 @@
+package cluster
+
+import (
+	"regexp"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Node labels for zones, beside the standard ones in k8s.io/api.
+const (
+	DriverZoneLabel = "topology.ebs.csi.aws.com/zone"
+	ZoneIDLabel     = "topology.k8s.aws/zone-id"
+)
+
+// ZoneLabels lists the labels that hold a zone's name.
+var ZoneLabels = []string{corev1.LabelTopologyZone, DriverZoneLabel, corev1.LabelFailureDomainBetaZone}
+
+var (
+	zoneID   = regexp.MustCompile(`^[a-z]+\d+(-[a-z0-9]+)*-(az|wlz)\d+$`)
+	zoneName = regexp.MustCompile(`^([a-z]+(?:-[a-z]+)+-\d+)(?:[a-z]|(?:-[a-z0-9]+)+)$`)
+)
+
+// IsZoneID tells an id such as use1-az1 from a name such as us-east-1a.
+func IsZoneID(zone string) bool { return zoneID.MatchString(zone) }
+
+// RegionOf returns the region of a zone's name, or "" for anything else.
+func RegionOf(zone string) string {
+	if parts := zoneName.FindStringSubmatch(zone); parts != nil {
+		return parts[1]
+	}
+	return ""
+}

@@ -1,0 +1,222 @@
+package placement
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+)
+
+// Host is one running node.
+type Host struct {
+	Node cluster.Node
+	// Pods holds the labels of the pods that run there already.
+	Pods []map[string]string
+}
+
+// Replicas is a set of identical pods.
+type Replicas struct {
+	Count  int
+	Labels map[string]string
+	Spec   corev1.PodSpec
+}
+
+// Outcome says how far a set of replicas gets.
+type Outcome struct {
+	// Placed is the most replicas that any order of scheduling places.
+	Placed int
+	// Certain is false when Placed rests on an optimistic reading of something unknown.
+	Certain bool
+}
+
+// searchSteps bounds the search for an order that places every replica.
+const searchSteps = 2000
+
+// Schedule places the replicas under selector, taints, required anti-affinity and hard spreading.
+func (r Replicas) Schedule(hosts []Host) Outcome {
+	hopeful := r.newSearch(hosts, Maybe)
+	hopeful.place(0)
+	if hopeful.best < r.Count {
+		return Outcome{Placed: hopeful.best, Certain: hopeful.steps <= searchSteps}
+	}
+	strict := r.newSearch(hosts, Yes)
+	strict.place(0)
+	return Outcome{Placed: r.Count, Certain: strict.best == r.Count && !strict.guessed}
+}
+
+// constraint is a spreading constraint or, with exclusive, an anti-affinity term.
+type constraint struct {
+	exclusive           bool
+	maxSkew, minDomains int
+	countsReplicas      bool
+	// domains gives each host's domain, or "" for a host without the label; pods counts matching pods by domain.
+	domains []string
+	pods    map[string]int
+}
+
+type search struct {
+	wanted, best, steps int
+	guessed             bool
+	open                []int // the hosts that take the pod
+	constraints         []constraint
+}
+
+func (r Replicas) newSearch(hosts []Host, enough Verdict) *search {
+	s := &search{wanted: r.Count}
+	pod := NewPod(r.Spec)
+	for i, host := range hosts {
+		if pod.Fits(host.Node) >= enough {
+			s.open = append(s.open, i)
+		}
+	}
+	if affinity := r.Spec.Affinity; affinity != nil {
+		// Which pods a required affinity would find is not modelled.
+		s.guessed = affinity.PodAffinity != nil && len(affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0
+	}
+	for _, t := range RequiredAntiAffinity(r.Spec.Affinity) {
+		c := constraint{exclusive: true, countsReplicas: SelectsPod(t.LabelSelector, r.Labels), pods: map[string]int{}}
+		c.domains = s.domains(hosts, t.TopologyKey)
+		for i, host := range hosts {
+			if slices.ContainsFunc(host.Pods, func(other map[string]string) bool { return SelectsPod(t.LabelSelector, other) }) {
+				c.pods[c.domains[i]]++
+			}
+		}
+		s.constraints = append(s.constraints, c)
+	}
+	s.addSpreading(r, pod, hosts, enough)
+	return s
+}
+
+func (s *search) addSpreading(r Replicas, pod Pod, hosts []Host, enough Verdict) {
+	hard := slices.DeleteFunc(slices.Clone(r.Spec.TopologySpreadConstraints), func(c corev1.TopologySpreadConstraint) bool {
+		return c.WhenUnsatisfiable == corev1.ScheduleAnyway
+	})
+	domains := make([][]string, len(hard))
+	for i, spread := range hard {
+		domains[i] = s.domains(hosts, spread.TopologyKey)
+	}
+	// A host that lacks any of the keys neither takes a pod nor counts as a domain.
+	unlabelled := func(host int) bool {
+		return slices.ContainsFunc(domains, func(of []string) bool { return of[host] == "" })
+	}
+	s.open = slices.DeleteFunc(s.open, unlabelled)
+	for i, spread := range hard {
+		c := constraint{
+			maxSkew: int(spread.MaxSkew), countsReplicas: SelectsPod(spread.LabelSelector, r.Labels),
+			domains: domains[i], pods: map[string]int{},
+		}
+		if spread.MinDomains != nil {
+			c.minDomains = int(*spread.MinDomains)
+		}
+		honoursSelector := spread.NodeAffinityPolicy == nil || *spread.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor
+		honoursTaints := spread.NodeTaintsPolicy != nil && *spread.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
+		for at, host := range hosts {
+			// By default a tainted host counts as a domain, and stays empty.
+			counts := (!honoursSelector || pod.Selects(host.Node) >= enough) && (!honoursTaints || pod.Tolerates(host.Node.Group) >= enough)
+			if counts && !unlabelled(at) {
+				c.pods[c.domains[at]] = 0
+			}
+		}
+		s.constraints = append(s.constraints, c)
+	}
+}
+
+func (s *search) domains(hosts []Host, key string) []string {
+	domains := make([]string, len(hosts))
+	for i, host := range hosts {
+		if value, has := host.Node.Object.Labels[key]; has {
+			domains[i] = "=" + value
+		} else if host.Node.Undecided(key) {
+			domains[i] = fmt.Sprint(i)
+			s.guessed = s.guessed || key != corev1.LabelHostname
+		}
+	}
+	return domains
+}
+
+// place tries the next replica on each kind of host that takes it, and reports whether all found a place.
+func (s *search) place(placed int) bool {
+	s.best = max(s.best, placed)
+	if placed == s.wanted {
+		return true
+	}
+	if s.steps++; s.steps > searchSteps {
+		return false
+	}
+	floors := make([]int, len(s.constraints))
+	for i, c := range s.constraints {
+		floors[i] = c.floor()
+	}
+	tried := map[string]bool{}
+	for _, host := range s.open {
+		kind, allowed := s.admits(host, floors)
+		if !allowed || tried[kind] {
+			continue
+		}
+		tried[kind] = true
+		s.count(host, 1)
+		if s.place(placed + 1) {
+			return true
+		}
+		s.count(host, -1)
+	}
+	return false
+}
+
+// admits also returns a key that is equal for hosts between which the choice makes no difference.
+func (s *search) admits(host int, floors []int) (string, bool) {
+	var kind strings.Builder
+	for i, c := range s.constraints {
+		domain := c.domains[host]
+		pods := c.pods[domain]
+		if c.exclusive && domain != "" && pods > 0 || !c.exclusive && c.countsReplicas && pods+1-floors[i] > c.maxSkew {
+			return "", false
+		}
+		if strings.HasPrefix(domain, "=") {
+			kind.WriteString(domain)
+		}
+		fmt.Fprintf(&kind, " %t %d,", domain == "", pods)
+	}
+	return kind.String(), true
+}
+
+func (s *search) count(host, change int) {
+	for _, c := range s.constraints {
+		if c.countsReplicas {
+			c.pods[c.domains[host]] += change
+		}
+	}
+}
+
+// floor is the number of pods in the emptiest domain, or 0 while there are too few domains.
+func (c constraint) floor() int {
+	lowest := -1
+	for _, pods := range c.pods {
+		if lowest < 0 || pods < lowest {
+			lowest = pods
+		}
+	}
+	if len(c.pods) < c.minDomains {
+		return 0
+	}
+	return max(lowest, 0)
+}
+
+// RequiredAntiAffinity returns the terms of a required pod anti-affinity, or nil.
+func RequiredAntiAffinity(affinity *corev1.Affinity) []corev1.PodAffinityTerm {
+	if affinity == nil || affinity.PodAntiAffinity == nil {
+		return nil
+	}
+	return affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// SelectsPod matches a label selector. An absent or invalid one selects nothing.
+func SelectsPod(selector *metav1.LabelSelector, podLabels map[string]string) bool {
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && parsed.Matches(labels.Set(podLabels))
+}

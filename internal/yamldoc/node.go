@@ -1,0 +1,107 @@
+package yamldoc
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Kind is the type of a Node, worded to fit in a message.
+type Kind string
+
+// The kinds of node.
+const (
+	Null   Kind = "null"
+	Bool   Kind = "true or false"
+	Number Kind = "a number"
+	Text   Kind = "text"
+	List   Kind = "a list"
+	Map    Kind = "a map"
+)
+
+// Node is one value of a document.
+type Node struct {
+	Kind Kind
+	Line int
+	// Text is a scalar as it was written, so that the version 1.30 is not 1.3.
+	Text string
+	// Literal is set for a | block, whose lines are lines of the file.
+	Literal bool
+	Items   []*Node
+	Fields  []Field
+}
+
+// Field is one entry of a map.
+type Field struct {
+	Key   string
+	Line  int
+	Value *Node
+}
+
+// Field returns the entry at a path of keys.
+func (n *Node) Field(path ...string) (Field, bool) {
+	if n == nil {
+		return Field{}, false
+	}
+	for _, field := range n.Fields {
+		if field.Key != path[0] {
+			continue
+		}
+		if len(path) == 1 {
+			return field, true
+		}
+		return field.Value.Field(path[1:]...)
+	}
+	return Field{}, false
+}
+
+// TextAt returns the scalar at a path of keys, or "".
+func (n *Node) TextAt(path ...string) string {
+	field, ok := n.Field(path...)
+	if !ok || field.Value.Kind == Null {
+		return ""
+	}
+	return field.Value.Text
+}
+
+// Plain returns the value as encoding/json would hold it, with numbers as json.Number.
+func (n *Node) Plain() any {
+	switch n.Kind {
+	case Null:
+		return nil
+	case Bool:
+		return booleans[strings.ToLower(n.Text)]
+	case Number:
+		if whole, ok := n.whole(); ok {
+			return json.Number(strconv.FormatInt(whole, 10))
+		}
+		if fraction, err := strconv.ParseFloat(n.Text, 64); err == nil && !math.IsInf(fraction, 0) && !math.IsNaN(fraction) {
+			return json.Number(strconv.FormatFloat(fraction, 'f', -1, 64))
+		}
+	case List:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = item.Plain()
+		}
+		return items
+	case Map:
+		fields := make(map[string]any, len(n.Fields))
+		for _, field := range n.Fields {
+			fields[field.Key] = field.Value.Plain()
+		}
+		return fields
+	}
+	return n.Text
+}
+
+// whole reads a whole number, also one that is quoted or written as 2.0.
+func (n *Node) whole() (int64, bool) {
+	text := strings.TrimSpace(n.Text)
+	if whole, err := strconv.ParseInt(text, 0, 64); err == nil && n.Kind == Number {
+		return whole, true
+	}
+	const largestExact = 1 << 53
+	fraction, err := strconv.ParseFloat(text, 64)
+	return int64(fraction), err == nil && fraction == math.Trunc(fraction) && math.Abs(fraction) < largestExact
+}

@@ -1,0 +1,168 @@
+// Package yamldoc reads YAML and JSON into trees that remember their lines.
+package yamldoc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Limits that keep a hostile file from taking the machine.
+const (
+	maxDepth = 200
+	// maxAliased bounds the values that aliases may add to one text.
+	maxAliased = 200_000
+)
+
+// Error is a fault at a line of the input. Line is 0 where it is not known.
+type Error struct {
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Message
+	}
+	return fmt.Sprintf("line %d: %s", e.Line, e.Message)
+}
+
+// Parse returns the documents of a text that are not empty, with aliases and merge keys resolved.
+func Parse(text string) ([]*Node, error) {
+	var documents []*Node
+	var b builder
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, syntaxError(err, text)
+		}
+		node, err := b.build(document.Content[0], 0, false)
+		if err != nil {
+			return nil, err
+		}
+		if node.Kind != Null {
+			documents = append(documents, node)
+		}
+	}
+}
+
+var (
+	libraryMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	templateSyntax = regexp.MustCompile(`\{\{|\{%|%\{`)
+)
+
+// ErrTemplate is wrapped by the error for a text that holds template syntax in place of data.
+var ErrTemplate = errors.New("this looks like a template: render it first")
+
+func syntaxError(err error, text string) error {
+	fault := &Error{Line: 1, Message: err.Error()}
+	if parts := libraryMessage.FindStringSubmatch(err.Error()); parts != nil {
+		// The library leaves out the first line's number.
+		line, _ := strconv.Atoi(parts[1])
+		fault = &Error{Line: max(line, 1), Message: "not valid YAML or JSON: " + parts[2]}
+	}
+	if templateSyntax.MatchString(text) {
+		return fmt.Errorf("%w; %w", fault, ErrTemplate)
+	}
+	return fault
+}
+
+type builder struct{ aliased int }
+
+func (b *builder) build(source *yaml.Node, depth int, aliased bool) (*Node, error) {
+	if aliased {
+		b.aliased++
+	}
+	switch {
+	case depth > maxDepth:
+		return nil, &Error{source.Line, fmt.Sprintf("nested more than %d levels deep", maxDepth)}
+	case b.aliased > maxAliased:
+		return nil, &Error{source.Line, fmt.Sprintf("aliases expand to more than %d values", maxAliased)}
+	}
+	switch source.Kind {
+	case yaml.AliasNode:
+		return b.build(source.Alias, depth+1, true)
+	case yaml.MappingNode:
+		return b.buildMap(source, depth, aliased)
+	case yaml.SequenceNode:
+		list := &Node{Kind: List, Line: source.Line, Items: make([]*Node, len(source.Content))}
+		for i, item := range source.Content {
+			var err error
+			if list.Items[i], err = b.build(item, depth+1, aliased); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	}
+	return scalar(source), nil
+}
+
+func (b *builder) buildMap(source *yaml.Node, depth int, aliased bool) (*Node, error) {
+	node := &Node{Kind: Map, Line: source.Line}
+	lines := map[string]int{}
+	var merged []*Node
+	for i := 0; i < len(source.Content); i += 2 {
+		key := source.Content[i]
+		if key.Kind == yaml.AliasNode {
+			key = key.Alias
+		}
+		if key.Kind != yaml.ScalarNode {
+			// "name: {{ .Name }}" is valid YAML: a map whose key is a map.
+			return nil, fmt.Errorf("%w; %w", &Error{key.Line, "a key must be text"}, ErrTemplate)
+		}
+		value, err := b.build(source.Content[i+1], depth+1, aliased)
+		switch first, repeated := lines[key.Value]; {
+		case err != nil:
+			return nil, err
+		case key.Tag == "!!merge" && value.Kind == List:
+			merged = append(merged, value.Items...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		case repeated:
+			return nil, &Error{key.Line, fmt.Sprintf("key %q is already set on line %d; is a --- missing between two documents?", key.Value, first)}
+		default:
+			lines[key.Value] = key.Line
+			node.Fields = append(node.Fields, Field{Key: key.Value, Line: key.Line, Value: value})
+		}
+	}
+	for _, other := range merged {
+		if other.Kind != Map {
+			return nil, &Error{other.Line, "<< can only merge maps"}
+		}
+		for _, field := range other.Fields {
+			if _, set := lines[field.Key]; !set {
+				lines[field.Key] = field.Line
+				node.Fields = append(node.Fields, field)
+			}
+		}
+	}
+	return node, nil
+}
+
+func scalar(source *yaml.Node) *Node {
+	node := &Node{Kind: Text, Line: source.Line, Text: source.Value, Literal: source.Style&yaml.LiteralStyle != 0}
+	_, isBool := booleans[strings.ToLower(source.Value)]
+	switch tag := source.ShortTag(); {
+	case tag == "!!null":
+		node.Kind = Null
+	case tag == "!!int" || tag == "!!float":
+		node.Kind = Number
+	case tag == "!!bool" || isBool && source.Style == 0:
+		node.Kind = Bool
+	}
+	return node
+}
+
+// booleans are those of YAML 1.1, which Helm, kubectl and eksctl read.
+var booleans = map[string]bool{
+	"true": true, "yes": true, "y": true, "on": true,
+	"false": false, "no": false, "n": false, "off": false,
+}
