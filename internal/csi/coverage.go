@@ -1,0 +1,125 @@
+package csi
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
+)
+
+func (g *generator) hasWindows() bool {
+	return slices.ContainsFunc(g.cluster.Groups, func(group cluster.Group) bool {
+		return group.NeedsPlugin() && group.Image.Family == attach.Windows
+	})
+}
+
+// serveOperatingSystems settles the Windows twin where the user has not.
+func (g *generator) serveOperatingSystems() {
+	if g.values.At("node", "enableWindows") != nil || !chart.Takes(g.driver, "node.enableWindows") {
+		return
+	}
+	enabled := chart.Effective(g.driver, g.values).On("node", "enableWindows")
+	// That selector would put the twin on Linux nodes, beside the Linux plugin.
+	linuxOnly := g.values.Text("node", "nodeSelector", corev1.LabelOSStable) == "linux"
+	if wanted := !linuxOnly && (enabled || g.hasWindows()); wanted != enabled {
+		g.values.Set(wanted, "node", "enableWindows")
+	}
+}
+
+// tolerateOnNodes makes each DaemonSet tolerate every declared taint, where the user has turned off tolerateAllTaints.
+func (g *generator) tolerateOnNodes() {
+	var taints []corev1.Taint
+	for _, group := range g.cluster.Groups {
+		taints = slices.Concat(taints, group.Taints, group.StartupTaints)
+	}
+	for _, s := range g.sources() {
+		// Between two DaemonSets that select the same nodes, a taint may be all that keeps one off.
+		if !s.isDefault() || len(g.values.Map(chart.EntriesKey)) > 0 {
+			g.tolerate(s.path, s.twins, g.taintsLeftTo(s))
+		} else {
+			g.tolerate(s.path, s.twins, taints)
+		}
+	}
+}
+
+// taintsLeftTo returns the taints of the nodes that the source selects and on which no plugin stays so far.
+func (g *generator) taintsLeftTo(s source) []corev1.Taint {
+	pods := func(sets []chart.DaemonSet) []placement.Pod {
+		prepared := make([]placement.Pod, len(sets))
+		for i, set := range sets {
+			prepared[i] = placement.NewDaemonPod(set.Pod)
+		}
+		return prepared
+	}
+	all, own := pods(g.render().DaemonSets), pods(s.twins)
+	var taints []corev1.Taint
+	for _, node := range g.nodes {
+		served := slices.ContainsFunc(all, func(pod placement.Pod) bool { return pod.Stays(node) != placement.No })
+		if slices.ContainsFunc(own, func(pod placement.Pod) bool {
+			return pod.Stays(node) != placement.No || !served && pod.Selects(node) != placement.No
+		}) {
+			taints = slices.Concat(taints, node.Group.Taints, node.Group.StartupTaints)
+		}
+	}
+	return taints
+}
+
+func (g *generator) tolerate(path []string, twins []chart.DaemonSet, taints []corev1.Taint) {
+	taints = slices.DeleteFunc(slices.Clone(taints), func(taint corev1.Taint) bool {
+		return taint.Effect == corev1.TaintEffectPreferNoSchedule || !slices.ContainsFunc(twins, func(twin chart.DaemonSet) bool {
+			return !placement.NewDaemonPod(twin.Pod).Withstands(taint)
+		})
+	})
+	if len(taints) == 0 {
+		return
+	}
+	effective := chart.Effective(g.driver, g.values).Map("node")
+	if path[0] == chart.EntriesKey {
+		effective = chart.Inherit(effective, g.values.Map(path...))
+	}
+	g.values.Set(tolerating(taints, effective), append(slices.Clone(path), "tolerations")...)
+}
+
+// tolerateOnController lets the controller onto tainted nodes when no other would take it.
+func (g *generator) tolerateOnController() {
+	controller := g.render().Controller
+	if controller == nil || !g.cluster.ShowsAllNodes() {
+		return
+	}
+	pod := placement.NewPod(controller.Pod)
+	var taints []corev1.Taint
+	for _, node := range g.nodes {
+		switch {
+		case node.Group.Manager == cluster.Fargate:
+			if placement.OnFargate(node.Group, chart.Namespace, controller.Labels) {
+				return
+			}
+		case !node.Group.MayStartWithNodes() || pod.Selects(node) == placement.No:
+		case pod.Fits(node) != placement.No:
+			return
+		default:
+			taints = append(taints, node.Group.LastingTaints()...)
+		}
+	}
+	if len(taints) > 0 {
+		g.values.Set(tolerating(taints, chart.Effective(g.driver, g.values).Map("controller")), "controller", "tolerations")
+	}
+}
+
+// tolerating returns a toleration for each taint, and then the component's own.
+// Ours go first because eviction heeds the first match, and the chart's default lasts only 300 seconds.
+func tolerating(taints []corev1.Taint, component chart.Values) []any {
+	slices.SortFunc(taints, func(a, b corev1.Taint) int { return cmp.Compare(a.ToString(), b.ToString()) })
+	var tolerations []any
+	for _, taint := range slices.Compact(taints) {
+		tolerations = append(tolerations, corev1.Toleration{
+			Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect,
+		})
+	}
+	return append(tolerations, component.List("tolerations")...)
+}

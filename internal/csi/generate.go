@@ -1,0 +1,139 @@
+// Package csi generates the EBS CSI driver's values for a cluster, and the settings of its neighbours.
+package csi
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// Strategy is how limits reach the nodes.
+type Strategy string
+
+// The strategies.
+const (
+	PerType  Strategy = "per_type"
+	PerLimit Strategy = "per_limit"
+	Reserved Strategy = "reserved"
+	ByDriver Strategy = "driver"
+)
+
+// Strategies lists every Strategy.
+var Strategies = []Strategy{PerType, PerLimit, Reserved, ByDriver}
+
+// Options are the generator's arguments. The zero value is the default.
+type Options struct {
+	Strategy Strategy
+	// Overrides gives some instance types a limit of the user's choice.
+	Overrides      map[string]int
+	Headroom       int
+	NoOverlapGuard bool
+}
+
+// Result is what Generate produces.
+type Result struct {
+	// Values is compact, sorted JSON.
+	Values string
+	// Limits gives each instance type's limit: the safe one less headroom, or its override.
+	Limits   map[string]int
+	Warnings []Warning
+}
+
+// Warning is advice about the generated values that belongs to no rule.
+type Warning struct {
+	Place           cluster.Place
+	Summary, Detail string
+}
+
+// The places of the generator's own arguments.
+var (
+	strategyPlace  = cluster.Place{File: "limit_strategy"}
+	overridesPlace = cluster.Place{File: "limit_overrides"}
+	guardPlace     = cluster.Place{File: "overlap_guard"}
+)
+
+type generator struct {
+	Options
+	Result
+	cluster *cluster.Cluster
+	driver  cluster.Driver
+	nodes   []cluster.Node
+	// rows holds the catalog row of each type in Limits.
+	rows map[string]catalog.InstanceType
+	// values starts as the user's and becomes the output.
+	values chart.Values
+}
+
+// Generate returns values for the cluster's driver, built on those that it has.
+func Generate(c *cluster.Cluster, types catalog.Catalog, options Options) (Result, error) {
+	nodes, err := c.Nodes(types)
+	if err != nil {
+		return Result{}, err
+	}
+	g := &generator{Options: options, cluster: c, driver: c.Driver(), nodes: nodes}
+	g.Strategy = cmp.Or(g.Strategy, PerType)
+	g.values = g.replaceNulls(chart.UserValues(g.driver))
+	if err := g.computeLimits(types); err != nil {
+		return Result{}, err
+	}
+	// Values that cannot be read are passed on as they are, for the checker to report.
+	if !g.render().Garbled {
+		if err := g.build(); err != nil {
+			return Result{}, err
+		}
+	}
+	g.Values = g.values.JSON()
+	return g.Result, nil
+}
+
+func (g *generator) build() error {
+	g.serveOperatingSystems()
+	g.tolerateOnNodes()
+	g.tolerateOnController()
+	var err error
+	switch g.Strategy {
+	case PerType, PerLimit:
+		err = g.partition()
+	case Reserved:
+		err = g.reserve()
+	case ByDriver:
+		if len(g.Overrides) > 0 || g.Headroom > 0 {
+			g.warn(strategyPlace, `limit_overrides and headroom have no effect under limit_strategy "driver"`,
+				"The driver counts for itself. Remove them, or choose another strategy.")
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return g.guardAgainstOverlap()
+}
+
+// Install returns the driver with the finished values in place of the user's, which is all that the checker may see.
+func (r Result) Install(driver cluster.Driver) (cluster.Driver, error) {
+	documents, err := yamldoc.Parse(r.Values)
+	if err != nil {
+		return driver, driver.Place.Fault(err)
+	}
+	driver.Values = []cluster.ValuesFile{{Root: documents[0], Place: cluster.Place{File: driver.Place.File}, OneLine: true}}
+	return driver, nil
+}
+
+// render returns what the chart would make of the values so far.
+func (g *generator) render() chart.Rendered { return chart.RenderValues(g.driver, g.values) }
+
+func (g *generator) warn(place cluster.Place, summary, detail string) {
+	g.Warnings = append(g.Warnings, Warning{place, summary, detail})
+}
+
+// require fails when the installed release does not take a key that the strategy needs.
+func (g *generator) require(key string) error {
+	if chart.Takes(g.driver, key) {
+		return nil
+	}
+	return strategyPlace.Fault(fmt.Errorf(`limit_strategy %q needs %s, which %s does not take. Use %s %s or later, or limit_strategy "driver"`,
+		g.Strategy, key, g.driver, g.driver.Installer, chart.FirstTaking(g.driver, key)))
+}

@@ -1,0 +1,169 @@
+package csi
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
+)
+
+// manyEntries is where per_type starts to cost more than it saves.
+const manyEntries = 32
+
+var termsPath = []string{"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"}
+
+// source is a DaemonSet that the user's values make: the default one, or an entry of theirs.
+type source struct {
+	path []string
+	// twins are its Linux and Windows forms.
+	twins []chart.DaemonSet
+}
+
+func (s source) isDefault() bool { return s.path[0] == "node" }
+
+// sources lists the DaemonSets of the values so far.
+func (g *generator) sources() []source {
+	var sources []source
+	for _, set := range g.render().DaemonSets {
+		if strings.HasSuffix(set.Name, chart.A1Suffix) && set.Path[0] == "node" {
+			continue // its affinity is fixed in the template
+		}
+		if last := len(sources) - 1; last >= 0 && slices.Equal(sources[last].path, set.Path) {
+			sources[last].twins = append(sources[last].twins, set)
+		} else {
+			sources = append(sources, source{set.Path, []chart.DaemonSet{set}})
+		}
+	}
+	return sources
+}
+
+// partition splits each source by instance type: entries take the declared types, and the source keeps the rest.
+// Every node that one of the user's DaemonSets matched is then matched by exactly one of its parts.
+func (g *generator) partition() error {
+	if err := g.require(chart.EntriesKey); err != nil {
+		return err
+	}
+	sources := g.sources()
+	// Entries inherit from node, so every source is read before any is changed.
+	before := g.values.WithoutNulls()
+	for _, s := range sources {
+		served := g.typesServedBy(s)
+		if !s.isDefault() && before.Map(s.path...).On(chart.LimitKey) {
+			served = nil // the user has chosen this entry's limit
+		}
+		if err := g.addEntries(s, before, served); err != nil {
+			return err
+		}
+		g.setTerms(s, served, chart.NotIn, s.path)
+	}
+	if g.values.On("node", chart.ReservedKey) {
+		g.cancelReserveBesideLimits()
+	}
+	if g.Strategy == PerType && len(g.Limits) > manyEntries {
+		g.warn(strategyPlace, fmt.Sprintf("%d instance types make as many DaemonSets", len(g.Limits)),
+			`The chart renders slowly with so many entries. limit_strategy = "per_limit" gives the same limits with one entry for each distinct limit.`)
+	}
+	return nil
+}
+
+// typesServedBy lists, sorted, the types of the nodes that the source may run on.
+// The default DaemonSet also serves the types that only an override names.
+func (g *generator) typesServedBy(s source) []string {
+	served, declared := map[string]bool{}, map[string]bool{}
+	for _, twin := range s.twins {
+		pod := placement.NewPod(twin.Pod)
+		for _, node := range g.nodes {
+			if node.Group.NeedsPlugin() && node.Type.Name != "" && !served[node.Type.Name] {
+				declared[node.Type.Name] = true
+				served[node.Type.Name] = pod.Selects(node) != placement.No
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.Limits)), func(name string) bool {
+		return !served[name] && (declared[name] || !s.isDefault())
+	})
+}
+
+func (g *generator) addEntries(s source, before chart.Values, served []string) error {
+	typesByEntry := map[string][]string{}
+	for _, name := range served {
+		entry := strings.ReplaceAll(name, ".", "-")
+		if g.Strategy == PerLimit {
+			entry = fmt.Sprintf("limit-%d", g.Limits[name])
+		}
+		if !s.isDefault() {
+			entry = s.path[1] + "-" + entry
+		}
+		typesByEntry[entry] = append(typesByEntry[entry], name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(typesByEntry)) {
+		path := []string{chart.EntriesKey, name}
+		if g.values.At(path...) != nil {
+			return g.driver.PlaceOf(path...).Fault(fmt.Errorf("%s.%s has the name of an entry that limit_strategy %q generates. "+
+				"Rename it or, to choose a type's limit, use limit_overrides", chart.EntriesKey, name, g.Strategy))
+		}
+		entry := chart.Values{}
+		if !s.isDefault() {
+			entry = before.Map(s.path...).WithoutNulls()
+		}
+		limit := g.Limits[typesByEntry[name][0]]
+		entry.Set(limit, chart.LimitKey)
+		cancelInherited(entry, chart.Inherit(before.Map("node"), entry), limit)
+		g.values.Set(entry, path...)
+		g.setTerms(s, typesByEntry[name], chart.In, path)
+	}
+	return nil
+}
+
+// cancelInherited undoes what would make the entry's plugin refuse to start, or override its limit.
+func cancelInherited(entry, effective chart.Values, limit int) {
+	if effective.On(chart.ReservedKey) {
+		entry.Set(-1, chart.ReservedKey)
+	}
+	arguments := chart.Arguments(effective)
+	kept := slices.DeleteFunc(slices.Clone(arguments), func(argument string) bool {
+		return strings.HasPrefix(argument, chart.LimitFlag+"=") || strings.HasPrefix(argument, chart.ReservedFlag+"=")
+	})
+	if len(kept) < len(arguments) {
+		// An empty list would lose to the parent's, so the limit is repeated here.
+		entry.Set(append(kept, fmt.Sprintf("%s=%d", chart.LimitFlag, limit)), "additionalArgs")
+	}
+}
+
+// setTerms writes the source's terms at path, each narrowed by instance type.
+func (g *generator) setTerms(s source, types []string, match func(string, ...string) corev1.NodeSelectorRequirement, path []string) {
+	if s.isDefault() && len(types) == 0 {
+		return
+	}
+	terms := placement.RequiredTerms(s.twins[0].Pod.Affinity)
+	if len(terms) == 0 {
+		terms = []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{exclusion}}}
+	}
+	narrowed := make([]corev1.NodeSelectorTerm, len(terms))
+	for i, term := range terms {
+		if len(term.MatchExpressions)+len(term.MatchFields) == 0 {
+			continue // an empty term matches nothing, and an expression would widen it
+		}
+		// Any affinity of ours replaces the chart's, so every term repeats its exclusion.
+		term.MatchExpressions = append([]corev1.NodeSelectorRequirement{exclusion},
+			slices.DeleteFunc(slices.Clone(term.MatchExpressions), impliedByExclusion)...)
+		if len(types) > 0 {
+			term.MatchExpressions = append(term.MatchExpressions, match(corev1.LabelInstanceTypeStable, types...))
+		}
+		narrowed[i] = term
+	}
+	g.values.Set(narrowed, slices.Concat(path, termsPath)...)
+}
+
+var exclusion = chart.NotIn(cluster.ComputeTypeLabel, slices.Sorted(slices.Values(chart.ForeignComputeTypes))...)
+
+func impliedByExclusion(expression corev1.NodeSelectorRequirement) bool {
+	return expression.Key == exclusion.Key && expression.Operator == exclusion.Operator &&
+		!slices.ContainsFunc(expression.Values, func(value string) bool { return !slices.Contains(exclusion.Values, value) })
+}
