@@ -12,8 +12,11 @@ import (
 // tagged `json:",line"` the line on which its struct begins. Keys without a field are passed over.
 //
 // Unlike a JSON decoder it takes quoted numbers and unquoted versions, and names the line of a fault.
-func (n *Node) Decode(target any) error {
-	return n.decode(reflect.ValueOf(target).Elem(), "")
+func (n *Node) Decode(target any) error { return n.DecodeAs("", target) }
+
+// DecodeAs is Decode for a value within a document, which its errors call by this name.
+func (n *Node) DecodeAs(name string, target any) error {
+	return n.decode(reflect.ValueOf(target).Elem(), name)
 }
 
 func (n *Node) decode(target reflect.Value, path string) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -35,21 +36,36 @@ func (e *Error) Error() string {
 // Parse returns the documents of a text that are not empty, with aliases and merge keys resolved.
 func Parse(text string) ([]*Node, error) {
 	var documents []*Node
-	var b builder
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return nil, syntaxError(err, text)
-		}
-		node, err := b.build(document.Content[0], 0, false)
+	for document, err := range Documents(text) {
 		if err != nil {
 			return nil, err
 		}
-		if node.Kind != Null {
-			documents = append(documents, node)
+		documents = append(documents, document)
+	}
+	return documents, nil
+}
+
+// Documents is Parse one document at a time, so that a long text is never held as a tree. An error comes last.
+func Documents(text string) iter.Seq2[*Node, error] {
+	return func(yield func(*Node, error) bool) {
+		var b builder
+		decoder := yaml.NewDecoder(strings.NewReader(text))
+		for {
+			var document yaml.Node
+			if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
+				yield(nil, syntaxError(err, text))
+				return
+			}
+			node, err := b.build(document.Content[0], 0, false)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if node.Kind != Null && !yield(node, nil) {
+				return
+			}
 		}
 	}
 }

@@ -1,0 +1,171 @@
+package manifest
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+type eksctlCluster struct {
+	part          cluster.Cluster
+	runsKarpenter bool
+}
+
+type clusterConfig struct {
+	Metadata struct {
+		Name    string
+		Version *yamldoc.Node
+		Tags    map[string]string
+	}
+	AvailabilityZones []*yamldoc.Node
+	VPC               struct {
+		Subnets struct{ Public, Private map[string]eksctlSubnet }
+	}
+	KubernetesNetworkConfig struct{ IPFamily string }
+	IAM                     struct {
+		WithOIDC        bool
+		ServiceAccounts []struct {
+			Metadata      struct{ Name string }
+			AttachRoleARN *yamldoc.Node
+		}
+		PodIdentityAssociations []podIdentity
+	}
+	Addons       []eksctlAddon
+	AddonsConfig struct{ AutoApplyPodIdentityAssociations, DisableDefaultAddons bool }
+
+	NodeGroups, ManagedNodeGroups []eksctlGroup
+	AutoModeConfig                struct {
+		Line    int `json:",line"`
+		Enabled bool
+	}
+	FargateProfiles []struct {
+		Line      int `json:",line"`
+		Name      string
+		Selectors []cluster.FargateSelector
+	}
+	Karpenter *struct{ Version *yamldoc.Node }
+}
+
+type eksctlAddon struct {
+	Line                              int `json:",line"`
+	Name                              string
+	Version, ConfigurationValues      *yamldoc.Node
+	ServiceAccountRoleARN             *yamldoc.Node
+	PodIdentityAssociations           []podIdentity
+	UseDefaultPodIdentityAssociations bool
+}
+
+type podIdentity struct {
+	ServiceAccountName string
+	RoleARN            *yamldoc.Node
+	WellKnownPolicies  struct{ EBSCSIController bool }
+}
+
+func (r *reader) eksctlCluster(node *yamldoc.Node) {
+	var config clusterConfig
+	if !r.decode(node, &config) {
+		return
+	}
+	part := cluster.Cluster{Name: cmp.Or(config.Metadata.Name, r.place.At(node.Line).String()), ByEksctl: true}
+	part.Versions.Kubernetes = r.release(config.Metadata.Version, "metadata.version")
+	if config.Karpenter != nil {
+		part.Versions.Karpenter = r.release(config.Karpenter.Version, "karpenter.version")
+	}
+	for _, written := range config.ManagedNodeGroups {
+		part.Groups = append(part.Groups, r.eksctlGroup(&config, written, cluster.EKS))
+	}
+	for _, written := range config.NodeGroups {
+		part.Groups = append(part.Groups, r.eksctlGroup(&config, written, cluster.Self))
+	}
+	if config.AutoModeConfig.Enabled {
+		part.Groups = append(part.Groups, cluster.NewAutoMode(r.place.At(config.AutoModeConfig.Line)))
+	}
+	for _, profile := range config.FargateProfiles {
+		part.Groups = append(part.Groups, cluster.NewFargate(profile.Name, r.place.At(profile.Line), profile.Selectors))
+	}
+
+	// Without the default add-ons, some other CNI is to be installed.
+	part.NetworkUnknown = config.AddonsConfig.DisableDefaultAddons && !config.AutoModeConfig.Enabled
+	for _, addon := range config.Addons {
+		switch strings.ToLower(addon.Name) {
+		case cluster.DriverName:
+			r.driverAddon(&config, addon, &part)
+		case "vpc-cni":
+			part.Network, part.NetworkUnknown = r.cniAddon(addon), false
+		}
+	}
+	if strings.EqualFold(config.KubernetesNetworkConfig.IPFamily, "IPv6") {
+		part.Network.IPv6 = new(true)
+	}
+	r.controllerIAM(&config, &part)
+	r.found.eksctl = append(r.found.eksctl, eksctlCluster{part: part, runsKarpenter: config.Karpenter != nil})
+}
+
+func (r *reader) driverAddon(config *clusterConfig, addon eksctlAddon, part *cluster.Cluster) {
+	driver := cluster.Driver{
+		Installer: cluster.Addon, Place: r.place.At(addon.Line), RoleShown: true,
+		Version: r.release(addon.Version, "the add-on's version"),
+	}
+	if addon.ConfigurationValues != nil {
+		var documents []*yamldoc.Node
+		file := r.embedded(addon.ConfigurationValues, func(text string) (err error) {
+			documents, err = parseValues(text)
+			return err
+		})
+		for _, root := range documents {
+			file.Root = root
+			driver.Values = append(driver.Values, file)
+		}
+	}
+	part.Add(cluster.Cluster{
+		Drivers: []cluster.Driver{driver},
+		ControllerHasRole: len(addon.PodIdentityAssociations) > 0 || addon.UseDefaultPodIdentityAssociations ||
+			config.AddonsConfig.AutoApplyPodIdentityAssociations,
+	})
+	for _, association := range addon.PodIdentityAssociations {
+		r.role(part, "roleARN", association.RoleARN)
+	}
+	if config.IAM.WithOIDC {
+		r.role(part, "serviceAccountRoleARN", addon.ServiceAccountRoleARN)
+	}
+}
+
+func (r *reader) cniAddon(addon eksctlAddon) attach.Network {
+	var network attach.Network
+	if addon.ConfigurationValues != nil {
+		r.embedded(addon.ConfigurationValues, func(text string) (err error) {
+			network, err = parseCNIValues(text)
+			return err
+		})
+	}
+	return network
+}
+
+// controllerIAM reads the roles under iam, which serve the add-on and the chart alike.
+func (r *reader) controllerIAM(config *clusterConfig, part *cluster.Cluster) {
+	for _, association := range config.IAM.PodIdentityAssociations {
+		if association.ServiceAccountName == cluster.ControllerServiceAccount || association.WellKnownPolicies.EBSCSIController {
+			part.ControllerHasRole = true
+			r.role(part, "roleARN", association.RoleARN)
+		}
+	}
+	if !config.IAM.WithOIDC {
+		return
+	}
+	part.ControllerHasRole = true
+	for _, account := range config.IAM.ServiceAccounts {
+		if account.Metadata.Name == cluster.ControllerServiceAccount {
+			r.role(part, "attachRoleARN", account.AttachRoleARN)
+		}
+	}
+}
+
+func (r *reader) role(part *cluster.Cluster, field string, node *yamldoc.Node) {
+	var arn string
+	if node != nil && r.decode(node, &arn) && arn != "" {
+		part.Roles = append(part.Roles, cluster.Role{Field: field, ARN: arn, Place: r.place.At(node.Line)})
+	}
+}

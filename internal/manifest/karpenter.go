@@ -1,0 +1,234 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// nodePool is a NodePool, without what its EC2NodeClass decides.
+type nodePool struct {
+	group     cluster.Group
+	className string
+}
+
+type nodePoolSpec struct {
+	Requirements          []requirement
+	Taints, StartupTaints []taint
+	NodeClassRef          struct{ Group, APIVersion, Kind, Name string }
+	// Kubelet moved to the class in v1.
+	Kubelet karpenterKubelet
+}
+
+type karpenterKubelet struct {
+	Line                 int `json:",line"`
+	MaxPods, PodsPerCore *int
+}
+
+type requirement struct {
+	Line     int `json:",line"`
+	Key      string
+	Operator corev1.NodeSelectorOperator
+	Values   []string
+}
+
+var instanceTypeLabels = []string{corev1.LabelInstanceTypeStable, corev1.LabelInstanceType}
+
+func (r *reader) nodePool(node *yamldoc.Node) {
+	var written struct {
+		Metadata metadata
+		Spec     struct {
+			Template struct {
+				Metadata metadata
+				Spec     nodePoolSpec
+			}
+		}
+	}
+	if !r.decode(node, &written) {
+		return
+	}
+	spec, labels := written.Spec.Template.Spec, written.Spec.Template.Metadata.Labels
+	g := cluster.Group{
+		Name: written.Metadata.Name, Place: r.place.At(node.Line), Manager: cluster.Karpenter, Unknown: cluster.NodeRole,
+		Labels: labels, Taints: r.taints(spec.Taints), StartupTaints: r.taints(spec.StartupTaints),
+	}
+	switch class := spec.NodeClassRef; {
+	case cmp.Or(class.Group, groupOf(class.APIVersion)) == "eks.amazonaws.com":
+		g.Manager, g.ToolLabels = cluster.AutoMode, map[string]string{cluster.NodePoolLabel: g.Name}
+		g.Unknown |= cluster.Types
+	case class.Kind != "" && class.Kind != "EC2NodeClass":
+		return // another cloud's
+	}
+	// Karpenter treats a template's labels as requirements.
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		spec.Requirements = append(spec.Requirements, requirement{node.Line, key, corev1.NodeSelectorOpIn, []string{labels[key]}})
+	}
+	for _, written := range spec.Requirements {
+		g.Requirements = append(g.Requirements, r.requirement(written))
+	}
+	if g.Manager == cluster.Karpenter {
+		g.InstanceTypes = required(&g, instanceTypeLabels...)
+	}
+	if slices.Equal(required(&g, corev1.LabelOSStable), []string{"windows"}) {
+		g.Image = attach.Image{Family: attach.Windows, Architecture: catalog.AMD64}
+	}
+	r.karpenterPods(spec.Kubelet, &g)
+	requireZones(&g)
+	r.found.nodePools = append(r.found.nodePools, nodePool{group: g, className: spec.NodeClassRef.Name})
+}
+
+func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement {
+	isType := slices.Contains(instanceTypeLabels, written.Key)
+	choosesNodes := isType || slices.Contains(cluster.ZoneLabels, written.Key) ||
+		written.Key == corev1.LabelArchStable || strings.HasPrefix(written.Key, "karpenter.k8s.aws/instance-")
+	for i, value := range written.Values {
+		if choosesNodes {
+			written.Values[i] = r.settled(written.Line, "a value for "+written.Key, value)
+		}
+		if isType {
+			written.Values[i] = catalog.Normalize(value)
+		}
+	}
+	_, compares := cluster.Comparisons[written.Operator]
+	switch operator := written.Operator; {
+	case compares:
+		if _, err := strconv.Atoi(strings.Join(written.Values, ",")); err != nil {
+			r.failf(written.Line, "operator %s needs one whole number as its value", operator)
+		}
+	case operator == corev1.NodeSelectorOpIn && len(written.Values) == 0:
+		r.failf(written.Line, "operator In needs values")
+	case !slices.Contains([]corev1.NodeSelectorOperator{"In", "NotIn", "Exists", "DoesNotExist"}, operator):
+		r.failf(written.Line, "a requirement's operator must be In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt or Lte, not %q", operator)
+	}
+	return corev1.NodeSelectorRequirement{Key: written.Key, Operator: written.Operator, Values: written.Values}
+}
+
+// required returns the first In list for one of these labels.
+func required(g *cluster.Group, keys ...string) []string {
+	for _, requirement := range g.Requirements {
+		if requirement.Operator == corev1.NodeSelectorOpIn && slices.Contains(keys, requirement.Key) {
+			return slices.Clone(requirement.Values)
+		}
+	}
+	return nil
+}
+
+func requireZones(g *cluster.Group) {
+	g.TakeEveryZone(nil)
+	g.InEveryZone = !slices.ContainsFunc(g.Requirements, func(requirement corev1.NodeSelectorRequirement) bool {
+		aboutZones := requirement.Key == cluster.ZoneIDLabel || slices.Contains(cluster.ZoneLabels, requirement.Key)
+		return aboutZones && requirement.Operator != corev1.NodeSelectorOpExists
+	})
+	zones := slices.DeleteFunc(required(g, cluster.ZoneLabels...), func(zone string) bool { return !g.MayBeIn(zone) })
+	if len(zones) > 0 {
+		g.SetZones(zones)
+		g.Unknown &^= cluster.Zones
+	}
+}
+
+func (r *reader) karpenterPods(written karpenterKubelet, g *cluster.Group) {
+	g.MaxPods = r.count(written.Line, "maxPods", written.MaxPods, 0)
+	if r.count(written.Line, "podsPerCore", written.PodsPerCore, 0) > 0 {
+		g.Unknown |= cluster.MaxPods
+	}
+}
+
+// nodeClass is an EC2NodeClass.
+type nodeClass struct {
+	name string
+	// machine holds the fields of a group that the class decides.
+	machine      cluster.Group
+	picksSubnets bool
+}
+
+type nodeClassSpec struct {
+	AMIFamily           string
+	AMISelectorTerms    []struct{ Alias string }
+	SubnetSelectorTerms []struct{ ID string }
+	BlockDeviceMappings []struct{ DeviceName string }
+	NetworkInterfaces   []struct{ NetworkCardIndex int }
+	Kubelet             karpenterKubelet
+	MetadataOptions     struct {
+		HTTPEndpoint            string
+		HTTPPutResponseHopLimit *int
+	}
+}
+
+func (r *reader) nodeClass(node *yamldoc.Node) {
+	var written struct {
+		Metadata metadata
+		Spec     nodeClassSpec
+	}
+	if !r.decode(node, &written) {
+		return
+	}
+	spec, family, hopLimit := written.Spec, written.Spec.AMIFamily, 1
+	if strings.HasSuffix(r.version, "/v1beta1") {
+		hopLimit = 2
+	}
+	for _, term := range spec.AMISelectorTerms {
+		if alias, _, _ := strings.Cut(term.Alias, "@"); alias != "" {
+			family = alias
+		}
+	}
+	g := cluster.Group{
+		Place: r.place, Image: r.image(node.Line, family), MetadataOff: spec.MetadataOptions.HTTPEndpoint == "disabled",
+		HopLimit: r.count(node.Line, "httpPutResponseHopLimit", spec.MetadataOptions.HTTPPutResponseHopLimit, hopLimit),
+	}
+	if family == "" {
+		g.Unknown |= cluster.Image | cluster.Disks
+	}
+	var devices []string
+	for _, mapping := range spec.BlockDeviceMappings {
+		devices = append(devices, mapping.DeviceName)
+	}
+	if family != "" {
+		g.ExtraVolumes = g.Image.ExtraVolumes(devices)
+	}
+	for _, networkInterface := range spec.NetworkInterfaces {
+		if networkInterface.NetworkCardIndex > 0 {
+			g.ExtraENIs++
+		}
+	}
+	r.karpenterPods(spec.Kubelet, &g)
+	r.found.nodeClasses = append(r.found.nodeClasses, nodeClass{
+		name: written.Metadata.Name, machine: g,
+		picksSubnets: slices.ContainsFunc(spec.SubnetSelectorTerms, func(term struct{ ID string }) bool { return term.ID != "" }),
+	})
+}
+
+// with returns the pool's group, given the classes that have the name it refers to. Of several, only one in its own file counts.
+func (p nodePool) with(classes []nodeClass) cluster.Group {
+	g := p.group
+	if g.Manager != cluster.Karpenter {
+		return g
+	}
+	if len(classes) > 1 {
+		classes = slices.DeleteFunc(slices.Clone(classes), func(c nodeClass) bool { return c.machine.Place.File != g.Place.File })
+	}
+	if len(classes) != 1 {
+		g.Unknown |= cluster.Disks | cluster.Image | cluster.Metadata
+		if g.MaxPods == 0 {
+			g.Unknown |= cluster.MaxPods
+		}
+		return g
+	}
+	machine := classes[0].machine
+	if g.Image.Family != attach.Windows || machine.Image.Family == attach.Windows {
+		g.Image = machine.Image
+	}
+	g.ExtraVolumes, g.ExtraENIs, g.MaxPods = machine.ExtraVolumes, machine.ExtraENIs, cmp.Or(g.MaxPods, machine.MaxPods)
+	g.HopLimit, g.MetadataOff = machine.HopLimit, machine.MetadataOff
+	g.InEveryZone = g.InEveryZone && !classes[0].picksSubnets
+	g.Unknown |= machine.Unknown
+	return g
+}

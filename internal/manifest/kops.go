@@ -1,0 +1,202 @@
+package manifest
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// kopsCluster is a Cluster, with what its instance groups inherit.
+type kopsCluster struct {
+	part                         cluster.Cluster
+	onAWS, runsKarpenter         bool
+	subnets                      []subnet
+	cloudLabels                  map[string]string
+	kubelet, controlPlaneKubelet kubelet
+}
+
+type subnet struct{ name, zone, role string }
+
+type kopsSubnet struct {
+	Name, Type string
+	Zone       *yamldoc.Node
+}
+
+// kopsClusterSpec has the fields of both v1alpha2 and v1alpha3.
+type kopsClusterSpec struct {
+	CloudProvider     *yamldoc.Node
+	CloudConfig       struct{ AWSEBSCSIDriver kopsDriver }
+	KubernetesVersion *yamldoc.Node
+	IAM               struct{ UseServiceAccountExternalPermissions bool }
+	CloudLabels       map[string]string
+	Subnets           []kopsSubnet
+	NonMasqueradeCIDR string
+	Networking        kopsNetworking
+
+	Kubelet                            kopsKubelet
+	MasterKubelet, ControlPlaneKubelet *kopsKubelet
+
+	Karpenter         struct{ Enabled bool }
+	ClusterAutoscaler struct {
+		Enabled bool
+		Image   string
+	}
+}
+
+type kopsDriver struct {
+	Line              int `json:",line"`
+	Enabled, Managed  *bool
+	Version           *yamldoc.Node
+	VolumeAttachLimit *int
+	HostNetwork       bool
+}
+
+type kopsNetworking struct {
+	Subnets           []kopsSubnet
+	NonMasqueradeCIDR string
+	AmazonVPC         *struct {
+		Env []struct {
+			Line        int `json:",line"`
+			Name, Value string
+		}
+	}
+	Cilium                 struct{ IPAM string }
+	CNI, External, LyftVPC *struct{}
+}
+
+func (r *reader) kopsCluster(node *yamldoc.Node) {
+	var written struct {
+		Metadata metadata
+		Spec     kopsClusterSpec
+	}
+	if !r.decode(node, &written) {
+		return
+	}
+	spec := written.Spec
+	c := kopsCluster{
+		part:          cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.place.At(node.Line).String()), ByKops: true},
+		runsKarpenter: spec.Karpenter.Enabled, cloudLabels: spec.CloudLabels, kubelet: r.kubelet(spec.Kubelet),
+	}
+	if own := cmp.Or(spec.ControlPlaneKubelet, spec.MasterKubelet); own != nil {
+		c.controlPlaneKubelet = r.kubelet(*own)
+	}
+	var driver kopsDriver
+	if driver, c.onAWS = r.kopsCloud(spec); c.onAWS {
+		for _, s := range slices.Concat(spec.Subnets, spec.Networking.Subnets) {
+			c.subnets = append(c.subnets, subnet{name: s.Name, zone: r.text(s.Zone, "a zone"), role: s.Type})
+		}
+		c.part.Versions = r.kopsVersions(spec)
+		c.part.Network, c.part.NetworkUnknown = r.kopsNetwork(spec)
+		if (driver.Managed == nil || *driver.Managed) && (driver.Enabled == nil || *driver.Enabled) {
+			c.part.Drivers = []cluster.Driver{{
+				Installer: cluster.ByKops, Place: r.place.At(cmp.Or(driver.Line, node.Line)),
+				Version: r.release(driver.Version, "the driver's version"),
+				Kops: cluster.KopsDriver{
+					Limit: driver.VolumeAttachLimit, HostNetwork: driver.HostNetwork,
+					ExternalPermissions: spec.IAM.UseServiceAccountExternalPermissions,
+				},
+			}}
+		}
+	}
+	r.found.kopsClusters = append(r.found.kopsClusters, c)
+}
+
+// kopsCloud returns the driver's settings, and whether the cluster is on AWS.
+func (r *reader) kopsCloud(spec kopsClusterSpec) (kopsDriver, bool) {
+	if spec.CloudProvider == nil || spec.CloudProvider.Kind != yamldoc.Map {
+		return spec.CloudConfig.AWSEBSCSIDriver, strings.EqualFold(cmp.Or(r.text(spec.CloudProvider, "cloudProvider"), "aws"), "aws")
+	}
+	var provider struct {
+		AWS struct{ EBSCSIDriver kopsDriver }
+	}
+	r.keep(spec.CloudProvider.DecodeAs("spec.cloudProvider", &provider))
+	_, onAWS := spec.CloudProvider.Field("aws")
+	return provider.AWS.EBSCSIDriver, onAWS
+}
+
+func (r *reader) kopsVersions(spec kopsClusterSpec) cluster.Versions {
+	var versions cluster.Versions
+	if text := r.text(spec.KubernetesVersion, "kubernetesVersion"); strings.Contains(text, "://") {
+		// The address of a build, which need not end in its version.
+		versions.Kubernetes, _ = release.Parse(path.Base(text))
+	} else {
+		versions.Kubernetes = r.release(spec.KubernetesVersion, "kubernetesVersion")
+	}
+	switch autoscaler := spec.ClusterAutoscaler; {
+	case !autoscaler.Enabled:
+	case autoscaler.Image != "":
+		name, _, _ := strings.Cut(autoscaler.Image, "@")
+		_, tag, _ := strings.Cut(path.Base(name), ":")
+		versions.Autoscaler, _ = release.Parse(tag) // any other tag leaves it unstated
+	case release.AutoscalerOfKopsIsKnown.In(versions.Kubernetes):
+		versions.Autoscaler = versions.Kubernetes
+	}
+	return versions
+}
+
+func (r *reader) kopsNetwork(spec kopsClusterSpec) (network attach.Network, unknown bool) {
+	switch written := spec.Networking; {
+	case written.AmazonVPC != nil:
+		network.CNI = attach.VPC
+		for _, variable := range written.AmazonVPC.Env {
+			r.keep(setVariable(&network, variable.Line, variable.Name, variable.Value))
+		}
+	case strings.EqualFold(written.Cilium.IPAM, "eni"):
+		network.CNI = attach.CiliumENI
+	case written.CNI != nil || written.External != nil || written.LyftVPC != nil:
+		unknown = true
+	default:
+		network.CNI = attach.Overlay
+	}
+	if strings.Contains(cmp.Or(spec.NonMasqueradeCIDR, spec.Networking.NonMasqueradeCIDR), ":") {
+		network.IPv6 = new(true)
+	}
+	return network, unknown
+}
+
+// kopsParts gives each instance group to its cluster.
+func (s *Set) kopsParts(hasNodePool bool) ([]cluster.Cluster, error) {
+	var parts []cluster.Cluster
+	owners, groups := map[string]*kopsCluster{}, map[string][]cluster.Group{}
+	for i := range s.kopsClusters {
+		owners[s.kopsClusters[i].part.Name] = &s.kopsClusters[i]
+	}
+	for _, written := range s.instanceGroups {
+		name := written.clusterName
+		if name == "" && len(owners) == 1 {
+			name = s.kopsClusters[0].part.Name
+		}
+		owner := owners[name]
+		if owner == nil && !written.mayBeOnAWS() || owner != nil && !owner.onAWS {
+			continue
+		}
+		group, err := written.in(owner)
+		if err != nil {
+			return nil, err
+		}
+		if owner != nil {
+			groups[name] = append(groups[name], group)
+			continue
+		}
+		parts = append(parts, cluster.Cluster{Name: name, ByKops: true, Partial: true, NetworkUnknown: true, Groups: []cluster.Group{group}})
+	}
+	for i := range s.kopsClusters {
+		c := &s.kopsClusters[i]
+		if !c.onAWS || owners[c.part.Name] != c {
+			continue
+		}
+		part := cluster.Cluster{Groups: groups[c.part.Name]}
+		part.Add(c.part)
+		hasControlPlane := slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.ControlPlane })
+		hasPool := hasNodePool || slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.Manager == cluster.Karpenter })
+		part.Partial = !hasControlPlane || c.runsKarpenter && !hasPool
+		parts = append(parts, part)
+	}
+	return parts, nil
+}

@@ -1,0 +1,159 @@
+package manifest
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// reader reads the objects of one text. It keeps the first fault, after which what it returns means nothing.
+type reader struct {
+	place cluster.Place
+	// version and kind are those of the object being read.
+	version, kind string
+	found         Set
+	err           error
+}
+
+type metadata struct {
+	Name, Namespace     string
+	Labels, Annotations map[string]string
+}
+
+func (r *reader) keep(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+func (r *reader) failf(line int, format string, arguments ...any) {
+	r.keep(&yamldoc.Error{Line: line, Message: fmt.Sprintf(format, arguments...)})
+}
+
+// check keeps an error that does not know its line.
+func (r *reader) check(line int, err error) {
+	if err != nil {
+		r.failf(line, "%v", err)
+	}
+}
+
+func (r *reader) decode(node *yamldoc.Node, target any) bool {
+	r.keep(node.Decode(target))
+	return r.err == nil
+}
+
+// settled refuses a placeholder in a value that the rules would otherwise take at its word.
+func (r *reader) settled(line int, what, text string) string {
+	if yamldoc.IsPlaceholder(text) {
+		fault := &yamldoc.Error{Line: line, Message: fmt.Sprintf("%s is %.60q", what, text)}
+		r.keep(fmt.Errorf("%w; %w", fault, yamldoc.ErrTemplate))
+	}
+	return strings.TrimSpace(text)
+}
+
+// text returns a settled scalar, or "" for one that is absent.
+func (r *reader) text(node *yamldoc.Node, what string) string {
+	if node == nil {
+		return ""
+	}
+	if node.Kind == yamldoc.List || node.Kind == yamldoc.Map {
+		r.failf(node.Line, "%s must be text, not %s", what, node.Kind)
+	}
+	return r.settled(node.Line, what, node.Text)
+}
+
+// release reads a version. Words that leave the choice to a tool state none.
+func (r *reader) release(node *yamldoc.Node, what string) release.Version {
+	switch text := r.text(node, what); strings.ToLower(text) {
+	case "", "latest", "default", "auto":
+		return release.Version{}
+	default:
+		version, err := release.Parse(text)
+		if err != nil {
+			r.failf(node.Line, "%s: %v", what, err)
+		}
+		return version
+	}
+}
+
+func (r *reader) instanceTypes(nodes ...*yamldoc.Node) []string {
+	var names []string
+	seen := map[string]bool{"": true}
+	for _, node := range nodes {
+		// kOps takes several in one field.
+		for name := range strings.SplitSeq(r.text(node, "an instance type"), ",") {
+			if name = catalog.Normalize(name); !seen[name] {
+				names, seen[name] = append(names, name), true
+			}
+		}
+	}
+	return names
+}
+
+func (r *reader) zones(nodes []*yamldoc.Node) []string {
+	var zones []string
+	for _, node := range nodes {
+		zones = append(zones, r.text(node, "a zone"))
+	}
+	return zones
+}
+
+// ordinaryZone is strict, since it decides whether a subnet's name, such as db-subnet-1a, is a zone's.
+var ordinaryZone = regexp.MustCompile(`^[a-z]{2}(-gov)?-(north|south|east|west|central)+-\d[a-z]$`)
+
+func (r *reader) image(line int, family string) attach.Image {
+	image, err := attach.ParseImage(r.settled(line, "the AMI family", family))
+	r.check(line, err)
+	return image
+}
+
+// count returns a number that cannot be negative, or fallback for one that is absent.
+func (r *reader) count(line int, what string, value *int, fallback int) int {
+	if value == nil {
+		return fallback
+	}
+	if *value < 0 {
+		r.failf(line, "%s must be 0 or more, not %d", what, *value)
+	}
+	return *value
+}
+
+type taint struct {
+	Line               int `json:",line"`
+	Key, Value, Effect string
+}
+
+func (r *reader) taints(written []taint) []corev1.Taint {
+	var taints []corev1.Taint
+	for _, t := range written {
+		effect, err := cluster.ParseEffect(r.settled(t.Line, "a taint's effect", t.Effect))
+		r.check(t.Line, err)
+		if t.Key == "" {
+			r.failf(t.Line, "a taint needs a key")
+		}
+		taints = append(taints, corev1.Taint{Key: t.Key, Value: t.Value, Effect: effect})
+	}
+	return taints
+}
+
+// merged returns a new map, in which later ones win.
+func merged(layers ...map[string]string) map[string]string {
+	var all map[string]string
+	for _, layer := range layers {
+		for key, value := range layer {
+			if all == nil {
+				all = map[string]string{}
+			}
+			all[key] = value
+		}
+	}
+	return all
+}

@@ -1,0 +1,111 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// MaxValuesSize is the most bytes that one text of values may have.
+const MaxValuesSize = 1 << 20
+
+// ReadValues reads the driver's Helm values, also from under an umbrella chart's key for it.
+func ReadValues(place cluster.Place, text string) ([]cluster.ValuesFile, error) {
+	documents, err := parseValues(text)
+	if err != nil {
+		return nil, place.Fault(err)
+	}
+	var files []cluster.ValuesFile
+	for _, root := range documents {
+		if own, ok := root.Field(cluster.DriverName); ok {
+			if root = own.Value; root.Kind == yamldoc.Null {
+				root = &yamldoc.Node{Kind: yamldoc.Map, Line: own.Line}
+			} else if root.Kind != yamldoc.Map {
+				return nil, place.Fault(notAMap(root, cluster.DriverName))
+			}
+		}
+		files = append(files, cluster.ValuesFile{Root: root, Place: place})
+	}
+	return files, nil
+}
+
+// ReadCNIValues reads the network settings among the values of the vpc-cni add-on.
+func ReadCNIValues(place cluster.Place, text string) (attach.Network, error) {
+	network, err := parseCNIValues(text)
+	return network, place.Fault(err)
+}
+
+// parseValues quotes no value in its errors, as values may be sensitive.
+func parseValues(text string) ([]*yamldoc.Node, error) {
+	if len(text) > MaxValuesSize {
+		return nil, fmt.Errorf("values may have at most %d MiB", MaxValuesSize>>20)
+	}
+	documents, err := yamldoc.Parse(text)
+	for _, root := range documents {
+		if root.Kind != yamldoc.Map {
+			return nil, notAMap(root, "values")
+		}
+	}
+	return documents, err
+}
+
+func notAMap(node *yamldoc.Node, what string) error {
+	return &yamldoc.Error{Line: node.Line, Message: fmt.Sprintf("%s must be a map, not %s", what, node.Kind)}
+}
+
+func parseCNIValues(text string) (attach.Network, error) {
+	var network attach.Network
+	documents, err := parseValues(text)
+	for _, root := range documents {
+		env, ok := root.Field("env")
+		if !ok || env.Value.Kind == yamldoc.Null {
+			continue
+		}
+		if env.Value.Kind != yamldoc.Map {
+			return attach.Network{}, notAMap(env.Value, "env")
+		}
+		for _, variable := range env.Value.Fields {
+			if variable.Value.Kind == yamldoc.Null {
+				continue
+			}
+			if err := setVariable(&network, variable.Line, variable.Key, variable.Value.Text); err != nil {
+				return attach.Network{}, err
+			}
+		}
+	}
+	return network, err
+}
+
+func setVariable(network *attach.Network, line int, name, value string) error {
+	err := network.SetVariable(name, value)
+	if err == nil {
+		return nil
+	}
+	fault := &yamldoc.Error{Line: line, Message: err.Error()}
+	if yamldoc.IsPlaceholder(value) {
+		return fmt.Errorf("%w; %w", fault, yamldoc.ErrTemplate)
+	}
+	return fault
+}
+
+// embedded reads the configurationValues of an eksctl add-on, a text within the text, with parse.
+// It returns where those values are.
+func (r *reader) embedded(node *yamldoc.Node, parse func(text string) error) cluster.ValuesFile {
+	file := cluster.ValuesFile{Place: r.place.At(node.Line), OneLine: !node.Literal}
+	if node.Kind == yamldoc.Map || node.Kind == yamldoc.List {
+		r.failf(node.Line, "configurationValues must be text that holds JSON or YAML, not %s; put | after the colon", node.Kind)
+	} else if err := parse(node.Text); err != nil {
+		place := file.Place
+		if inner, ok := errors.AsType[*yamldoc.Error](err); ok {
+			place = file.PlaceOf(inner.Line)
+		}
+		if yamldoc.IsPlaceholder(node.Text) && !errors.Is(err, yamldoc.ErrTemplate) {
+			err = fmt.Errorf("%w; %w", err, yamldoc.ErrTemplate)
+		}
+		r.keep(&cluster.InputError{Place: place, Err: fmt.Errorf("in configurationValues, %w", err)})
+	}
+	return file
+}
