@@ -18,6 +18,8 @@ type Finding struct {
 	// Detail gives the numbers and what would happen, and Fix what to do.
 	Detail, Fix string
 	Place       cluster.Place
+	// ToldByPool is set when the subject is an ebsk8s_node_pool that reports the same on its own.
+	ToldByPool bool
 }
 
 // Explanation is all that follows the summary.

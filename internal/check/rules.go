@@ -1,0 +1,68 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+)
+
+// Rule is one known way for an EBS-backed pod to get stuck. Its texts make its page in the manual.
+type Rule struct {
+	ID    string
+	Level cluster.Level
+	// Title says what the rule finds, in one line.
+	Title string
+	// Symptom is what kubectl, Helm or AWS shows, word for word, so that a search for it finds the rule.
+	Symptom  string
+	Why, Fix string
+	// NeedsAWS is set for the rules that run only with facts from EC2.
+	NeedsAWS bool
+	// OfGroup is set for the rules that judge a group alone, and so run on a pool as well.
+	OfGroup bool
+
+	// quotesValues is set where a finding may repeat something from the driver's values.
+	quotesValues bool
+	check        func(*run)
+}
+
+// Rules lists every rule. One added after the first release must start as a warning, so that no upgrade breaks a plan.
+var Rules = []Rule{
+	nodePluginMissing, nodePluginDoubled, valuesInvalid, valuesIgnored, driverNotInstalled,
+
+	attachLimitTooHigh, attachLimitConflict, attachCountDrifts, driverMiscounts, noVolumeSlots,
+	workloadDoesNotFit, startupTaintMissing, startupTaintMisplaced, maxPodsExceedsAddresses, karpenterDaemonSetOverhead,
+
+	groupSpansZones, scaleFromZeroLabels, volumeZoneUnserved, singleInstanceType, mixedInstanceSizes,
+	architectureMismatch, typeNotOffered, subnetZoneMismatch,
+
+	controllerUnschedulable, controllerCredentials,
+
+	storageClassTopology, immediateBinding, defaultStorageClass, storageClassParameters, provisionerMismatch, xfsOldKernel,
+}
+
+// Find returns the rule with this id.
+func Find(id string) (Rule, error) {
+	ids := make([]string, len(Rules))
+	for i, rule := range Rules {
+		if rule.ID == id {
+			return rule, nil
+		}
+		ids[i] = rule.ID
+	}
+	return Rule{}, fmt.Errorf("There is no rule %q.%s", id, phrase.DidYouMean(id, ids))
+}
+
+// ParseLevel reads the level that a user gives to a rule, and checks that the rule exists.
+func ParseLevel(id, level string) (cluster.Level, error) {
+	if _, err := Find(id); err != nil {
+		return "", err
+	}
+	parsed := cluster.Level(strings.ToLower(strings.TrimSpace(level)))
+	if !slices.Contains(cluster.SettableLevels, parsed) {
+		return "", fmt.Errorf("The level of %s must be %s, not %q.", id, phrase.Or(cluster.SettableLevels), level)
+	}
+	return parsed, nil
+}

@@ -1,0 +1,251 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
+)
+
+const volumeAffinityConflict = "0/3 nodes are available: 3 node(s) had volume node affinity conflict.\n" +
+	"0/3 nodes are available: 3 node(s) didn't match PersistentVolume's node affinity."
+
+// isIn tells whether the group can have a node in a zone.
+func (g group) isIn(zone string) placement.Verdict {
+	switch {
+	case slices.Contains(g.Zones, zone):
+		return placement.Yes
+	case g.MayBeIn(zone):
+		return placement.Maybe
+	}
+	return placement.No
+}
+
+// takesPodsOf tells whether every pod that the other group's labels and taints admit is admitted here too.
+func (g group) takesPodsOf(other group) bool {
+	for key, value := range other.Labels {
+		if own, has := g.Labels[key]; !has || own != value {
+			return false
+		}
+	}
+	theirs := other.LastingTaints()
+	return g.Image.OS() == other.Image.OS() &&
+		!slices.ContainsFunc(g.LastingTaints(), func(taint corev1.Taint) bool { return !slices.Contains(theirs, taint) })
+}
+
+// isServed tells whether a pod with a volume can have a node in any of the zones. Where it cannot tell, it says so and passes.
+func (r *run) isServed(zones []string) bool {
+	var unsure []group
+	for _, g := range r.volumeGroups() {
+		for _, zone := range zones {
+			switch g.isIn(zone) {
+			case placement.Yes:
+				return true
+			case placement.Maybe:
+				unsure = append(unsure, g)
+			}
+		}
+	}
+	for _, g := range unsure {
+		r.lacks(g, cluster.Zones)
+	}
+	return len(unsure) > 0 || r.lacksNodes()
+}
+
+// servedZones lists, sorted, the zones in which volumes are known to find a node.
+func (r *run) servedZones() []string {
+	zones := map[string]bool{}
+	for _, g := range r.volumeGroups() {
+		for _, zone := range g.Zones {
+			zones[zone] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(zones))
+}
+
+func (r *run) whereNodesAre() string {
+	if zones := r.servedZones(); len(zones) > 0 {
+		return "The groups are in " + phrase.And(zones) + "."
+	}
+	return "No group mounts volumes."
+}
+
+var groupSpansZones = Rule{
+	ID: "group-spans-zones", Level: cluster.Warning, check: checkGroupSpansZones,
+	Title:   "An Auto Scaling group spans zones, and volumes do not",
+	Symptom: volumeAffinityConflict,
+	Why: "An EBS volume attaches only in its own zone. Auto Scaling, not the autoscaler, picks the zone of a new node, " +
+		"so a pod whose node is gone may get its replacement in the wrong zone, again and again.",
+	Fix: "Use one group for each zone, as ebsk8s_node_pool does. If no pod there mounts a volume, set uses_ebs = false.",
+}
+
+func checkGroupSpansZones(r *run) {
+	groups := r.scalingGroups()
+	for _, g := range groups {
+		if !g.SpansZones() {
+			r.lacks(g, cluster.Zones)
+			continue
+		}
+		uncovered := slices.DeleteFunc(slices.Clone(g.Zones), func(zone string) bool {
+			return slices.ContainsFunc(groups, func(other group) bool {
+				return slices.Equal(other.Zones, []string{zone}) && !other.Unknown.Has(cluster.Zones) && other.takesPodsOf(g)
+			})
+		})
+		if len(uncovered) == 0 && !g.InEveryZone {
+			continue
+		}
+		where := "every zone, as none is given"
+		if !g.InEveryZone {
+			where = phrase.And(g.Zones)
+		}
+		r.report(g.subject(), claim{
+			says:   "would span " + where,
+			detail: "A volume attaches only in its own zone, and Auto Scaling picks the zone of each new node. A pod can stay Pending while nodes arrive elsewhere.",
+			fix:    "Use one group for each zone, or set uses_ebs = false (--no-ebs) if no pod there mounts a volume.",
+		})
+	}
+}
+
+var volumeZoneUnserved = Rule{
+	ID: "volume-zone-unserved", Level: cluster.Error, check: checkVolumeZones,
+	Title:   "A volume is in a zone where no group can have a node",
+	Symptom: volumeAffinityConflict,
+	Why:     "A volume stays in the zone where it was made. Once the last group has left that zone, its pod has nowhere to run.",
+	Fix:     "Add a group in that zone, or move the volume by restoring a snapshot in a served zone.",
+}
+
+func checkVolumeZones(r *run) {
+	for _, volume := range r.Cluster.Volumes {
+		s := named("PersistentVolume", volume.Name, volume.Place)
+		switch {
+		case volume.Released:
+		case len(volume.Zones) == 0 || slices.ContainsFunc(volume.Zones, cluster.IsZoneID):
+			r.skipFor(s, "the name of its zone is not in the input. Add its nodeAffinity.")
+		case !r.isServed(volume.Zones):
+			r.report(s, claim{
+				says: "would have no node in " + phrase.And(volume.Zones), fix: r.rule.Fix,
+				detail: r.whereNodesAre() + " A volume attaches only in its own zone, so its pod would stay Pending.",
+			})
+		}
+	}
+}
+
+var singleInstanceType = Rule{
+	ID: "single-instance-type", Level: cluster.Note, check: checkSingleType,
+	Title:   "A zone's only group for some pods has one instance type",
+	Symptom: "Could not launch On-Demand Instances. InsufficientInstanceCapacity - We currently do not have sufficient m5.large capacity in the Availability Zone you requested",
+	Why:     "A pod with a volume cannot move to another zone. If its only group there has one type, one shortage of that type strands it.",
+	Fix:     "List a second instance type of the same size. On a managed group that replaces the group, so do it when you make a new one.",
+}
+
+func checkSingleType(r *run) {
+	groups := r.volumeGroups()
+	for _, g := range groups {
+		types := g.types()
+		if len(types) != 1 || g.Unknown.Has(cluster.Types) {
+			continue
+		}
+		hasNoAlternative := func(zone string) bool {
+			return !slices.ContainsFunc(groups, func(other group) bool {
+				return (zone == "" || other.isIn(zone) != placement.No) && other.takesPodsOf(g) &&
+					slices.ContainsFunc(other.nodes, func(n node) bool { return n.Type.Name != types[0].Name })
+			})
+		}
+		if slices.ContainsFunc(g.nodes, func(n node) bool { return hasNoAlternative(n.Zone) }) && !r.lacksNodes() {
+			r.report(g.subject(), claim{
+				says: "would depend on " + types[0].Name + " alone", fix: r.rule.Fix,
+				detail: "No other type takes the same pods in the same zone, so one shortage would strand their volumes.",
+			})
+		}
+	}
+}
+
+var typeNotOffered = Rule{
+	ID: "type-not-offered", Level: cluster.Error, check: checkOfferings, NeedsAWS: true, OfGroup: true,
+	Title:   "None of a group's instance types is sold in its zone",
+	Symptom: "Your requested instance type (m7i.large) is not supported in your requested Availability Zone (us-east-1e)",
+	Why:     "Not every zone has every type. A group for one zone cannot fall back on another, so it never gets a node.",
+	Fix:     "Add a type that the zone has, or leave the zone out.",
+}
+
+func checkOfferings(r *run) {
+	for _, groups := range r.bySubject() {
+		var bare []string
+		for _, g := range groups {
+			for _, zone := range g.Zones {
+				if region := cluster.RegionOf(zone); region != r.Live.Region {
+					r.report(g.subject(), claim{
+						says: "cannot be checked against EC2 in " + r.Live.Region, level: cluster.Warning,
+						detail: "The zones are in " + region + ".", fix: "Set region in the provider's aws block.",
+					})
+				} else if len(g.InstanceTypes) > 0 && !g.Unknown.Has(cluster.Types) && !r.isSold(g.InstanceTypes, zone) {
+					bare = append(bare, zone)
+				}
+			}
+		}
+		if len(bare) > 0 {
+			r.report(groups[0].subject(), claim{
+				says: "would get no node in " + phrase.And(bare), fix: r.rule.Fix,
+				detail: fmt.Sprintf("EC2 offers none of its types there: %s.", phrase.And(groups[0].InstanceTypes)),
+			})
+		}
+	}
+}
+
+func (r *run) isSold(types []string, zone string) bool {
+	return slices.ContainsFunc(types, func(name string) bool { return slices.Contains(r.Live.Offerings[name], zone) })
+}
+
+// bySubject gathers the zones of each pool.
+func (r *run) bySubject() [][]group {
+	var gathered [][]group
+	for _, g := range r.groups {
+		if last := len(gathered) - 1; last >= 0 && g.Pool != "" && gathered[last][0].Pool == g.Pool {
+			gathered[last] = append(gathered[last], g)
+		} else {
+			gathered = append(gathered, []group{g})
+		}
+	}
+	return gathered
+}
+
+var subnetZoneMismatch = Rule{
+	ID: "subnet-zone-mismatch", Level: cluster.Error, check: checkSubnetZones, NeedsAWS: true, OfGroup: true,
+	Title:   "A subnet is not in the zone that it is listed under",
+	Symptom: volumeAffinityConflict,
+	Why: "The group's name and the autoscaler's tags would say one zone while its nodes start in another. " +
+		"The autoscaler then grows the wrong group for a pod whose volume is in either.",
+	Fix: "Key subnets_by_zone by each subnet's own availability_zone.",
+}
+
+func checkSubnetZones(r *run) {
+	for _, groups := range r.bySubject() {
+		var misplaced []string
+		for _, g := range groups {
+			for _, zone := range g.Zones {
+				for _, id := range g.Subnets[zone] {
+					if actual, exists := r.Live.SubnetZones[id]; exists && actual != zone {
+						misplaced = append(misplaced, fmt.Sprintf("%s is in %s, not %s", id, actual, zone))
+					} else if !exists && cluster.RegionOf(zone) == r.Live.Region {
+						// A subnet made in this apply can take a moment to appear.
+						r.report(g.subject(), claim{
+							says: "would use " + id + ", which EC2 does not know", level: cluster.Warning,
+							detail: "Its zone could not be checked.", fix: "Check the id, and the account of the provider's aws block.",
+						})
+					}
+				}
+			}
+		}
+		if len(misplaced) > 0 {
+			r.report(groups[0].subject(), claim{
+				says: "would start nodes in the wrong zone", fix: r.rule.Fix,
+				detail: phrase.And(misplaced) + ". The autoscaler would grow the wrong group, and pods with volumes would stay Pending.",
+			})
+		}
+	}
+}
