@@ -1,0 +1,73 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+)
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	homePage    = "https://github.com/ebsk8s/terraform-provider-ebsk8s"
+)
+
+// object is a SARIF object. The format nests so deeply that a type for each would hide the little that is said.
+type object = map[string]any
+
+func text(message string) object { return object{"text": message} }
+
+// SARIF writes the run as SARIF 2.1.0, whose levels have the names of ours. What was not checked becomes notifications.
+func (r Run) SARIF(w io.Writer, version string) error {
+	rules, results, notifications := []object{}, []object{}, []object{}
+	for _, rule := range check.Rules {
+		rules = append(rules, object{
+			"id": rule.ID, "shortDescription": text(rule.Title), "fullDescription": text(rule.Why), "help": text(rule.Fix),
+			"defaultConfiguration": object{"level": rule.Level},
+		})
+	}
+	notify := func(prefix string, gaps []cluster.Gap) {
+		for _, gap := range gaps {
+			notification := object{"level": cluster.Note, "message": text(prefix + "Not checked: " + gap.Reason)}
+			if gap.Rule != cluster.AllRules {
+				notification["associatedRule"] = object{"id": gap.Rule}
+			}
+			notifications = append(notifications, notification)
+		}
+	}
+	for _, result := range r.Results {
+		for _, f := range result.Findings {
+			results = append(results, object{
+				"ruleId": f.Rule, "level": f.Severity, "message": text(r.prefix(result) + f.Message()), "locations": locations(f.Place),
+			})
+		}
+		notify(r.prefix(result), result.NotChecked)
+	}
+	notify("", r.Skipped)
+	return writeJSON(w, object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{{
+		"tool":        object{"driver": object{"name": "ebsk8s", "version": version, "informationUri": homePage, "rules": rules}},
+		"results":     results,
+		"invocations": []object{{"executionSuccessful": true, "toolExecutionNotifications": notifications}},
+	}}})
+}
+
+func locations(place cluster.Place) []object {
+	if place.File == "" {
+		return []object{}
+	}
+	uri := url.URL{Path: filepath.ToSlash(place.File)}
+	if filepath.IsAbs(place.File) {
+		uri = url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(uri.Path, "/")}
+	}
+	// Code scanning services want a line even where the input has none.
+	location := object{"physicalLocation": object{
+		"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(place.Line, 1)},
+	}}
+	if place.Address != "" {
+		location["logicalLocations"] = []object{{"fullyQualifiedName": place.Address, "kind": "resource"}}
+	}
+	return []object{location}
+}
