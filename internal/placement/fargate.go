@@ -3,6 +3,7 @@ package placement
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 )
@@ -29,7 +30,8 @@ func hasLabel(labels map[string]string, keyPattern, valuePattern string) bool {
 	return false
 }
 
+// matchesWildcard hides the slash of a label's prefix, at which path.Match would stop.
 func matchesWildcard(pattern, text string) bool {
-	matches, _ := path.Match(pattern, text)
+	matches, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(text, "/", " "))
 	return matches
 }
