@@ -54,6 +54,9 @@ func (p Pool) EksctlGroups() ([]EksctlGroup, error) {
 			return nil, fmt.Errorf("eksctl takes only letters, digits and hyphens in a group's name, not %q", group.Name)
 		}
 		maps.Copy(group.Tags, p.Tags)
+		if p.ManagedBy == cluster.EKS && group.AMIFamily == "" {
+			group.MaxPodsPerNode = 0 // eksctl refuses it beside a custom image, whose own boot script sets it
+		}
 		if len(group.Subnets) == 0 {
 			group.AvailabilityZones = []string{zone}
 		}
