@@ -1,0 +1,60 @@
+//go:build e2e
+
+package controlplane
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// version reads a release, or "" as unstated.
+func version(t *testing.T, text string) release.Version {
+	t.Helper()
+	if text == "" {
+		return release.Version{}
+	}
+	parsed, err := release.Parse(text)
+	must(t, err)
+	return parsed
+}
+
+func chartWith(t *testing.T, chartVersion, values string) cluster.Driver {
+	t.Helper()
+	documents, err := yamldoc.Parse(values)
+	must(t, err)
+	return cluster.Driver{Installer: cluster.Chart, Version: version(t, chartVersion), Values: []cluster.ValuesFile{{Root: documents[0]}}}
+}
+
+// generate gives the cluster's driver the generated values, and returns the limits.
+func generate(t *testing.T, c *cluster.Cluster, options csi.Options) map[string]int {
+	t.Helper()
+	result, err := csi.Generate(c, catalog.Embedded(), options)
+	must(t, err)
+	driver, err := result.Install(c.Driver())
+	must(t, err)
+	c.Drivers = []cluster.Driver{driver}
+	return result.Limits
+}
+
+func render(c *cluster.Cluster) chart.Rendered {
+	if c.Driver().Installer != cluster.ByKops {
+		return chart.Render(c.Driver())
+	}
+	controlPlane := slices.DeleteFunc(slices.Clone(c.Groups), func(g cluster.Group) bool { return !g.ControlPlane })
+	return chart.RenderKops(c.Driver(), c.Versions.Kops, len(controlPlane))
+}
+
+func findings(t *testing.T, c *cluster.Cluster, rule string) []check.Finding {
+	t.Helper()
+	report, err := check.Run(check.Input{Cluster: c, Catalog: catalog.Embedded()})
+	must(t, err)
+	return slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return f.Rule != rule })
+}
