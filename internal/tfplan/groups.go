@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 )
 
 // What EKS gives a managed group that does not say otherwise.
@@ -26,6 +27,10 @@ func (p *plan) readGroups() {
 		roles.addTo(&group, p.link(r, []string{"node_role_arn"}, iamRole, "arn"))
 		part := p.partOf(r)
 		part.Groups = append(part.Groups, group)
+		// Where the cluster's own version is not shown, its nodes' is the least that it can be.
+		if version, err := release.Parse(r.at("version").text()); err == nil && !p.showsCluster(part) {
+			part.Versions.Kubernetes = cmp.Or(part.Versions.Kubernetes, version)
+		}
 	}
 	for _, r := range p.managed(scalingGroup) {
 		p.readScalingGroup(r, tags, roles)
