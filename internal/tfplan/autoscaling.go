@@ -40,8 +40,9 @@ func (p *plan) readScalingGroup(r *resource, tags tagging, roles grants) {
 		p.setZones(&g, r, "vpc_zone_identifier")
 	}
 
+	// A group has one of two blocks, and the provider leaves the other unknown until apply.
 	block := templateBlock
-	if len(r.at("mixed_instances_policy").items()) > 0 {
+	if plain := r.at("launch_template"); plain.hidden() || len(plain.items()) == 0 {
 		block = mixedTemplateBlock
 		for _, override := range r.at("mixed_instances_policy", "launch_template", "override").items() {
 			if instanceType := override.at("instance_type").knownText(); instanceType != "" {

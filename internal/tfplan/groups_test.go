@@ -111,6 +111,11 @@ func TestScalingGroups(t *testing.T) {
 	if diff := cmp.Diff(want, c.Groups); diff != "" || c.Partial {
 		t.Errorf("partial: %v\n%s", c.Partial, diff)
 	}
+	c = read(t, create("aws_launch_template.t", `"id": "?", "instance_type": "t3.large"`), create("aws_autoscaling_group.g",
+		`"tag": [{"key": "k8s.io/cluster/demo"}], "launch_template": [{"id": "?"}], "mixed_instances_policy": "?"`))
+	if g := c.Groups[0]; g.Unknown.Has(cluster.Types) || g.InstanceTypes[0] != "t3.large" {
+		t.Errorf("a group without a mixed policy gave %+v", g)
+	}
 	if c := read(t, create("aws_autoscaling_group.g", `"tag": "?"`)); !c.Partial || len(c.Gaps) != 1 || len(c.Groups) != 0 {
 		t.Errorf("a group with unknown tags gave %+v", c)
 	}
