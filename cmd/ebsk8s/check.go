@@ -65,7 +65,6 @@ func (o *checkOptions) declare(command *cobra.Command) {
 	versionFlag(command, &versions.Kubernetes, "kubernetes-version", "the cluster's `VERSION`", release.Parse)
 	versionFlag(command, &o.settings.AddonVersion, "addon-version", "the `VERSION` of the driver's EKS add-on", release.Parse)
 	versionFlag(command, &o.settings.ChartVersion, "chart-version", "the `VERSION` of the driver's Helm chart", cluster.ParseChartVersion)
-	command.MarkFlagsMutuallyExclusive("addon-version", "chart-version")
 	versionFlag(command, &versions.Autoscaler, "autoscaler-version", "Cluster Autoscaler's `VERSION`", release.Parse)
 	versionFlag(command, &versions.Karpenter, "karpenter-version", "Karpenter's `VERSION`", release.Parse)
 	versionFlag(command, &versions.Kops, "kops-version", "the `VERSION` of kOps", release.Parse)
@@ -96,6 +95,9 @@ func (o *checkOptions) check(paths []string, stdin io.Reader) (report.Run, error
 	if len(paths)+len(o.values) == 0 {
 		return report.Run{}, errors.New("name a file or a folder to check, or - for standard input (see ebsk8s check --help)")
 	}
+	if o.settings.AddonVersion.Known() && o.settings.ChartVersion.Known() {
+		return report.Run{}, errors.New("give --addon-version or --chart-version, not both: the driver is installed by one of them")
+	}
 	in := input{stdin: stdin, seen: map[string]bool{}}
 	clusters, err := in.clusters(paths)
 	if err != nil {
@@ -106,7 +108,7 @@ func (o *checkOptions) check(paths []string, stdin io.Reader) (report.Run, error
 	}
 	o.settings.Installs = len(o.values) > 0
 	if len(o.settings.Values) == 0 && !slices.ContainsFunc(clusters, func(c cluster.Cluster) bool { return !c.IsEmpty() }) {
-		return report.Run{}, in.nothingToCheck(slices.Concat(paths, o.values), clusters)
+		return report.Run{}, in.nothingToCheck(slices.Concat(paths, o.values))
 	}
 	if len(clusters) == 0 {
 		clusters = []cluster.Cluster{{}}

@@ -24,18 +24,20 @@ import (
 const stdinPath = "-"
 
 var (
-	dataExtensions     = []string{".yaml", ".yml", ".json"}
-	templateExtensions = []string{".tpl", ".tmpl", ".tftpl", ".gotmpl", ".j2", ".template"}
-	jsonnetExtensions  = []string{".jsonnet", ".libsonnet"}
+	dataExtensions      = []string{".yaml", ".yml", ".json"}
+	templateExtensions  = []string{".tpl", ".tmpl", ".tftpl", ".gotmpl", ".j2", ".template"}
+	jsonnetExtensions   = []string{".jsonnet", ".libsonnet"}
+	terraformExtensions = []string{".tf", ".tofu"}
 
-	errJsonnet = fmt.Errorf("Jsonnet is not read; %w", yamldoc.ErrTemplate)
+	errConfiguration = errors.New("this is Terraform code: run terraform plan -out=tfplan, then terraform show -json tfplan | ebsk8s check -")
+	errJsonnet       = fmt.Errorf("Jsonnet is not read; %w", yamldoc.ErrTemplate)
 )
 
 // input gathers what files, folders and standard input say.
 type input struct {
 	stdin     io.Reader
 	manifests manifest.Set
-	plans     []cluster.Cluster
+	parts     []cluster.Cluster
 	skipped   []cluster.Gap
 	// seen keeps a file that is named twice, or named and in a folder, from counting twice.
 	seen map[string]bool
@@ -63,7 +65,8 @@ func (in *input) clusters(paths []string) ([]cluster.Cluster, error) {
 		}
 	}
 	parts, err := in.manifests.Parts()
-	return cluster.Assemble(append(in.plans, parts...)), err
+	in.parts = append(in.parts, parts...)
+	return cluster.Assemble(in.parts), err
 }
 
 // addFile takes in a file that the user named, which must be readable.
@@ -119,9 +122,11 @@ func (in *input) add(path string, data []byte) error {
 	switch {
 	case hasExtension(path, jsonnetExtensions):
 		return place.Fault(errJsonnet)
+	case hasExtension(path, terraformExtensions):
+		return place.Fault(errConfiguration)
 	case tfplan.Recognize(data):
 		parts, err := tfplan.Read(place.File, data)
-		in.plans = append(in.plans, parts...)
+		in.parts = append(in.parts, parts...)
 		return place.Fault(err)
 	}
 	return in.manifests.Add(place, string(data))
@@ -197,14 +202,14 @@ func withoutPath(err error) error {
 }
 
 // nothingToCheck says what was looked for, and why anything was passed over.
-func (in *input) nothingToCheck(paths []string, clusters []cluster.Cluster) error {
+func (in *input) nothingToCheck(paths []string) error {
 	var files []string
 	for _, path := range paths {
 		files = append(files, placeOf(path).File)
 	}
 	message := phrase.And(files) + ": Nothing to check: no node group, EBS CSI driver, storage class, workload or volume was found."
 	gaps := in.skipped
-	for _, c := range slices.Concat(clusters, in.plans) {
+	for _, c := range in.parts {
 		gaps = append(gaps, c.Gaps...)
 	}
 	if len(gaps) > 0 {

@@ -24,6 +24,7 @@ type clusterConfig struct {
 	VPC               struct {
 		Subnets struct{ Public, Private map[string]eksctlSubnet }
 	}
+	Outpost                 struct{ ControlPlaneOutpostARN string }
 	KubernetesNetworkConfig struct{ IPFamily string }
 	IAM                     struct {
 		WithOIDC        bool

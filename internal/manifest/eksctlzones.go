@@ -26,7 +26,8 @@ func (r *reader) eksctlZones(config *clusterConfig, written eksctlGroup, g *clus
 	case len(zones) > 0:
 		setNamedZones(g, zones)
 		return
-	case written.OutpostARN != "":
+	case written.OutpostARN != "" || config.Outpost.ControlPlaneOutpostARN != "":
+		// An Outpost is in one zone.
 		g.Unknown |= cluster.Zones
 		return
 	}

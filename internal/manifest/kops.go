@@ -15,6 +15,7 @@ import (
 // kopsCluster is a Cluster, with what its instance groups inherit.
 type kopsCluster struct {
 	part                         cluster.Cluster
+	file                         string
 	onAWS, runsKarpenter         bool
 	subnets                      []subnet
 	cloudLabels                  map[string]string
@@ -80,8 +81,8 @@ func (r *reader) kopsCluster(node *yamldoc.Node) {
 	}
 	spec := written.Spec
 	c := kopsCluster{
-		part:          cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.place.At(node.Line).String()), ByKops: true},
-		runsKarpenter: spec.Karpenter.Enabled, cloudLabels: spec.CloudLabels, kubelet: r.kubelet(spec.Kubelet),
+		part: cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.place.At(node.Line).String()), ByKops: true},
+		file: r.place.File, runsKarpenter: spec.Karpenter.Enabled, cloudLabels: spec.CloudLabels, kubelet: r.kubelet(spec.Kubelet),
 	}
 	if own := cmp.Or(spec.ControlPlaneKubelet, spec.MasterKubelet); own != nil {
 		c.controlPlaneKubelet = r.kubelet(*own)
@@ -160,20 +161,26 @@ func (r *reader) kopsNetwork(spec kopsClusterSpec) (network attach.Network, unkn
 	return network, unknown
 }
 
+// owner returns the Cluster that an instance group belongs to, if the input has it. One in the group's own file goes first.
+func (s *Set) owner(ig instanceGroup) *kopsCluster {
+	var owner *kopsCluster
+	for i := range s.kopsClusters {
+		c := &s.kopsClusters[i]
+		fits := c.part.Name == ig.clusterName || ig.clusterName == "" && len(s.kopsClusters) == 1
+		if fits && (owner == nil || c.file == ig.group.Place.File) {
+			owner = c
+		}
+	}
+	return owner
+}
+
 // kopsParts gives each instance group to its cluster.
 func (s *Set) kopsParts(hasNodePool bool) ([]cluster.Cluster, error) {
 	var parts []cluster.Cluster
-	owners, groups := map[string]*kopsCluster{}, map[string][]cluster.Group{}
-	for i := range s.kopsClusters {
-		owners[s.kopsClusters[i].part.Name] = &s.kopsClusters[i]
-	}
+	groups := map[*kopsCluster][]cluster.Group{}
 	for _, written := range s.instanceGroups {
-		name := written.clusterName
-		if name == "" && len(owners) == 1 {
-			name = s.kopsClusters[0].part.Name
-		}
-		owner := owners[name]
-		if owner == nil && !written.mayBeOnAWS() || owner != nil && !owner.onAWS {
+		owner := s.owner(written)
+		if owner == nil && !mayBeOnAWS(&written.group) || owner != nil && !owner.onAWS {
 			continue
 		}
 		group, err := written.in(owner)
@@ -181,17 +188,19 @@ func (s *Set) kopsParts(hasNodePool bool) ([]cluster.Cluster, error) {
 			return nil, err
 		}
 		if owner != nil {
-			groups[name] = append(groups[name], group)
+			groups[owner] = append(groups[owner], group)
 			continue
 		}
-		parts = append(parts, cluster.Cluster{Name: name, ByKops: true, Partial: true, NetworkUnknown: true, Groups: []cluster.Group{group}})
+		parts = append(parts, cluster.Cluster{
+			Name: written.clusterName, ByKops: true, Partial: true, NetworkUnknown: true, Groups: []cluster.Group{group},
+		})
 	}
 	for i := range s.kopsClusters {
 		c := &s.kopsClusters[i]
-		if !c.onAWS || owners[c.part.Name] != c {
+		if !c.onAWS {
 			continue
 		}
-		part := cluster.Cluster{Groups: groups[c.part.Name]}
+		part := cluster.Cluster{Groups: groups[c]}
 		part.Add(c.part)
 		hasControlPlane := slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.ControlPlane })
 		hasPool := hasNodePool || slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.Manager == cluster.Karpenter })

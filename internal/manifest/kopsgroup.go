@@ -70,7 +70,7 @@ func (r *reader) instanceGroup(node *yamldoc.Node) {
 		Name: written.Metadata.Name, Place: r.place.At(node.Line), Manager: cluster.Kops,
 		Image: attach.Image{Family: attach.Custom}, ExtraVolumes: len(spec.Volumes),
 		HopLimit: r.count(node.Line, "httpPutResponseHopLimit", spec.InstanceMetadata.HTTPPutResponseHopLimit, kopsHopLimit),
-		Labels:   spec.NodeLabels, Tags: spec.CloudLabels, Taints: r.kopsTaints(spec.Taints),
+		Labels:   spec.NodeLabels, Tags: spec.CloudLabels,
 		ToolLabels: map[string]string{"kops.k8s.io/instancegroup": written.Metadata.Name},
 	}
 	if strings.Contains(spec.Image, "amzn2-") {
@@ -79,10 +79,6 @@ func (r *reader) instanceGroup(node *yamldoc.Node) {
 	if strings.EqualFold(spec.Manager, "Karpenter") {
 		g.Manager = cluster.Karpenter
 	}
-	size := takeRole(&g, spec.Role)
-	g.Min, g.Max = r.count(node.Line, "minSize", spec.MinSize, size), r.count(node.Line, "maxSize", spec.MaxSize, size)
-	g.Start = g.Min
-
 	if g.InstanceTypes = r.instanceTypes(spec.MixedInstancesPolicy.Instances...); len(g.InstanceTypes) == 0 {
 		g.InstanceTypes = r.instanceTypes(spec.MachineType)
 	}
@@ -90,6 +86,12 @@ func (r *reader) instanceGroup(node *yamldoc.Node) {
 		g.InstanceTypes = nil
 		g.Unknown |= cluster.Types
 	}
+	if mayBeOnAWS(&g) {
+		g.Taints = r.kopsTaints(spec.Taints)
+	}
+	size := takeRole(&g, spec.Role)
+	g.Min, g.Max = r.count(node.Line, "minSize", spec.MinSize, size), r.count(node.Line, "maxSize", spec.MaxSize, size)
+	g.Start = g.Min
 	r.found.instanceGroups = append(r.found.instanceGroups, instanceGroup{
 		group: g, clusterName: written.Metadata.Labels["kops.k8s.io/cluster"], subnets: r.zones(spec.Subnets), kubelet: r.kubelet(spec.Kubelet),
 	})
@@ -136,8 +138,8 @@ func (r *reader) kopsTaints(nodes []*yamldoc.Node) []corev1.Taint {
 }
 
 // mayBeOnAWS tells EC2's family.size from the machine types of other clouds.
-func (ig instanceGroup) mayBeOnAWS() bool {
-	return len(ig.group.InstanceTypes) == 0 || strings.Contains(ig.group.InstanceTypes[0], ".")
+func mayBeOnAWS(g *cluster.Group) bool {
+	return len(g.InstanceTypes) == 0 || strings.Contains(g.InstanceTypes[0], ".")
 }
 
 // in returns the group as it is in a cluster, which is nil when the input lacks it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
@@ -74,6 +75,7 @@ func (r *reader) object(node *yamldoc.Node, version, name string) {
 	}
 	itemKind, isList := strings.CutSuffix(name, "List")
 	if _, ours := kinds[kind{groupOf(version), itemKind}]; !isList || !ours && itemKind != "" {
+		r.misspelledKind(node)
 		return
 	}
 	var list struct{ Items []*yamldoc.Node }
@@ -81,6 +83,21 @@ func (r *reader) object(node *yamldoc.Node, version, name string) {
 		for _, item := range list.Items {
 			r.object(item, version, itemKind)
 		}
+	}
+}
+
+// misspelledKind keeps a typo from hiding an object. Text outside Kubernetes may say v1 too, so the core group is left alone.
+func (r *reader) misspelledKind(node *yamldoc.Node) {
+	var names []string
+	for known := range kinds {
+		if known.group != "" && known.group == groupOf(r.version) {
+			names = append(names, known.name)
+		}
+	}
+	if len(names) > 0 && r.kind == "" {
+		r.failf(node.Line, "an object of %s needs a kind", r.version)
+	} else if near := phrase.DidYouMean(r.kind, names); near != "" {
+		r.failf(node.Line, "%s has no kind %q.%s", r.version, r.kind, near)
 	}
 }
 
@@ -120,7 +137,12 @@ func (s *Set) Parts() ([]cluster.Cluster, error) {
 		return nil, err
 	}
 	parts = append(parts, kops...)
-	if !rest.IsEmpty() {
+	for _, c := range s.kopsClusters {
+		if !c.onAWS {
+			rest.Gaps = append(rest.Gaps, cluster.Gap{Rule: cluster.AllRules, Reason: fmt.Sprintf("kOps cluster %q is not on AWS.", c.part.Name)})
+		}
+	}
+	if !rest.IsEmpty() || len(rest.Gaps) > 0 {
 		parts = append(parts, rest)
 	}
 	return parts, nil

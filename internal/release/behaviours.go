@@ -15,7 +15,6 @@ var (
 	EKSRefreshesCount       = in("1.34..") // MutableCSINodeAllocatableCount is on
 	UpstreamRefreshesCount  = in("1.35..")
 	EKSCreatesDefaultClass  = in("0.0..1.30")
-	EksctlMayDefaultToAL2   = in("0.0..1.30")
 	AutoscalerOfKopsIsKnown = in("1.29..") // kOps runs the cluster's minor release, whose patches no longer differ
 )
 

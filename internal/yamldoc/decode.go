@@ -72,7 +72,7 @@ func (n *Node) decodeList(target reflect.Value, path string) error {
 	for i, item := range n.Items {
 		itemPath := fmt.Sprintf("%s[%d]", path, i)
 		if item.Kind == Null {
-			return &Error{item.Line, itemPath + " is empty"}
+			return &Error{item.Line, strings.TrimPrefix(itemPath, ".") + " is empty"}
 		}
 		if err := item.decode(target.Index(i), itemPath); err != nil {
 			return err

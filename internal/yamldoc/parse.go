@@ -2,6 +2,7 @@
 package yamldoc
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,8 @@ const (
 	maxDepth = 200
 	// maxAliased bounds the values that aliases may add to one text.
 	maxAliased = 200_000
+	// maxAliasedBytes does the same for their text, since one value may be long.
+	maxAliasedBytes = 32 << 20
 )
 
 // Error is a fault at a line of the input. Line is 0 where it is not known.
@@ -49,7 +52,7 @@ func Parse(text string) ([]*Node, error) {
 func Documents(text string) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
 		var b builder
-		decoder := yaml.NewDecoder(strings.NewReader(text))
+		decoder := yaml.NewDecoder(strings.NewReader(withYAMLEscapes(text)))
 		for {
 			var document yaml.Node
 			if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -72,8 +75,22 @@ func Documents(text string) iter.Seq2[*Node, error] {
 
 var (
 	libraryMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	templateSyntax = regexp.MustCompile(`\{\{|\{%|%\{`)
+	// templateSyntax matches Go's, Jinja's and Terraform's templates, and Jsonnet.
+	templateSyntax = regexp.MustCompile(`(?m)\{\{|\{%|%\{|^\$\{|^local \w+`)
+	jsonEscape     = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\[\\/]`)
 )
+
+// withYAMLEscapes respells the two escapes of JSON that the YAML library lacks: \/ and surrogate pairs.
+func withYAMLEscapes(text string) string {
+	if !strings.Contains(text, `\`) || !json.Valid([]byte(text)) {
+		return text
+	}
+	return jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		var character string
+		_ = json.Unmarshal([]byte(`"`+escape+`"`), &character) // the whole text was valid
+		return strings.Trim(strconv.QuoteToASCII(character), `"`)
+	})
+}
 
 // ErrTemplate is wrapped by the error for a text that holds template syntax in place of data.
 var ErrTemplate = errors.New("this looks like a template: render it first")
@@ -91,17 +108,20 @@ func syntaxError(err error, text string) error {
 	return fault
 }
 
-type builder struct{ aliased int }
+type builder struct{ aliased, aliasedBytes int }
 
 func (b *builder) build(source *yaml.Node, depth int, aliased bool) (*Node, error) {
 	if aliased {
 		b.aliased++
+		b.aliasedBytes += len(source.Value)
 	}
 	switch {
 	case depth > maxDepth:
 		return nil, &Error{source.Line, fmt.Sprintf("nested more than %d levels deep", maxDepth)}
 	case b.aliased > maxAliased:
 		return nil, &Error{source.Line, fmt.Sprintf("aliases expand to more than %d values", maxAliased)}
+	case b.aliasedBytes > maxAliasedBytes:
+		return nil, &Error{source.Line, fmt.Sprintf("aliases expand to more than %d MiB", maxAliasedBytes>>20)}
 	}
 	switch source.Kind {
 	case yaml.AliasNode:

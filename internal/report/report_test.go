@@ -1,0 +1,175 @@
+package report_test
+
+import (
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+)
+
+func finding(severity cluster.Level, subject string, place cluster.Place) check.Finding {
+	return check.Finding{
+		Rule: "group-spans-zones", Severity: severity, Subject: subject, Place: place,
+		Summary: "It spans zones", Detail: "A pod could wait for a node.", Fix: "Split it.",
+	}
+}
+
+func sample() report.Run {
+	return report.Run{
+		Results: []report.Result{{
+			Cluster: &cluster.Cluster{Name: "demo", Groups: make([]cluster.Group, 2), Classes: make([]cluster.Class, 1)},
+			Report: check.Report{
+				Findings: []check.Finding{
+					finding(cluster.Error, "db", cluster.Place{File: "my cluster.yaml", Line: 7}),
+					finding(cluster.Warning, "web", cluster.Place{File: "plan.json", Address: "module.web"}),
+					finding(cluster.Note, "db", cluster.Place{}),
+				},
+				NotChecked: []cluster.Gap{{Rule: "one", Reason: "No version."}, {Rule: "two", Reason: "No version."}},
+			},
+		}},
+		Skipped: []cluster.Gap{{Rule: cluster.AllRules, Reason: "a.yaml is a template."}},
+	}
+}
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func asText(t *testing.T, run report.Run, style report.Style) string {
+	return written(t, func(w io.Writer) error { return run.Text(w, style) })
+}
+
+func asSARIF(t *testing.T, run report.Run) string {
+	return written(t, func(w io.Writer) error { return run.SARIF(w, "1.0.0") })
+}
+
+func holds(t *testing.T, output string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(output, text) {
+			t.Errorf("want %q in:\n%s", text, output)
+		}
+	}
+}
+
+func oneLine(output string) string { return strings.Join(strings.Fields(output), " ") }
+
+func TestText(t *testing.T) {
+	const want = `db
+  error    It spans zones
+           my cluster.yaml:7 (group-spans-zones)
+           A pod could wait for a node.
+           Fix: Split it.
+
+  note     It spans zones
+           (group-spans-zones)
+           A pod could wait for a node.
+           Fix: Split it.
+
+web
+  warning  It spans zones
+           plan.json: module.web (group-spans-zones)
+           A pod could wait for a node.
+           Fix: Split it.
+
+Not checked
+  - one, two: No version.
+
+Passed over
+  - a.yaml is a template.
+
+Checked 2 node groups and 1 storage class: 1 error, 1 warning and 1 note. Not fully checked: 2 rules and some of the input.
+`
+	if diff := cmp.Diff(want, asText(t, sample(), report.Style{})); diff != "" {
+		t.Error(diff)
+	}
+	holds(t, asText(t, sample(), report.Style{Colour: true, Width: 30}),
+		"\x1b[1;31m  error    \x1b[0mIt spans zones\n", "           A pod could wait\n           for a node.\n")
+}
+
+func TestJSON(t *testing.T) {
+	holds(t, oneLine(written(t, sample().JSON)),
+		`{ "rule": "group-spans-zones", "severity": "error", "subject": "db", `+
+			`"message": "It spans zones. A pod could wait for a node. Split it. (group-spans-zones)", `+
+			`"summary": "It spans zones", "fix": "Split it.", "file": "my cluster.yaml", "line": 7, "cluster": "demo" }`,
+		`"line": 0, "address": "module.web"`, `{ "rule": "*", "reason": "a.yaml is a template." }`)
+	holds(t, oneLine(written(t, report.Run{}.JSON)), `{ "findings": [], "not_checked": [] }`)
+}
+
+func TestControlCharactersAreSpelledOut(t *testing.T) {
+	const subject = "é\x1b[2J\n\u009b\u202e\U000e0001"
+	run := sample()
+	run.Results[0].Findings[0].Subject = subject
+	holds(t, asText(t, run, report.Style{}), `é\x1b[2J\n\u009b\u202e\U000e0001`)
+
+	output := written(t, run.JSON)
+	holds(t, output, `é\u001b[2J\n\u009b\u202e\udb40\udc01`)
+	var decoded struct{ Findings []struct{ Subject string } }
+	if err := json.Unmarshal([]byte(output), &decoded); err != nil || decoded.Findings[0].Subject != subject {
+		t.Errorf("got %q, %v", decoded, err)
+	}
+}
+
+func TestSARIF(t *testing.T) {
+	run := sample()
+	run.Results = append(run.Results, report.Result{Cluster: &cluster.Cluster{Name: "other"}})
+	holds(t, oneLine(asSARIF(t, run)),
+		`"artifactLocation": { "uri": "my%20cluster.yaml" }, "region": { "startLine": 7 }`, `"fullyQualifiedName": "module.web"`,
+		`"text": "Cluster demo: It spans zones.`, `"associatedRule": { "id": "one" }`, `"id": "xfs-old-kernel"`)
+	holds(t, asSARIF(t, report.Run{}), `"results": []`)
+}
+
+// The schema is OASIS's, in sarif-2.1/schema of github.com/oasis-tcs/sarif-spec.
+func TestSARIFFitsItsSchema(t *testing.T) {
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	schema, err := compiler.Compile(filepath.Join(harness.Folder(t, "EBSK8S_SARIF_SCHEMA"), "sarif-schema-2.1.0.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	absolute := sample()
+	absolute.Results[0].Findings[0].Place.File = filepath.Join(t.TempDir(), "a b.yaml")
+	for _, run := range []report.Run{{}, sample(), absolute} {
+		document, err := jsonschema.UnmarshalJSON(strings.NewReader(asSARIF(t, run)))
+		if err == nil {
+			err = schema.Validate(document)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var limits report.Limits
+	for _, name := range []string{"m5d.4xlarge", "t4g.xlarge"} {
+		row, err := catalog.Embedded().Lookup(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		limits = append(limits, attach.Node{Type: row})
+	}
+	const want = `TYPE         KIND    SLOTS  - SYSTEM  - INTERFACES  - CEILING  = LIMIT  DRIVER DEFAULT
+m5d.4xlarge  shared     25         1             7          0       17              24
+t4g.xlarge   shared     27         1             3          8       15              26
+`
+	if diff := cmp.Diff(want, written(t, func(w io.Writer) error { return limits.Text(w, report.Style{}) })); diff != "" {
+		t.Error(diff)
+	}
+}
