@@ -46,7 +46,7 @@ func checkControllerFits(r *run) {
 	case len(failures) == 0 || r.lacksNodes():
 	case len(failures) < len(controllers):
 		r.skipForVersion("kOps", "kops")
-	case r.driver.Assumed:
+	case r.driver.Assumed && !r.Cluster.DefaultValues:
 		r.skip("With default values no node would take the controller, but the input shows no driver. Supply its version or values.")
 	default:
 		r.report(r.controllerSubject(), failures[0])

@@ -23,14 +23,6 @@ type Input struct {
 	GroupRulesOnly bool
 }
 
-// Live holds facts that only EC2 knows.
-type Live struct {
-	Region string
-	// Offerings gives the zones in which each instance type is sold, and SubnetZones each subnet's zone.
-	Offerings   map[string][]string
-	SubnetZones map[string]string
-}
-
 // Run applies every rule that is not switched off. It fails on an instance type that the catalog lacks.
 func Run(input Input) (Report, error) {
 	r := &run{Input: input, driver: input.Cluster.Driver()}

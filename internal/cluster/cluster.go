@@ -43,6 +43,8 @@ type Cluster struct {
 
 	Groups  []Group
 	Drivers []Driver
+	// DefaultValues is set when the user has said that a driver which is not in Drivers runs with its defaults.
+	DefaultValues bool
 	// ControllerHasRole is set when the controller gets, or may get, a role of its own. Roles are the fields that name it.
 	ControllerHasRole bool
 	Roles             []Role

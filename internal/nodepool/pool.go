@@ -62,7 +62,7 @@ func (p Pool) Resolved(types catalog.Catalog) Pool {
 	p.Zones = slices.Sorted(slices.Values(p.Zones))
 	p.CapacityType = cmp.Or(p.CapacityType, OnDemand)
 	if p.MinSize == nil {
-		p.MinSize = new(min(1, valueOr(p.DesiredSize, 1)))
+		p.MinSize = new(min(1, valueOr(p.DesiredSize, 1), valueOr(p.MaxSize, 1)))
 	}
 	p.DesiredSize = cmp.Or(p.DesiredSize, p.MinSize)
 	p.MaxSize = cmp.Or(p.MaxSize, new(max(1, *p.DesiredSize)))

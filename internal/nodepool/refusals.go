@@ -1,6 +1,7 @@
 package nodepool
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -196,7 +197,7 @@ func (p Pool) validateTags(found *faults) {
 func (p Pool) ValidateImage(types catalog.Catalog) []Fault {
 	var found faults
 	image, _ := attach.ParseImage(p.AMIType)
-	if row, err := types.Lookup(p.InstanceTypes[0]); err == nil && row.Architecture == "" && image.Type == "" && !p.Unknown.Has(cluster.Image) {
+	if row, err := types.Lookup(cmp.Or(p.InstanceTypes...)); err == nil && row.Architecture == "" && image.Type == "" && !p.Unknown.Has(cluster.Image) {
 		found.add(Fault{Argument: "ami_type"}, "The architecture of %s is not known, so no AMI type can be chosen. "+
 			"Set ami_type, or architecture in the provider's instance_type block.", row.Name)
 	}

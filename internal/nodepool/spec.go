@@ -18,9 +18,9 @@ type spec struct {
 }
 
 // Spec returns a resolved pool as one string.
-func (p Pool) Spec() (string, error) {
-	text, err := json.Marshal(spec{specFormat, p})
-	return string(text), err
+func (p Pool) Spec() string {
+	text, _ := json.Marshal(spec{specFormat, p}) // strings, numbers and their collections always encode
+	return string(text)
 }
 
 // ParseSpec reads what Spec wrote.

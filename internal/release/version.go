@@ -24,6 +24,15 @@ func Parse(text string) (Version, error) {
 	return Version{text: text, parsed: parsed}, nil
 }
 
+// ParseKubernetes is Parse, but refuses the 1.3 that HCL makes of an unquoted 1.30.
+func ParseKubernetes(text string) (Version, error) {
+	v, err := Parse(text)
+	if err == nil && (v.parsed.Major() != 1 || v.parsed.Minor() < 10) {
+		err = fmt.Errorf(`%s is no Kubernetes version that EKS or kOps runs; write one such as "1.30", in quotes`, v)
+	}
+	return v, err
+}
+
 // Must is Parse for versions written in the program.
 func Must(text string) Version {
 	return Version{text: text, parsed: version.MustParseGeneric(text)}

@@ -1,0 +1,54 @@
+VERSION ?= 0.1.0
+export CGO_ENABLED := 0
+export CHECKPOINT_DISABLE := 1
+
+MIRROR := $(CURDIR)/.build/mirror
+PLUGINS ?= $(HOME)/.terraform.d/plugins
+LDFLAGS := -s -w -X main.version=$(VERSION)
+BINARY := terraform-provider-ebsk8s_v$(VERSION)$(shell go env GOEXE)
+PACKAGE := ebsk8s/ebsk8s/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+
+# Begins a recipe that needs Terraform or OpenTofu, fetching one if need be.
+WITH_CLI := cli=$$(scripts/cli) && export TF_ACC_TERRAFORM_PATH="$$cli" &&
+
+.PHONY: demo test e2e bench lint docs catalog install mirror
+
+demo: mirror ## Plan a three-zone example, with no AWS account
+	@rm -rf examples/demo/.terraform examples/demo/.terraform.lock.hcl
+	@$(WITH_CLI) "$$cli" -chdir=examples/demo init -plugin-dir="$(MIRROR)" >/dev/null && \
+		"$$cli" -chdir=examples/demo plan -no-color -out=tfplan >.build/demo.txt || { cat .build/demo.txt; exit 1; }
+	@echo "Planned examples/demo. The whole plan is in .build/demo.txt." && echo
+	@sed -n '/^Plan:/,/^    EOT/p' .build/demo.txt
+
+test: mirror ## Run the unit tests, and the acceptance tests on a real CLI
+	$(WITH_CLI) TF_ACC=1 go test -count=1 -timeout 30m $(TESTFLAGS) ./...
+
+e2e: mirror ## Run the tests against a Kubernetes control plane, moto, and the AWS and Helm providers
+	$(WITH_CLI) prefix=$$(scripts/conda e2e) && PATH="$$prefix/bin:$$PATH" EBSK8S_PLUGINS="$$prefix/plugins" \
+		go test -count=1 -timeout 60m -tags e2e -p 1 $(TESTFLAGS) ./test/... ./internal/awsfacts/...
+	cd test/catalog && AWS_VPC_K8S_CNI_LOG_FILE=stderr go test ./...
+
+bench: mirror ## Measure the figures in docs/guides/performance.md
+	$(WITH_CLI) go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench ./internal/tfplan
+
+lint: ## Run go vet and golangci-lint
+	prefix=$$(scripts/conda lint) && for module in . test/catalog; do \
+		(cd $$module && go vet -tags e2e ./... && "$$prefix/bin/golangci-lint" run) || exit 1; done && \
+		"$$prefix/bin/actionlint"
+
+docs: mirror ## Generate docs/ from templates/, the schemas, examples/ and the rules
+	$(WITH_CLI) scripts/docs "$$cli" "$(MIRROR)"
+
+catalog: ## Refresh the embedded catalog from EC2, which needs AWS credentials
+	go run ./internal/catalog/refresh internal/catalog/instance-types.csv
+
+install: mirror ## Put the provider where Terraform and OpenTofu find it, and the command in Go's bin folder
+	mkdir -p "$(PLUGINS)" && cp -R "$(MIRROR)/." "$(PLUGINS)"
+	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/ebsk8s
+
+# Each CLI looks for a short source address under its own registry's name.
+mirror:
+	@go build -trimpath -ldflags '$(LDFLAGS)' -o "$(MIRROR)/registry.terraform.io/$(PACKAGE)/$(BINARY)" .
+	@mkdir -p "$(MIRROR)/registry.opentofu.org/$(PACKAGE)"
+	@cmp -s "$(MIRROR)/registry.terraform.io/$(PACKAGE)/$(BINARY)" "$(MIRROR)/registry.opentofu.org/$(PACKAGE)/$(BINARY)" || \
+		ln -f "$(MIRROR)/registry.terraform.io/$(PACKAGE)/$(BINARY)" "$(MIRROR)/registry.opentofu.org/$(PACKAGE)/$(BINARY)"

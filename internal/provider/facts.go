@@ -1,0 +1,74 @@
+package provider
+
+import (
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+)
+
+// facts is what the provider's configuration gives to resources and data sources.
+type facts struct {
+	catalog catalog.Catalog
+	// aws is nil without an aws block.
+	aws *awsfacts.Client
+	// These are set while a block holds something that is unknown until apply.
+	catalogPending, awsPending bool
+}
+
+// factsFrom reads a Configure request's data, which is nil while Terraform only validates.
+func factsFrom(providerData any) *facts {
+	if f, configured := providerData.(*facts); configured {
+		return f
+	}
+	return &facts{catalog: catalog.Embedded(), catalogPending: true}
+}
+
+// catalogFor returns a catalog with those of the named types that EC2 knows too.
+// It reports false on an error, and when the answer has to wait for apply.
+func (f *facts) catalogFor(in reader, names []string) (catalog.Catalog, bool) {
+	missing := f.catalog.Lacks(names)
+	switch {
+	case f.catalogPending, f.awsPending && len(missing) > 0:
+		tflog.Debug(in.ctx, "instance facts wait for the provider's configuration")
+		return f.catalog, false
+	case f.aws == nil || len(missing) == 0:
+		return f.catalog, true
+	}
+	rows, err := f.aws.InstanceTypes(in.ctx, missing)
+	extended, rowErr := f.catalog.With(rows...)
+	if err = errors.Join(err, rowErr); err != nil {
+		in.diags.AddError("Cannot look up instance types in EC2", sentence(err.Error()))
+	}
+	return extended, err == nil
+}
+
+// liveFor returns what the rules that need AWS ask about these groups, or nil.
+// It asks only for the rules that are on, so that switching one off also gets past a missing permission.
+func (f *facts) liveFor(in reader, groups []cluster.Group, levels cluster.Levels) *check.Live {
+	if f.aws == nil {
+		return nil
+	}
+	names, subnets := check.LiveQuestions(groups, levels)
+	if len(names)+len(subnets) == 0 {
+		return nil
+	}
+	var live check.Live
+	var err error
+	if live.Region, err = f.aws.Region(in.ctx); err == nil {
+		live.Offerings, err = f.aws.Offerings(in.ctx, names)
+	}
+	if err == nil {
+		live.SubnetZones, err = f.aws.SubnetZones(in.ctx, subnets)
+	}
+	if err != nil {
+		in.diags.AddError("Cannot check zones against EC2", sentence(err.Error())+
+			"\n\nTo go on without EC2, remove the provider's aws block, or switch off type-not-offered and subnet-zone-mismatch in rules.")
+		return nil
+	}
+	return &live
+}
