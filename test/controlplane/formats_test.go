@@ -88,11 +88,13 @@ func (s *stage) define(files ...string) {
 	const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 	established := regexp.MustCompile(`"type":"Established","status":"True"`)
 	for _, file := range files {
-		var created struct{ Metadata struct{ Name string } }
-		must(s.t, json.Unmarshal(send(s.t, http.MethodPost, path, harness.ReadFile(s.t, harness.Upstream(s.t, "crds/"+file))), &created))
-		own := path + "/" + created.Metadata.Name
+		definition := documents(s.t, harness.ReadFile(s.t, harness.Upstream(s.t, "crds/"+file)))[0]
+		// A group under k8s.io must state its standing. kOps' files leave that out.
+		definition.Set("unapproved, for a test", "metadata", "annotations", "api-approved.kubernetes.io")
+		s.create(path, definition)
+		own := path + "/" + definition.Text("metadata", "name")
 		s.t.Cleanup(func() { send(s.t, http.MethodDelete, own, nil) })
-		await(s.t, created.Metadata.Name, func() bool { return established.Match(send(s.t, http.MethodGet, own, nil)) })
+		await(s.t, file, func() bool { return established.Match(send(s.t, http.MethodGet, own, nil)) })
 	}
 }
 
