@@ -39,11 +39,11 @@ type clusterConfig struct {
 
 	NodeGroups, ManagedNodeGroups []eksctlGroup
 	AutoModeConfig                struct {
-		Line    int `json:",line"`
+		Line    int `yamldoc:"line"`
 		Enabled bool
 	}
 	FargateProfiles []struct {
-		Line      int `json:",line"`
+		Line      int `yamldoc:"line"`
 		Name      string
 		Selectors []cluster.FargateSelector
 	}
@@ -51,7 +51,7 @@ type clusterConfig struct {
 }
 
 type eksctlAddon struct {
-	Line                              int `json:",line"`
+	Line                              int `yamldoc:"line"`
 	Name                              string
 	Version, ConfigurationValues      *yamldoc.Node
 	ServiceAccountRoleARN             *yamldoc.Node

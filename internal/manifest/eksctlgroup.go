@@ -23,7 +23,7 @@ const (
 )
 
 type eksctlGroup struct {
-	Line int `json:",line"`
+	Line int `yamldoc:"line"`
 	Name string
 
 	InstanceType          *yamldoc.Node

@@ -30,12 +30,12 @@ type nodePoolSpec struct {
 }
 
 type karpenterKubelet struct {
-	Line                 int `json:",line"`
+	Line                 int `yamldoc:"line"`
 	MaxPods, PodsPerCore *int
 }
 
 type requirement struct {
-	Line     int `json:",line"`
+	Line     int `yamldoc:"line"`
 	Key      string
 	Operator corev1.NodeSelectorOperator
 	Values   []string

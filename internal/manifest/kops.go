@@ -51,7 +51,7 @@ type kopsClusterSpec struct {
 }
 
 type kopsDriver struct {
-	Line              int `json:",line"`
+	Line              int `yamldoc:"line"`
 	Enabled, Managed  *bool
 	Version           *yamldoc.Node
 	VolumeAttachLimit *int
@@ -63,7 +63,7 @@ type kopsNetworking struct {
 	NonMasqueradeCIDR string
 	AmazonVPC         *struct {
 		Env []struct {
-			Line        int `json:",line"`
+			Line        int `yamldoc:"line"`
 			Name, Value string
 		}
 	}

@@ -30,7 +30,7 @@ type instanceGroup struct {
 }
 
 type kopsKubelet struct {
-	Line       int `json:",line"`
+	Line       int `yamldoc:"line"`
 	MaxPods    *int
 	NodeLabels map[string]string
 	Taints     []*yamldoc.Node

@@ -127,7 +127,7 @@ func (r *reader) count(line int, what string, value *int, fallback int) int {
 }
 
 type taint struct {
-	Line               int `json:",line"`
+	Line               int `yamldoc:"line"`
 	Key, Value, Effect string
 }
 

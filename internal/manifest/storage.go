@@ -47,7 +47,7 @@ func (r *reader) storageClass(node *yamldoc.Node) {
 }
 
 type claim struct {
-	Line     int `json:",line"`
+	Line     int `yamldoc:"line"`
 	Metadata metadata
 	Spec     struct {
 		StorageClassName *string

@@ -9,7 +9,7 @@ import (
 
 // Decode fills the struct that target points to. Fields go by their json tags or their names, in any letter case,
 // so Kubernetes' own types can be used. A field of type *Node takes the value as it is, and a field
-// tagged `json:",line"` the line on which its struct begins. Keys without a field are passed over.
+// tagged `yamldoc:"line"` the line on which its struct begins. Keys without a field are passed over.
 //
 // Unlike a JSON decoder it takes quoted numbers and unquoted versions, and names the line of a fault.
 func (n *Node) Decode(target any) error { return n.DecodeAs("", target) }
@@ -101,11 +101,11 @@ func (n *Node) decodeStruct(target reflect.Value, path string) error {
 		return n.mustBe(Map, path)
 	}
 	for declared, value := range target.Fields() {
-		name, option, _ := strings.Cut(declared.Tag.Get("json"), ",")
+		name, _, _ := strings.Cut(declared.Tag.Get("json"), ",")
 		if name == "" {
 			name = declared.Name
 		}
-		if option == "line" {
+		if declared.Tag.Get("yamldoc") == "line" {
 			value.SetInt(int64(n.Line))
 			continue
 		}

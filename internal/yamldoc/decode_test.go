@@ -11,7 +11,7 @@ import (
 )
 
 type sample struct {
-	Line    int `json:",line"`
+	Line    int `yamldoc:"line"`
 	Version string
 	Size    *int `json:"minSize,omitempty"`
 	Enabled bool

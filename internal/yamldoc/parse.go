@@ -77,12 +77,12 @@ var (
 	libraryMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	// templateSyntax matches Go's, Jinja's and Terraform's templates, and Jsonnet.
 	templateSyntax = regexp.MustCompile(`(?m)\{\{|\{%|%\{|^\$\{|^local \w+`)
-	jsonEscape     = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\[\\/]`)
+	jsonEscape     = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\[\\/]|[\x7f-\x9f\x{fffe}\x{ffff}]`)
 )
 
-// withYAMLEscapes respells the two escapes of JSON that the YAML library lacks: \/ and surrogate pairs.
+// withYAMLEscapes respells what JSON allows and the YAML library does not: \/, surrogate pairs and some raw characters.
 func withYAMLEscapes(text string) string {
-	if !strings.Contains(text, `\`) || !json.Valid([]byte(text)) {
+	if !json.Valid([]byte(text)) {
 		return text
 	}
 	return jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {

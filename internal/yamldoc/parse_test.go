@@ -41,6 +41,7 @@ func TestParse(t *testing.T) {
 		},
 		"JSON with tabs":      {"{\n\t\"a\": [\n\t\t1\n\t]\n}", `{"a":[1]}`},
 		"JSON's own escapes":  {`{"a": "x\/y \ud83d\ude00 \\/ \\ud83d"}`, `{"a":"x/y 😀 \\/ \\ud83d"}`},
+		"JSON's raw controls": {"[\"a\x7f\u0085b\"]", "[\"a\x7f\u0085b\"]"},
 		"backslashes of YAML": {`a: x\/y`, `{"a":"x\\/y"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
