@@ -119,6 +119,9 @@ func TestStorageClasses(t *testing.T) {
 	if len(c.Classes) != 1 || !c.Classes[0].Default || !c.Classes[0].WaitsForPod || len(c.Classes[0].AllowedTopologies) != 1 {
 		t.Errorf("got %+v", c.Classes)
 	}
+	if c := class(`"parameters": "?"`); len(c.Classes) != 1 || len(c.Gaps) != 1 || c.Incomplete {
+		t.Errorf("with unknown parameters, got %+v", c)
+	}
 	if c := class(`"volume_binding_mode": "?"`); len(c.Classes) != 0 || len(c.Gaps) != 1 {
 		t.Errorf("with an unknown binding mode, got %+v", c)
 	}

@@ -25,11 +25,17 @@ var objectKinds = []string{
 func (p *plan) readStorageClasses() {
 	for _, r := range slices.Concat(p.managed(storageClass), p.managed(storageClassV1)) {
 		class, known := p.storageClass(r)
-		if known {
-			p.part("").Classes = append(p.part("").Classes, class)
-		} else {
+		if !known {
 			p.skipObject(r)
+			continue
 		}
+		part := p.part("")
+		// One unknown parameter, such as a new key's id, makes the provider hide them all.
+		if r.at("parameters").hidden() {
+			class.Parameters = map[string]string{"type": cluster.UnknownText}
+			addGap(part, "The parameters of %s were not checked, as they are sensitive or not known yet.", r.address)
+		}
+		part.Classes = append(part.Classes, class)
 	}
 }
 
@@ -40,15 +46,11 @@ func (p *plan) storageClass(r *resource) (class cluster.Class, known bool) {
 		Default: cluster.IsDefaultClass(annotations), WaitsForPod: r.at("volume_binding_mode").text() == "WaitForFirstConsumer",
 		Parameters: map[string]string{},
 	}
-	for _, argument := range []string{"storage_provisioner", "volume_binding_mode", "parameters"} {
-		if r.at(argument).hidden() {
-			return class, false
-		}
-	}
+	known = known && !r.at("storage_provisioner").hidden() && !r.at("volume_binding_mode").hidden()
 	for _, key := range r.at("parameters").keys() {
 		parameter := r.at("parameters", key)
 		class.Parameters[key] = parameter.text()
-		known = known && (!parameter.hidden() || slices.Contains(harmlessKeys, key))
+		known = known && (!parameter.hidden() || r.at("parameters").hidden() || slices.Contains(harmlessKeys, key))
 	}
 	for _, block := range r.at("allowed_topologies").items() {
 		var term corev1.TopologySelectorTerm

@@ -28,10 +28,11 @@ func (t *trail) join(other trail) {
 	t.some, t.constant, t.opaque = t.some || other.some, t.constant || other.constant, t.opaque || other.opaque
 }
 
-// keyed narrows the instances of one block to the one with this key, if there is one.
+// keyed narrows a whole collection to its instance with this key. Among anything else, a key may pick any.
 func (t trail) keyed(key string) trail {
 	at := slices.IndexFunc(t.found, func(r *resource) bool { return r.key == key })
-	if at < 0 || slices.ContainsFunc(t.found, func(r *resource) bool { return r.in != t.found[0].in || r.name != t.found[0].name }) {
+	mixed := slices.ContainsFunc(t.found, func(r *resource) bool { return r.in != t.found[0].in || r.name != t.found[0].name })
+	if at < 0 || mixed || !t.some {
 		t.some = true
 	} else {
 		t.found, t.some = t.found[at:at+1:at+1], false
@@ -154,6 +155,11 @@ func (t *tracer) eachValue(scope instance, path steps) trail {
 // hasConstantEntry tells whether for_each draws on a variable in which this instance's entry is written out.
 // Modules filter such a map by locals, which would make all of it opaque.
 func hasConstantEntry(scope instance, forEach *tfjson.ExpressionData) bool {
+	for _, reference := range forEach.References {
+		if !strings.HasPrefix(reference, "var.") && !strings.HasPrefix(reference, "local.") {
+			return false
+		}
+	}
 	key, _ := strconv.Unquote(strings.Trim(scope.key, "[]"))
 	return slices.ContainsFunc(forEach.References, func(reference string) bool {
 		name, isVariable := strings.CutPrefix(reference, "var.")
@@ -182,7 +188,7 @@ func (t *tracer) resource(in *module, path steps) trail {
 	}
 	instances := in.resources[name]
 	if key == "" {
-		return trail{found: instances, some: len(instances) > 1}
+		return trail{found: instances, some: len(instances) > 0 && instances[0].key != ""}
 	}
 	if at := slices.IndexFunc(instances, func(r *resource) bool { return r.key == key }); at >= 0 {
 		return trail{found: instances[at : at+1]}

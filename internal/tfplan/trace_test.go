@@ -37,6 +37,8 @@ func TestZonesFollowReferences(t *testing.T) {
 		"each.key of another":        {inRoot("module.vpc.all each.key"), "?"},
 		"each.value":                 {inRoot("each.value.id"), "b"},
 		"count.index":                {inRoot(a + " " + b + " count.index"), "?"},
+		"a condition on each.key":    {inRoot("each.key " + a + " " + b), "?"},
+		"a condition on a count":     {inRoot("aws_subnet.twins " + a + " " + b), "?"},
 		"a condition":                {inRoot("var.wide " + a + " " + b), "?"},
 		"a local":                    {inRoot("local.more " + a + " " + b), "?"},
 		"an output":                  {inRoot("module.vpc.first " + b), "a b"},

@@ -67,11 +67,15 @@ func TestRealModule(t *testing.T) {
 	w.Write("network.tf", newNetwork).Write("terraform.tfvars", "vpc_id = null\nsubnets_by_zone = null")
 	edit(t, w, "var.subnets_by_zone", "local.subnets_by_zone", "var.vpc_id", "aws_vpc.this.id",
 		`name            = "db"`, `name = "sixteen-letters1"`+"\nimds_hop_limit = 2")
+	// moto gives a cluster no service CIDR of its own.
+	edit(t, w, moduleSource, `source = "./eks"
+		create_kms_key = false
+		encryption_config = null
+		dataplane_wait_duration = "0s"
+		service_ipv4_cidr = "172.20.0.0/16"`)
 	if v20 {
-		edit(t, w, moduleSource, "source = \"./eks\"\ncreate_kms_key = false\ncluster_encryption_config = {}", ">= 6.28", "~> 5.95",
+		edit(t, w, "encryption_config = null", "cluster_encryption_config = {}", "service_ipv4", "cluster_service_ipv4", ">= 6.28", "~> 5.95",
 			"name               =", "cluster_name =", "kubernetes_version = ebsk8s", "cluster_version = ebsk8s", "  addons =", "cluster_addons =")
-	} else {
-		edit(t, w, moduleSource, "source = \"./eks\"\ncreate_kms_key = false\nencryption_config = null")
 	}
 	w.Plan()
 	plan := examinePlan(t, w)
@@ -100,14 +104,15 @@ func TestPlansOfRealSubmodules(t *testing.T) {
 		edit(t, w, "kubernetes_version", "cluster_version")
 	}
 	w.Plan()
-	wantVerdicts(t, "the first plan", w.Run("show", "-json", "tfplan"))
+	// v20 chooses its subnets by a condition, whose outcome a plan does not show.
+	wantVerdicts(t, "the first plan", w.Run("show", "-json", "tfplan"), !v20)
 	w.Run("apply", "tfplan")
 	w.Plan()
-	wantVerdicts(t, "the second plan", w.Run("show", "-json", "tfplan"))
-	wantVerdicts(t, "the state", w.Run("show", "-json"))
+	wantVerdicts(t, "the second plan", w.Run("show", "-json", "tfplan"), true)
+	wantVerdicts(t, "the state", w.Run("show", "-json"), true)
 }
 
-func wantVerdicts(t *testing.T, input string, shown []byte) {
+func wantVerdicts(t *testing.T, input string, shown []byte, zonesKnown bool) {
 	t.Helper()
 	t.Log(input)
 	clusters := examineAll(t, shown)
@@ -115,7 +120,6 @@ func wantVerdicts(t *testing.T, input string, shown []byte) {
 		t.Fatalf("%s: got %+v", input, clusters)
 	}
 	clusters[1].wantSound(t, 3)
-	clusters[1].wantOneZoneEach(t)
 
 	got := map[string][]string{}
 	for _, finding := range clusters[0].Findings {
@@ -129,6 +133,11 @@ func wantVerdicts(t *testing.T, input string, shown []byte) {
 		"group-spans-zones":     {"faulty_managed", "faulty_self"},
 		"node-plugin-missing":   {"faulty_windows"},
 		"attach-limit-too-high": {"faulty_managed", "faulty_self"},
+	}
+	if zonesKnown {
+		clusters[1].wantOneZoneEach(t)
+	} else {
+		delete(want, "group-spans-zones")
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s:\n%s", input, diff)
