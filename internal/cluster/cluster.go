@@ -99,7 +99,7 @@ func Assemble(parts []Cluster) []Cluster {
 	var clusters []Cluster
 	var nameless Cluster
 	for _, part := range parts {
-		at := slices.IndexFunc(clusters, func(c Cluster) bool { return c.Name == part.Name })
+		at := slices.IndexFunc(clusters, func(c Cluster) bool { return c.Name == part.Name && !c.repeats(part) })
 		switch {
 		case part.Name == "":
 			nameless.Add(part)
@@ -109,11 +109,12 @@ func Assemble(parts []Cluster) []Cluster {
 			clusters[at].Add(part)
 		}
 	}
-	if len(clusters) == 1 {
+	if len(clusters) == 1 || len(clusters) > 1 && nameless.IsEmpty() {
 		clusters[0].Add(nameless)
-	}
-	if len(clusters) == 1 || nameless.IsEmpty() {
 		return clusters
+	}
+	if nameless.IsEmpty() {
+		return nil
 	}
 	for i := range clusters {
 		clusters[i].Incomplete = clusters[i].Incomplete || len(nameless.Drivers) > 0 || nameless.ControllerHasRole
@@ -126,6 +127,14 @@ func Assemble(parts []Cluster) []Cluster {
 			"belong to any. Those were checked on their own; check one cluster at a time to compare them with its nodes."})
 	}
 	return append(clusters, nameless)
+}
+
+// repeats tells a second definition under the same name, as for another environment, from a further part.
+func (c *Cluster) repeats(part Cluster) bool {
+	return slices.ContainsFunc(part.Drivers, func(d Driver) bool { return d.Installer != Chart && c.driverBy(d.Installer) != nil }) ||
+		slices.ContainsFunc(part.Groups, func(g Group) bool {
+			return !g.IsServerless() && slices.ContainsFunc(c.Groups, func(own Group) bool { return own.Subject() == g.Subject() })
+		})
 }
 
 // IsEmpty tells whether there is nothing to check.

@@ -37,6 +37,8 @@ type Driver struct {
 	ValuesUnknown bool
 	// Sensitive is set when nothing from the values may be printed.
 	Sensitive bool
+	// Generated is set when the values are those of ebsk8s_csi_addon, so that advice names its arguments.
+	Generated bool
 	// Assumed is set when the input shows no driver, and this one stands in with default values.
 	Assumed bool
 	// RoleShown is set when the input would show the controller's role if it had one.

@@ -49,6 +49,8 @@ type Group struct {
 	MaxPods      int
 	HopLimit     int
 	MetadataOff  bool
+	// TokensOptional lets pods fall back on IMDSv1, which the hop limit does not bind.
+	TokensOptional bool
 
 	// Labels are the user's; ToolLabels are added by whatever creates the group.
 	Labels, ToolLabels map[string]string
@@ -93,11 +95,16 @@ func (g *Group) IsAutoScalingGroup() bool {
 	return g.Manager == EKS || g.Manager == Self || g.Manager == Kops
 }
 
-// IsServerless tells whether AWS runs the nodes, so that the driver's plugin has no place on them.
+// IsServerless tells whether AWS runs the nodes.
 func (g *Group) IsServerless() bool { return g.Manager == AutoMode || g.Manager == Fargate }
 
+// ForeignComputeTypes are the values of ComputeTypeLabel on nodes where the plugin cannot or need not run.
+var ForeignComputeTypes = []string{"fargate", "auto", "hybrid"}
+
 // NeedsPlugin tells whether pods on the group mount volumes through the driver.
-func (g *Group) NeedsPlugin() bool { return !g.NoEBS && !g.IsServerless() }
+func (g *Group) NeedsPlugin() bool {
+	return !g.NoEBS && !g.IsServerless() && !slices.Contains(ForeignComputeTypes, g.Labels[ComputeTypeLabel])
+}
 
 // MayHaveNodes is false for a group that is held at size 0.
 func (g *Group) MayHaveNodes() bool {

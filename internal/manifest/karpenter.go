@@ -158,8 +158,8 @@ type nodeClassSpec struct {
 	NetworkInterfaces   []struct{ NetworkCardIndex int }
 	Kubelet             karpenterKubelet
 	MetadataOptions     struct {
-		HTTPEndpoint            string
-		HTTPPutResponseHopLimit *int
+		HTTPEndpoint, HTTPTokens string
+		HTTPPutResponseHopLimit  *int
 	}
 }
 
@@ -182,7 +182,8 @@ func (r *reader) nodeClass(node *yamldoc.Node) {
 	}
 	g := cluster.Group{
 		Place: r.place, Image: r.image(node.Line, family), MetadataOff: spec.MetadataOptions.HTTPEndpoint == "disabled",
-		HopLimit: r.count(node.Line, "httpPutResponseHopLimit", spec.MetadataOptions.HTTPPutResponseHopLimit, hopLimit),
+		HopLimit:       r.count(node.Line, "httpPutResponseHopLimit", spec.MetadataOptions.HTTPPutResponseHopLimit, hopLimit),
+		TokensOptional: spec.MetadataOptions.HTTPTokens == "optional",
 	}
 	if family == "" {
 		g.Unknown |= cluster.Image | cluster.Disks
@@ -227,7 +228,7 @@ func (p nodePool) with(classes []nodeClass) cluster.Group {
 		g.Image = machine.Image
 	}
 	g.ExtraVolumes, g.ExtraENIs, g.MaxPods = machine.ExtraVolumes, machine.ExtraENIs, cmp.Or(g.MaxPods, machine.MaxPods)
-	g.HopLimit, g.MetadataOff = machine.HopLimit, machine.MetadataOff
+	g.HopLimit, g.MetadataOff, g.TokensOptional = machine.HopLimit, machine.MetadataOff, machine.TokensOptional
 	g.InEveryZone = g.InEveryZone && !classes[0].picksSubnets
 	g.Unknown |= machine.Unknown
 	return g

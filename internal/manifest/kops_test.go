@@ -76,8 +76,11 @@ func TestKopsGroupsWithoutTheirCluster(t *testing.T) {
 
 func TestKopsGroupPrefersTheClusterInItsFile(t *testing.T) {
 	other := strings.ReplaceAll(kopsCluster(""), "private", "public")
-	c := read(t, other, kopsCluster("")+kopsGroup("db", "subnets: [private-a]"), other)
-	same(t, "zones", c.Groups[0].Zones, []string{"us-east-1a"})
+	clusters, err := assemble(other, kopsCluster("")+kopsGroup("db", "subnets: [private-a]"), other)
+	if err != nil || len(clusters) != 3 || len(clusters[1].Groups) != 1 {
+		t.Fatalf("want three definitions apart, and the group in the second; got %+v and %v", clusters, err)
+	}
+	same(t, "zones", clusters[1].Groups[0].Zones, []string{"us-east-1a"})
 }
 
 func TestKopsDriver(t *testing.T) {

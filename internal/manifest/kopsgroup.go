@@ -54,7 +54,10 @@ type instanceGroupSpec struct {
 	NodeLabels, CloudLabels map[string]string
 	Volumes                 []struct{}
 	Kubelet                 kopsKubelet
-	InstanceMetadata        struct{ HTTPPutResponseHopLimit *int }
+	InstanceMetadata        struct {
+		HTTPPutResponseHopLimit *int
+		HTTPTokens              string
+	}
 }
 
 func (r *reader) instanceGroup(node *yamldoc.Node) {
@@ -69,8 +72,9 @@ func (r *reader) instanceGroup(node *yamldoc.Node) {
 	g := cluster.Group{
 		Name: written.Metadata.Name, Place: r.place.At(node.Line), Manager: cluster.Kops,
 		Image: attach.Image{Family: attach.Custom}, ExtraVolumes: len(spec.Volumes),
-		HopLimit: r.count(node.Line, "httpPutResponseHopLimit", spec.InstanceMetadata.HTTPPutResponseHopLimit, kopsHopLimit),
-		Labels:   spec.NodeLabels, Tags: spec.CloudLabels,
+		HopLimit:       r.count(node.Line, "httpPutResponseHopLimit", spec.InstanceMetadata.HTTPPutResponseHopLimit, kopsHopLimit),
+		TokensOptional: spec.InstanceMetadata.HTTPTokens == "optional",
+		Labels:         spec.NodeLabels, Tags: spec.CloudLabels,
 		ToolLabels: map[string]string{"kops.k8s.io/instancegroup": written.Metadata.Name},
 	}
 	if strings.Contains(spec.Image, "amzn2-") {

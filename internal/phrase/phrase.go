@@ -52,7 +52,22 @@ func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d %s", n, Plural(noun))
+}
+
+// Plural gives the plural of a regular noun.
+func Plural(noun string) string {
+	if strings.HasSuffix(noun, "s") {
+		return noun + "es"
+	}
+	return noun + "s"
+}
+
+// PluralVerb fits a predicate such as "has no effect" to several subjects.
+func PluralVerb(predicate string) string {
+	verb, rest, _ := strings.Cut(predicate, " ")
+	irregular := map[string]string{"is": "are", "has": "have"}
+	return cmp.Or(irregular[verb], strings.TrimSuffix(verb, "s")) + " " + rest
 }
 
 // DidYouMean gives " Did you mean a or b?", or nothing when no name is close.

@@ -14,6 +14,7 @@ var (
 	KubernetesNeedsDriver   = in("1.23..") // in-tree EBS calls go to the driver
 	EKSRefreshesCount       = in("1.34..") // MutableCSINodeAllocatableCount is on
 	UpstreamRefreshesCount  = in("1.35..")
+	EKSDefaultsToAL2023     = in("1.30..")
 	EKSCreatesDefaultClass  = in("0.0..1.30")
 	AutoscalerOfKopsIsKnown = in("1.29..") // kOps runs the cluster's minor release, whose patches no longer differ
 )

@@ -13,11 +13,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 )
 
-// What EKS gives a managed group that does not say otherwise.
-const (
-	defaultInstanceType = "t3.medium"
-	defaultHopLimit     = 2
-)
+// defaultInstanceType is what EKS gives a managed group that names none.
+const defaultInstanceType = "t3.medium"
 
 func (p *plan) readGroups() {
 	tags, roles := p.readTags(), p.readGrants()
@@ -76,7 +73,7 @@ func (p *plan) managedGroup(r *resource) cluster.Group {
 	}
 
 	if len(r.at("launch_template").items()) == 0 {
-		g.HopLimit = defaultHopLimit
+		p.setDefaultHopLimit(&g, r)
 	} else {
 		applyTemplates(&g, p.templatesOf(r, templateBlock))
 	}
@@ -84,6 +81,18 @@ func (p *plan) managedGroup(r *resource) cluster.Group {
 		g.InstanceTypes = []string{defaultInstanceType}
 	}
 	return g
+}
+
+// setDefaultHopLimit follows the launch template that EKS makes itself, which keeps pods from metadata on AL2023.
+func (p *plan) setDefaultHopLimit(g *cluster.Group, r *resource) {
+	switch {
+	case g.Unknown.Has(cluster.Image), r.leftToProvider("ami_type") && !release.EKSDefaultsToAL2023.In(p.partOf(r).Versions.Kubernetes):
+		g.Unknown |= cluster.Metadata
+	case g.Image.Family == attach.AL2023:
+		g.HopLimit = 1
+	default:
+		g.HopLimit = 2
+	}
 }
 
 func setSizes(g *cluster.Group, sizes value, desired string) {

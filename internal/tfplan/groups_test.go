@@ -41,7 +41,8 @@ func TestLaunchTemplates(t *testing.T) {
 		resources []planned
 		want      facts
 	}{
-		"none":                   {[]planned{group("aws_eks_node_group.g", ""), other}, facts{Hops: 2}},
+		"none, on AL2023":        {[]planned{group("aws_eks_node_group.g", `"ami_type": "AL2023_x86_64_STANDARD"`), other}, facts{Hops: 1}},
+		"none, on AL2":           {[]planned{group("aws_eks_node_group.g", `"ami_type": "AL2_x86_64"`), other}, facts{Hops: 2}},
 		"by reference":           {[]planned{traced("aws_launch_template.t.id"), fresh("aws_launch_template.t"), other}, found},
 		"one of several alike":   {[]planned{traced("aws_launch_template.t"), fresh("aws_launch_template.t[0]"), fresh("aws_launch_template.t[1]")}, found},
 		"one of several unalike": {[]planned{traced("aws_launch_template.t.id aws_launch_template.other.id"), fresh("aws_launch_template.t"), other}, unknown},

@@ -143,8 +143,8 @@ func addGap(part *cluster.Cluster, format string, args ...any) {
 // noteOmissions records what the input as a whole leaves out.
 func (p *plan) noteOmissions(doc *document) {
 	for _, part := range p.parts {
-		// Groups whose cluster is made elsewhere may have siblings there.
-		part.Partial = part.Partial || len(part.Groups) > 0 && !p.showsCluster(part)
+		// Groups whose cluster and driver are both made elsewhere are an addition to that.
+		part.Partial = part.Partial || len(part.Groups) > 0 && len(part.Drivers) == 0 && !p.showsCluster(part)
 		if doc.Errored || doc.Complete != nil && !*doc.Complete {
 			part.Incomplete = true
 			addGap(part, "The plan failed or was limited to some resources, so it may lack others.")

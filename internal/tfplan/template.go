@@ -131,6 +131,7 @@ func withTemplate(g cluster.Group, template *resource) cluster.Group {
 
 	metadata := template.at("metadata_options")
 	g.MetadataOff = metadata.at("http_endpoint").text() == "disabled"
+	g.TokensOptional = metadata.at("http_tokens").text() == "optional"
 	// Without a hop limit, the account's or the image's default holds.
 	if g.HopLimit, _ = metadata.at("http_put_response_hop_limit").count(); g.HopLimit == 0 && !g.MetadataOff {
 		g.Unknown |= cluster.Metadata
