@@ -18,7 +18,7 @@ func reachesMetadata(g *cluster.Group, hostNetwork bool) placement.Verdict {
 	switch {
 	case g.MetadataOff:
 		return placement.No
-	case hostNetwork:
+	case hostNetwork, g.TokensOptional:
 		return placement.Yes
 	case g.Unknown.Has(cluster.Metadata):
 		return placement.Maybe
@@ -145,10 +145,13 @@ func (r *run) drifts(g group, n node, p *plugin) bool {
 }
 
 func (r *run) driftCause(e excess) (cause, fix string) {
-	fix = "Let ebsk8s_csi_addon set a limit for each type, or set volumeAttachLimit to the lowest safe limit"
+	fix = "Set volumeAttachLimit to the lowest safe limit, or let the ebsk8s_csi_addon resource set one for each type"
+	if r.driver.Generated {
+		fix = `Use limit_strategy "per_type"`
+	}
 	switch {
 	case reservesTooFew(e.node, e.plugin):
-		return "reservedVolumeAttachments is lower than the number of system volumes.", "Raise it, or let ebsk8s_csi_addon set a limit for each type."
+		return "reservedVolumeAttachments is lower than the number of system volumes.", fix + ". Or raise the reserve."
 	case e.plugin.seesDevices(e.node) == placement.No:
 		cause = "The plugin cannot reach instance metadata (a hop limit of 1 keeps pods from it), so it assumes one disk and one network interface for good."
 		if r.refreshes() == placement.Yes || e.safe.InterfaceSlots == 0 {

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,8 +43,8 @@ func (g group) subject() subject {
 	return s
 }
 
-// claim is a finding without its subject. Subjects of which the same is claimed share one finding,
-// so says uses a verb such as "would" that fits one subject or many.
+// claim is a finding without its subject. Subjects of which the same is claimed share one finding.
+// says follows the subject, and begins with its verb.
 type claim struct {
 	says, detail, fix string
 	// level replaces the rule's own.
@@ -61,9 +62,13 @@ type omission struct{ rule, reason string }
 // ledger collects findings and omissions in order, each with its subjects.
 type ledger struct {
 	entries    []entry
-	subjects   map[entry][]subject
+	subjects   map[entry]map[string]subject
 	omissions  []omission
-	omittedFor map[omission][]string
+	omittedFor map[omission]map[string]bool
+}
+
+func newLedger() ledger {
+	return ledger{subjects: map[entry]map[string]subject{}, omittedFor: map[omission]map[string]bool{}}
 }
 
 // level returns the level of the running rule for a group, or for the cluster. A group's own setting wins.
@@ -90,14 +95,11 @@ func (r *run) report(s subject, c claim) {
 	}
 	e := entry{claim: c, rule: r.rule.ID, noun: s.noun}
 	e.toldByPool = r.rule.OfGroup && !r.GroupRulesOnly && s.group != nil && s.group.Pool != "" && c.level == cmp.Or(s.group.Rules[r.rule.ID], usual)
-	if r.subjects == nil {
-		r.subjects = map[entry][]subject{}
-	}
 	if r.subjects[e] == nil {
-		r.entries = append(r.entries, e)
+		r.entries, r.subjects[e] = append(r.entries, e), map[string]subject{}
 	}
-	if !slices.ContainsFunc(r.subjects[e], func(other subject) bool { return other.name == s.name }) {
-		r.subjects[e] = append(r.subjects[e], s)
+	if _, seen := r.subjects[e][s.name]; !seen {
+		r.subjects[e][s.name] = s
 	}
 }
 
@@ -114,17 +116,12 @@ func (r *run) skipFor(s subject, reason string) {
 		return
 	}
 	o := omission{r.rule.ID, reason}
-	labels, seen := r.omittedFor[o]
-	if !seen {
-		r.omissions = append(r.omissions, o)
+	if r.omittedFor[o] == nil {
+		r.omissions, r.omittedFor[o] = append(r.omissions, o), map[string]bool{}
 	}
-	if s.label != "" && !slices.Contains(labels, s.label) {
-		labels = append(labels, s.label)
+	if s.label != "" {
+		r.omittedFor[o][s.label] = true
 	}
-	if r.omittedFor == nil {
-		r.omittedFor = map[omission][]string{}
-	}
-	r.omittedFor[o] = labels
 }
 
 func (r *run) finish() Report {
@@ -143,8 +140,7 @@ func (r *run) finish() Report {
 			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Rule, b.Rule))
 	})
 	for _, o := range r.omissions {
-		if labels := r.omittedFor[o]; len(labels) > 0 {
-			slices.Sort(labels)
+		if labels := slices.Sorted(maps.Keys(r.omittedFor[o])); len(labels) > 0 {
 			o.reason = fmt.Sprintf("For %s: %s", phrase.And(labels), o.reason)
 		}
 		report.NotChecked = append(report.NotChecked, cluster.Gap{Rule: o.rule, Reason: o.reason})
@@ -153,21 +149,19 @@ func (r *run) finish() Report {
 	return report
 }
 
-func (e entry) finding(subjects []subject) Finding {
-	slices.SortFunc(subjects, func(a, b subject) int { return cmp.Compare(a.name, b.name) })
-	var names, labels []string
-	for _, s := range subjects {
-		names, labels = append(names, s.name), append(labels, s.label)
+func (e entry) finding(subjects map[string]subject) Finding {
+	names := slices.Sorted(maps.Keys(subjects))
+	labels := make([]string, len(names))
+	for i, name := range names {
+		labels[i] = subjects[name].label
 	}
-	noun := e.noun
-	if len(subjects) > 1 && strings.HasSuffix(noun, "s") {
-		noun += "es"
-	} else if len(subjects) > 1 {
-		noun += "s"
+	noun, says := e.noun, e.says
+	if len(subjects) > 1 {
+		noun, says = phrase.Plural(noun), phrase.PluralVerb(says)
 	}
 	return Finding{
-		Rule: e.rule, Severity: e.level, Subject: strings.Join(names, ", "), Place: subjects[0].place,
-		Summary: strings.TrimSpace(noun+" "+phrase.And(labels)) + " " + e.says,
+		Rule: e.rule, Severity: e.level, Subject: strings.Join(names, ", "), Place: subjects[names[0]].place,
+		Summary: strings.TrimSpace(noun+" "+phrase.And(labels)) + " " + says,
 		Detail:  e.detail, Fix: e.fix, ToldByPool: e.toldByPool,
 	}
 }

@@ -76,10 +76,13 @@ func checkLimitTooHigh(r *run) {
 			continue
 		}
 		key := strings.Join(append(slices.Clone(worst.plugin.Path), chart.LimitKey), ".")
+		fix := fmt.Sprintf("Lower %s to %d, or let the ebsk8s_csi_addon resource set a safe limit for each type.", key, worst.safe.Limit)
+		if r.driver.Generated {
+			fix = fmt.Sprintf("Remove the limit that you gave in limit_overrides or values, or lower it to %d.", worst.safe.Limit)
+		}
 		r.report(g.subject(), claim{
-			says:   worst.says("would"),
+			says: worst.says("would"), fix: fix,
 			detail: fmt.Sprintf("%s. A pod whose volume finds no slot hangs in ContainerCreating.%s", worst.safe.Sum(), others),
-			fix:    fmt.Sprintf("Lower %s to %d, or let ebsk8s_csi_addon set a safe limit for each type.", key, worst.safe.Limit),
 		})
 	}
 }

@@ -146,16 +146,17 @@ func checkPluginDoubled(r *run) {
 	for _, g := range groups {
 		var crowded []node
 		for _, n := range g.nodes {
-			if len(n.runs) > 1 {
+			if len(n.runs)+len(n.evicted) > 1 {
 				crowded = append(crowded, n)
-			} else if len(n.runs)+len(n.mayRun) > 1 {
+			} else if len(n.runs)+len(n.evicted)+len(n.mayRun) > 1 {
 				r.skipForPlacement(g, n)
 			}
 		}
 		if len(crowded) == 0 || r.mayBeLeftOut(g, crowded) {
 			continue
 		}
-		first, second := crowded[0].runs[0], crowded[0].runs[1]
+		landing := slices.Concat(crowded[0].runs, crowded[0].evicted)
+		first, second := landing[0], landing[1]
 		fix := "Exclude these nodes from one of them with a NotIn affinity, or let ebsk8s_csi_addon generate the DaemonSets."
 		if first.OS != second.OS {
 			fix = "Remove kubernetes.io/os from nodeSelector, as it also applies to the twin for the other system, or set node.enableWindows to false."

@@ -25,7 +25,7 @@ type Input struct {
 
 // Run applies every rule that is not switched off. It fails on an instance type that the catalog lacks.
 func Run(input Input) (Report, error) {
-	r := &run{Input: input, driver: input.Cluster.Driver()}
+	r := &run{Input: input, driver: input.Cluster.Driver(), ledger: newLedger()}
 	if !input.GroupRulesOnly {
 		r.renderDriver()
 	}
@@ -72,6 +72,8 @@ type node struct {
 	safe attach.Breakdown
 	// runs lists the plugins that stay on the node, and mayRun those for which that hangs on something unknown.
 	runs, mayRun []*plugin
+	// evicted lists those that land there and are evicted in time, whereupon their DaemonSets send them back.
+	evicted []*plugin
 }
 
 func (r *run) renderDriver() {
@@ -128,11 +130,17 @@ func (r *run) expandGroups() error {
 
 func (r *run) withPlugins(n node) node {
 	for i := range r.plugins {
-		switch r.plugins[i].pod.Stays(n.Node) {
-		case placement.Yes:
-			n.runs = append(n.runs, &r.plugins[i])
-		case placement.Maybe:
-			n.mayRun = append(n.mayRun, &r.plugins[i])
+		p := &r.plugins[i]
+		switch fits := p.pod.Fits(n.Node); {
+		case fits == placement.No:
+		case p.pod.Stays(n.Node) == placement.No:
+			if fits == placement.Yes {
+				n.evicted = append(n.evicted, p)
+			}
+		case fits == placement.Yes:
+			n.runs = append(n.runs, p)
+		default:
+			n.mayRun = append(n.mayRun, p)
 		}
 	}
 	return n

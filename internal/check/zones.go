@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
@@ -23,18 +21,6 @@ func (g group) isIn(zone string) placement.Verdict {
 		return placement.Maybe
 	}
 	return placement.No
-}
-
-// takesPodsOf tells whether every pod that the other group's labels and taints admit is admitted here too.
-func (g group) takesPodsOf(other group) bool {
-	for key, value := range other.Labels {
-		if own, has := g.Labels[key]; !has || own != value {
-			return false
-		}
-	}
-	theirs := other.LastingTaints()
-	return g.Image.OS() == other.Image.OS() &&
-		!slices.ContainsFunc(g.LastingTaints(), func(taint corev1.Taint) bool { return !slices.Contains(theirs, taint) })
 }
 
 // isServed tells whether a pod with a volume can have a node in any of the zones. Where it cannot tell, it says so and passes.
@@ -85,14 +71,15 @@ var groupSpansZones = Rule{
 
 func checkGroupSpansZones(r *run) {
 	groups := r.scalingGroups()
+	others := indexPeers(groups)
 	for _, g := range groups {
 		if !g.SpansZones() {
 			r.lacks(g, cluster.Zones)
 			continue
 		}
 		uncovered := slices.DeleteFunc(slices.Clone(g.Zones), func(zone string) bool {
-			return slices.ContainsFunc(groups, func(other group) bool {
-				return slices.Equal(other.Zones, []string{zone}) && !other.Unknown.Has(cluster.Zones) && other.takesPodsOf(g)
+			return others.anyTakesPodsOf(g, func(other group) bool {
+				return slices.Equal(other.Zones, []string{zone}) && !other.Unknown.Has(cluster.Zones)
 			})
 		})
 		if len(uncovered) == 0 && !g.InEveryZone {
@@ -144,14 +131,15 @@ var singleInstanceType = Rule{
 
 func checkSingleType(r *run) {
 	groups := r.volumeGroups()
+	others := indexPeers(groups)
 	for _, g := range groups {
 		types := g.types()
 		if len(types) != 1 || g.Unknown.Has(cluster.Types) {
 			continue
 		}
 		hasNoAlternative := func(zone string) bool {
-			return !slices.ContainsFunc(groups, func(other group) bool {
-				return (zone == "" || other.isIn(zone) != placement.No) && other.takesPodsOf(g) &&
+			return !others.anyTakesPodsOf(g, func(other group) bool {
+				return (zone == "" || other.isIn(zone) != placement.No) &&
 					slices.ContainsFunc(other.nodes, func(n node) bool { return n.Type.Name != types[0].Name })
 			})
 		}

@@ -1,0 +1,54 @@
+// Command pages writes a page of the manual for each rule, and their index. It runs in the checkout's top folder.
+package main
+
+import (
+	_ "embed"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/template"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+)
+
+var (
+	//go:embed rule.md.tmpl
+	rulePage string
+	//go:embed index.md.tmpl
+	indexPage string
+)
+
+func main() {
+	log.SetFlags(0)
+	for _, rule := range check.Rules {
+		if err := write("rule-"+rule.ID+".md", rulePage, rule); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := write("rules.md", indexPage, check.Rules); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func write(name, source string, data any) error {
+	page, err := template.New(name).Funcs(template.FuncMap{"example": example, "cell": cell}).Parse(source)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	if err := page.Execute(&text, data); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join("docs", "guides", name), []byte(text.String()), 0o644)
+}
+
+func example(id, name string) (string, error) {
+	text, err := os.ReadFile(filepath.Join("examples", "rules", id, name))
+	return strings.TrimSpace(string(text)), err
+}
+
+// cell fits a symptom into a table.
+func cell(symptom string) string {
+	return strings.NewReplacer("\n", "<br>", "|", `\|`).Replace(symptom)
+}

@@ -1,0 +1,130 @@
+package check_test
+
+import (
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+)
+
+func hostAffinity(kind, app string) string {
+	return "affinity: {" + kind + ": {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: " + app + "}}}]}}"
+}
+
+func TestWorkloads(t *testing.T) {
+	const growing, limit = large + ", minSize: 1, maxSize: 3", "node: {volumeAttachLimit: 19}"
+	with := func(more string) scene { return scene{group: growing, values: limit, more: more} }
+	fargate := func(c *cluster.Cluster) {
+		c.Groups = append(c.Groups, cluster.NewFargate("fp", cluster.Place{}, []cluster.FargateSelector{{Namespace: "def*"}}))
+	}
+	cases{
+		"just fits":          {with(store("a", 57, 1, "")), silent},
+		"one more":           {with(store("a", 58, 1, "")), "58 volumes, and the nodes have room for 57"},
+		"pods do not divide": {with(store("a", 4, 10, "")), "room for 30"},
+		"one large pod":      {with(store("a", 1, 20, "")), "20 volumes in one pod"},
+		"around one pod":     {with(store("a", 1, 1, "") + store("b", 19, 1, hostAffinity("podAffinity", "a"))), "gather 20"},
+		"around two pods":    {with(store("a", 2, 1, "") + store("b", 19, 1, hostAffinity("podAffinity", "a"))), silent},
+		"Karpenter has room": {with(store("a", 500, 1, "") + nodePool("")), silent},
+		"in part":            {scene{group: growing, values: limit, more: store("a", 58, 1, ""), change: partial}, notChecked},
+		"another provider":   {with(store("a", 58, 1, "") + class("gp2", "provisioner: efs.csi.aws.com")), silent},
+		"Fargate":            {scene{more: store("a", 1, 1, ""), change: fargate}, `profile "fp"`},
+	}.judge(t, "workload-does-not-fit")
+
+	const held = growing + ", taints: [{key: " + cluster.StartupTaintKey + ", effect: NoSchedule}]"
+	cases{
+		"fits one node":    {with(store("a", 19, 1, "")), silent},
+		"one to a host":    {with(store("a", 20, 1, hostAffinity("podAntiAffinity", "a"))), silent},
+		"cannot grow":      {scene{group: large, values: limit, more: store("a", 20, 1, "")}, silent},
+		"advice is gentle": {with(store("a", 20, 1, "")), "to a new group"},
+		"held back":        {scene{group: held, values: limit, more: store("a", 20, 1, "")}, silent},
+		"tolerated":        {scene{group: held, values: limit, more: store("a", 20, 1, "tolerations: [{key: "+cluster.StartupTaintKey+", operator: Exists}]")}, "would tolerate"},
+	}.judge(t, "startup-taint-missing")
+}
+
+func TestZonesAndScaling(t *testing.T) {
+	const wide = large + ", availabilityZones: [us-east-1a, us-east-1b]"
+	perZone := func(c *cluster.Cluster) {
+		for _, zone := range c.Groups[1].Zones {
+			twin := c.Groups[1]
+			twin.Name, twin.Zones = zone, []string{zone}
+			c.Groups = append(c.Groups, twin)
+		}
+	}
+	cases{
+		"backed up in each zone": {scene{group: wide, change: perZone}, silent},
+		"zones unknown":          {scene{group: large, change: unknown(cluster.Zones)}, notChecked},
+	}.judge(t, "group-spans-zones")
+
+	const empty = large + ", minSize: 0, maxSize: 2, labels: {pool: db}, taints: [{key: a, value: b, effect: NoSchedule}]"
+	selfManaged := func(c *cluster.Cluster) { autoscaler("1.33.0")(c); c.Groups[1].Manager = cluster.Self }
+	cases{
+		"no autoscaler named": {scene{group: empty}, notChecked},
+		"managed":             {scene{group: empty, change: autoscaler("1.33.0")}, silent},
+		"backport":            {scene{addon: "v1.30.0-eksbuild.1", group: empty, change: autoscaler("1.27.4")}, silent},
+		"before the backport": {scene{addon: "v1.30.0-eksbuild.1", group: empty, change: autoscaler("1.27.3")}, cluster.DriverZoneLabel},
+		"effect dropped":      {scene{group: empty + ", propagateASGTags: true", change: selfManaged}, "tags: " + cluster.TaintTagPrefix + "a=b:NoSchedule."},
+		"another zone":        {scene{group: empty + ", propagateASGTags: true, tags: {" + cluster.LabelTagPrefix + cluster.DriverZoneLabel + ": us-east-1b}"}, "us-east-1b, not us-east-1a"},
+	}.judge(t, "scale-from-zero-labels")
+
+	volume := func(status string) string {
+		return object("v1", "PersistentVolume", "data", "spec: {awsElasticBlockStore: {volumeID: 'aws://us-east-1c/vol-1'}}, status: {phase: "+status+"}")
+	}
+	cases{
+		"released":            {scene{more: volume("Released")}, silent},
+		"Karpenter may serve": {scene{more: volume("Bound") + nodePool("")}, notChecked},
+		"Karpenter may not":   {scene{more: volume("Bound") + nodePool("{key: topology.kubernetes.io/zone, operator: NotIn, values: [us-east-1c]}")}, "no node in us-east-1c"},
+	}.judge(t, "volume-zone-unserved")
+
+	cases{
+		"slightly less memory": {scene{group: "instanceTypes: [r5.large, r4.large], minSize: 1, maxSize: 2"}, silent},
+		"twice the memory":     {scene{group: "instanceTypes: [r5.large, m5.large], minSize: 1, maxSize: 2"}, "plans with r5.large"},
+		"not autoscaled":       {scene{group: "instanceTypes: [r5.large, m5.large]"}, silent},
+	}.judge(t, "mixed-instance-sizes")
+}
+
+func TestClasses(t *testing.T) {
+	topology := func(key, values string) scene {
+		return scene{more: class("a", "allowedTopologies: [{matchLabelExpressions: [{key: "+key+", values: ["+values+"]}]}]")}
+	}
+	cases{
+		"spare zone":     {topology("topology.kubernetes.io/zone", "us-east-1a, us-east-1c"), silent},
+		"beta key":       {topology("failure-domain.beta.kubernetes.io/zone", "us-east-1a"), "does not read"},
+		"id for a name":  {topology("topology.kubernetes.io/zone", "us-east-1a, use1-az1"), "mix zone ids"},
+		"ids on the key": {topology("topology.k8s.aws/zone-id", "use1-az1"), notChecked},
+	}.judge(t, "storage-class-topology")
+
+	const elsewhere, builtIn = large + ", availabilityZones: [us-east-1b]", "provisioner: kubernetes.io/aws-ebs"
+	cases{
+		"one zone":      {scene{more: class("a", "")}, silent},
+		"pinned":        {scene{group: elsewhere, more: topology("topology.kubernetes.io/zone", "us-east-1a").more}, silent},
+		"unused gp2":    {scene{group: elsewhere, more: class("gp2", builtIn)}, silent},
+		"gp2 in use":    {scene{group: elsewhere, more: class("gp2", builtIn) + store("a", 1, 1, "")}, `"gp2"`},
+		"chart's class": {scene{group: elsewhere, values: "defaultStorageClass: {enabled: true}"}, silent},
+	}.judge(t, "immediate-binding")
+
+	claim := object("v1", "PersistentVolumeClaim", "data", "spec: {}")
+	isDefault := class("a, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}", "")
+	cases{
+		"the add-on's too": {scene{values: "defaultStorageClass: {enabled: true}", more: isDefault}, `Classes "a" and "ebs-csi-default-sc"`},
+		"no class shown":   {scene{more: claim}, notChecked},
+		"EKS had one":      {scene{kubernetes: "1.29", more: claim + class("a", "")}, notChecked},
+	}.judge(t, "default-storage-class")
+
+	parameters := func(text string) string { return class("a", "parameters: {"+text+"}") }
+	cases{
+		"any letter case": {scene{more: parameters("Type: io1, IOPSPERGB: '10', fsType: ext4, csi.storage.k8s.io/fstype: ext4, tagSpecification_1: a=b")}, silent},
+		"typo":            {scene{more: parameters("thruput: '200'")}, `rejects the parameter "thruput"`},
+		"unit":            {scene{more: parameters("throughput: 200Mi")}, "whole number"},
+		"too new":         {scene{addon: "v1.40.0-eksbuild.1", more: parameters("volumeInitializationRate: '100'")}, "1.43.0"},
+		"driver too new":  {scene{addon: "v1.90.0-eksbuild.1", more: parameters("brandNew: x")}, notChecked},
+	}.judge(t, "storage-class-parameters")
+
+	autoMode := func(keep int) func(*cluster.Cluster) {
+		return func(c *cluster.Cluster) { c.Groups = append(c.Groups[:keep], cluster.NewAutoMode(cluster.Place{})) }
+	}
+	both := class("a", "") + class("b", "provisioner: ebs.csi.eks.amazonaws.com")
+	cases{
+		"both kinds":     {scene{more: both, change: autoMode(1)}, silent},
+		"only Auto Mode": {scene{more: both, change: autoMode(0)}, `"a"`},
+		"in part":        {scene{more: both, change: partial}, notChecked},
+	}.judge(t, "provisioner-mismatch")
+}
