@@ -92,6 +92,7 @@ func Generate(c *cluster.Cluster, types catalog.Catalog, options Options) (Resul
 
 func (g *generator) build() error {
 	g.serveOperatingSystems()
+	g.excludeForeignNodes()
 	g.tolerateOnNodes()
 	g.tolerateOnController()
 	var err error
@@ -118,6 +119,7 @@ func (r Result) Install(driver cluster.Driver) (cluster.Driver, error) {
 	if err != nil {
 		return driver, driver.Place.Fault(err)
 	}
+	driver.Generated = true
 	driver.Values = []cluster.ValuesFile{{Root: documents[0], Place: cluster.Place{File: driver.Place.File}, OneLine: true}}
 	return driver, nil
 }

@@ -60,7 +60,10 @@ func (g *generator) partition() error {
 		if err := g.addEntries(s, before, served); err != nil {
 			return err
 		}
-		g.setTerms(s, served, chart.NotIn, s.path)
+		// An entry is pinned to the terms that it has, or it would inherit the narrowed ones of node.
+		if len(served) > 0 || !s.isDefault() {
+			g.setTerms(s, served, chart.NotIn, s.path)
+		}
 	}
 	if g.values.On("node", chart.ReservedKey) {
 		g.cancelReserveBesideLimits()
@@ -138,9 +141,6 @@ func cancelInherited(entry, effective chart.Values, limit int) {
 
 // setTerms writes the source's terms at path, each narrowed by instance type.
 func (g *generator) setTerms(s source, types []string, match func(string, ...string) corev1.NodeSelectorRequirement, path []string) {
-	if s.isDefault() && len(types) == 0 {
-		return
-	}
 	terms := placement.RequiredTerms(s.twins[0].Pod.Affinity)
 	if len(terms) == 0 {
 		terms = []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{exclusion}}}
@@ -161,7 +161,16 @@ func (g *generator) setTerms(s source, types []string, match func(string, ...str
 	g.values.Set(narrowed, slices.Concat(path, termsPath)...)
 }
 
-var exclusion = chart.NotIn(cluster.ComputeTypeLabel, slices.Sorted(slices.Values(chart.ForeignComputeTypes))...)
+// excludeForeignNodes restores the chart's exclusion where the user's own terms have replaced it.
+func (g *generator) excludeForeignNodes() {
+	for _, s := range g.sources() {
+		if g.values.On(slices.Concat(s.path, termsPath)...) {
+			g.setTerms(s, nil, chart.NotIn, s.path)
+		}
+	}
+}
+
+var exclusion = chart.NotIn(cluster.ComputeTypeLabel, slices.Sorted(slices.Values(cluster.ForeignComputeTypes))...)
 
 func impliedByExclusion(expression corev1.NodeSelectorRequirement) bool {
 	return expression.Key == exclusion.Key && expression.Operator == exclusion.Operator &&

@@ -8,9 +8,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 )
 
-// ForeignComputeTypes are the nodes on which the plugin cannot or need not run.
-var ForeignComputeTypes = []string{"fargate", "auto", "hybrid"}
-
 var (
 	a1Types = []string{"a1.medium", "a1.large", "a1.xlarge", "a1.2xlarge", "a1.4xlarge"}
 
@@ -45,9 +42,9 @@ func requiring(expressions ...corev1.NodeSelectorRequirement) *corev1.Affinity {
 
 func foreignNodes(chart release.Version) []string {
 	if release.ChartExcludesAutoAndHybrid.In(chart) {
-		return ForeignComputeTypes
+		return cluster.ForeignComputeTypes
 	}
-	return ForeignComputeTypes[:1]
+	return cluster.ForeignComputeTypes[:1]
 }
 
 // defaults returns those of a chart's default values that decide placement and limits.

@@ -48,7 +48,7 @@ func (r *renderer) checkEntries(entries Values) {
 func (r *renderer) reportUnknownKey(path []string, prefix string) {
 	name := path[len(path)-1]
 	key := prefix + name
-	fault := "is not a key of " + r.driver.String()
+	fault := "is unknown to " + r.driver.String()
 	advice := strings.TrimSpace(phrase.DidYouMean(name, siblings(r.driver, prefix)))
 	if first := FirstTaking(r.driver, key); first.Known() {
 		advice = fmt.Sprintf("It needs %s %s or later.", r.driver.Installer, first)
@@ -60,7 +60,7 @@ func (r *renderer) reportUnknownKey(path []string, prefix string) {
 
 	switch newest := (cluster.Driver{Installer: r.driver.Installer}); {
 	case r.driver.Installed().After(newest.Installed()):
-		r.report(Unjudged, path, fmt.Sprintf("is not a key of %s, the newest known; %s may have it", newest, r.driver), advice)
+		r.report(Unjudged, path, fmt.Sprintf("is unknown to %s, the newest known; %s may have it", newest, r.driver), advice)
 	case r.driver.Installer == cluster.Addon || release.ChartHasSchema.In(r.chart):
 		r.report(Rejected, path, fault, advice)
 	case key != "global" && key != "enabled": // an umbrella chart passes these down

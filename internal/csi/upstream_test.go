@@ -1,0 +1,131 @@
+package csi_test
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+)
+
+// Where a user's key is too new for a release, the schema must fail exactly when the model says so.
+func TestValuesPassUpstreamsSchemas(t *testing.T) {
+	files, _ := filepath.Glob(harness.Upstream(t, "eks-addon/*.json"))
+	for _, file := range append(files, harness.Upstream(t, "chart/values-2.64.0.schema.json")) {
+		schema, err := jsonschema.NewCompiler().Compile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		passed := 0
+		for seed := range uint64(40) {
+			c, options := randomFleet(t, seed)
+			if c.Drivers[0].Installer = cluster.Chart; strings.Contains(file, "eksbuild") {
+				c.Drivers[0].Installer, c.Drivers[0].Version = cluster.Addon, release.Must(strings.TrimSuffix(filepath.Base(file), ".json"))
+			}
+			if seed < 4 {
+				c.Drivers[0].Values, options.Strategy = nil, csi.Strategies[seed]
+			}
+			if _, err := csi.Generate(c, catalog.Embedded(), options); err != nil && strings.Contains(err.Error(), "limit_strategy") {
+				continue
+			}
+			result, rendered := generate(t, c, options)
+			values, _ := jsonschema.UnmarshalJSON(strings.NewReader(result.Values))
+			rejected := slices.ContainsFunc(rendered.Problems, func(p chart.Problem) bool { return p.Verdict == chart.Rejected })
+			if err := schema.Validate(values); (err != nil) != rejected || seed < 4 && rejected {
+				t.Errorf("%s, seed %d: the schema says %v, the model %+v", filepath.Base(file), seed, err, rendered.Problems)
+			} else if !rejected {
+				passed++
+			}
+		}
+		if passed == 0 {
+			t.Errorf("nothing passed %s", file)
+		}
+	}
+}
+
+// placed is what decides where a DaemonSet runs, and with which limit.
+type placed struct {
+	Selector        map[string]string
+	Affinity        *corev1.Affinity
+	Tolerations     []corev1.Toleration
+	Limit, Reserved *int
+}
+
+func TestHelmRendersWhatTheModelSays(t *testing.T) {
+	folder := harness.Folder(t, "EBSK8S_CHART")
+	description, err := yamldoc.Parse(harness.ReadFile(t, filepath.Join(folder, "Chart.yaml")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rendered := 0
+	for seed := range uint64(25) {
+		c, options := randomFleet(t, seed)
+		c.Drivers[0].Installer, c.Drivers[0].Version = cluster.Chart, release.Must(description[0].TextAt("version"))
+		if _, err := csi.Generate(c, catalog.Embedded(), options); err != nil && strings.Contains(err.Error(), "limit_strategy") {
+			continue
+		}
+		result, model := generate(t, c, options)
+		want := map[string]placed{}
+		for _, set := range model.DaemonSets {
+			want[set.Name] = placed{set.Pod.NodeSelector, set.Pod.Affinity, set.Pod.Tolerations, set.Limit, set.Reserved}
+		}
+		if diff := cmp.Diff(want, helmTemplate(t, folder, result.Values), cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("seed %d: %s\n%s", seed, result.Values, diff)
+		}
+		rendered++
+	}
+	if rendered == 0 {
+		t.Error("this chart takes none of the strategies")
+	}
+}
+
+func helmTemplate(t *testing.T, folder, values string) map[string]placed {
+	t.Helper()
+	helm := exec.CommandContext(t.Context(), harness.Tool(t, "helm"), "template", "ebs", folder, "--kube-version=1.34.3", "--values=-")
+	helm.Stdin = strings.NewReader(values)
+	output, err := helm.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	sets := map[string]placed{}
+	for document := range strings.SplitSeq(string(output), "\n---") {
+		if !strings.Contains(document, "\nkind: DaemonSet") {
+			continue
+		}
+		parsed, err := yamldoc.Parse(document)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var set appsv1.DaemonSet
+		if text, err := json.Marshal(parsed[0].Plain()); err != nil || json.Unmarshal(text, &set) != nil {
+			t.Fatalf("cannot read %s", document)
+		}
+		pod := set.Spec.Template.Spec
+		flag := func(name string) (last *int) {
+			for _, argument := range pod.Containers[0].Args {
+				if number, err := strconv.Atoi(strings.TrimPrefix(argument, name+"=")); err == nil {
+					last = &number
+				}
+			}
+			return last
+		}
+		sets[set.Name] = placed{pod.NodeSelector, pod.Affinity, pod.Tolerations, flag(chart.LimitFlag), flag(chart.ReservedFlag)}
+	}
+	return sets
+}
