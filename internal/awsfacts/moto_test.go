@@ -27,9 +27,7 @@ func startMoto(t *testing.T) {
 	useEndpoint(t, "http://"+address.String())
 
 	moto := exec.CommandContext(t.Context(), harness.Tool(t, "python"), "-m", "moto.server", "-H", "127.0.0.1", "-p", fmt.Sprint(address.Port))
-	// To boto3, an empty AWS_PROFILE names a profile.
-	moto.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return variable == "AWS_PROFILE=" })
-	moto.Stderr, moto.Env = t.Output(), append(moto.Env, "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
+	moto.Stderr, moto.Env = t.Output(), append(os.Environ(), "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
 	if err := moto.Start(); err != nil {
 		t.Fatal(err)
 	}

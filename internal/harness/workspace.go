@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -91,7 +92,8 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 		w.Run(initArgs...)
 	}
 	command := exec.CommandContext(w.t.Context(), w.CLI, args...)
-	command.Dir, command.Env = w.Dir, os.Environ()
+	command.Dir = w.Dir
+	command.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "AWS_") })
 	for name, value := range Offline {
 		command.Env = append(command.Env, name+"="+value)
 	}

@@ -74,6 +74,15 @@ func (in reader) textMap(values types.Map, at path.Path) map[string]string {
 
 func number(value types.Int64) int { return int(value.ValueInt64()) }
 
+func numbers(values types.Map) map[string]int {
+	read := map[string]int{}
+	for key, value := range values.Elements() {
+		element, _ := value.(types.Int64)
+		read[key] = number(element)
+	}
+	return read
+}
+
 func optionalNumber(value types.Int64) *int {
 	if value.IsNull() || value.IsUnknown() {
 		return nil

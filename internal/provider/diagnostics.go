@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/nodepool"
 )
 
@@ -83,6 +84,12 @@ func (in reader) refuse(block path.Path, faults []nodepool.Fault) {
 			at = at.AtMapKey(fault.Key)
 		}
 		in.invalid(at, fault.Message)
+	}
+}
+
+func (in reader) advise(warnings []csi.Warning) {
+	for _, warning := range warnings {
+		in.add(pathOf(warning.Place), diag.NewWarningDiagnostic(warning.Summary, warning.Detail))
 	}
 }
 

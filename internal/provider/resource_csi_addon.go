@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -96,19 +95,19 @@ func (r *csiAddonResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		}
 	}
 	m.setCompanions(in, c)
+	if in.ok() && !req.State.Raw.IsNull() {
+		var before csiAddonModel
+		in.diags.Append(req.State.Get(ctx, &before)...)
+		in.advise(csi.Hazards(before.outcome(), m.outcome()))
+	}
 	in.diags.Append(resp.Plan.Set(ctx, m)...)
 }
 
 func (m csiAddonModel) options() csi.Options {
-	options := csi.Options{
+	return csi.Options{
 		Strategy: csi.Strategy(m.Strategy.ValueString()), Headroom: number(m.Headroom),
-		NoOverlapGuard: !m.OverlapGuard.IsNull() && !m.OverlapGuard.ValueBool(), Overrides: map[string]int{},
+		NoOverlapGuard: !m.OverlapGuard.IsNull() && !m.OverlapGuard.ValueBool(), Overrides: numbers(m.Overrides),
 	}
-	for name, value := range m.Overrides.Elements() {
-		limit, _ := value.(types.Int64)
-		options.Overrides[name] = number(limit)
-	}
-	return options
 }
 
 // generate puts the generated values in place of the user's, for the rules to examine.
@@ -129,10 +128,12 @@ func (m *csiAddonModel) generate(in reader, c *cluster.Cluster, rows catalog.Cat
 	}
 	if in.known(m.NodePools, m.NodeGroups, m.Partial) {
 		m.ConfigurationValues, m.Limits = types.StringValue(result.Values), numberMap(result.Limits)
-		for _, warning := range result.Warnings {
-			in.add(pathOf(warning.Place), diag.NewWarningDiagnostic(warning.Summary, warning.Detail))
-		}
+		in.advise(result.Warnings)
 	}
+}
+
+func (m csiAddonModel) outcome() csi.Outcome {
+	return csi.Outcome{Limits: numbers(m.Limits), CNIValues: m.CNIValues.ValueString()}
 }
 
 // setCompanions fills the outputs that need no limits.

@@ -52,8 +52,6 @@ func startMoto(t *testing.T, w *harness.Workspace, region string) {
 	for name, value := range harness.Offline {
 		server.Env = append(server.Env, name+"="+value)
 	}
-	// boto3 takes an empty AWS_PROFILE for a profile's name.
-	server.Env = slices.DeleteFunc(server.Env, func(pair string) bool { return strings.HasPrefix(pair, "AWS_PROFILE=") })
 	server.Env = append(server.Env, "AWS_REGION="+region, "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
 	output, err := server.StdoutPipe()
 	if err == nil {

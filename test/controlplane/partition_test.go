@@ -22,7 +22,7 @@ func TestGeneratedValuesGiveEachNodeOnePluginWithItsLimit(t *testing.T) {
 	tainted, windows := group("tainted", "m5d.4xlarge"), group("windows", "m5.xlarge")
 	tainted.Taints, windows.Image.Family = []corev1.Taint{{Key: "dedicated", Effect: corev1.TaintEffectNoExecute}}, attach.Windows
 	undeclared := []cluster.Group{group("surprise", "r5.large")}
-	for _, computeType := range chart.ForeignComputeTypes {
+	for _, computeType := range cluster.ForeignComputeTypes {
 		foreign := group(computeType, "m5.large", "r5.large")
 		foreign.Labels = map[string]string{cluster.ComputeTypeLabel: computeType}
 		undeclared = append(undeclared, foreign)

@@ -89,7 +89,7 @@ func (d dice) group(name string) cluster.Group {
 	if d.oneIn(8) {
 		g.Image.Family = attach.Windows
 	} else if d.oneIn(8) {
-		g.Labels[cluster.ComputeTypeLabel], g.NoEBS = pick(d, chart.ForeignComputeTypes...), d.oneIn(2)
+		g.Labels[cluster.ComputeTypeLabel], g.NoEBS = pick(d, cluster.ForeignComputeTypes...), d.oneIn(2)
 	}
 	for _, key := range d.Perm(len(taintKeys))[:pick(d, 0, 0, 1, 1, 2)] {
 		g.Taints = append(g.Taints, corev1.Taint{Key: taintKeys[key], Value: pick(d, "", "db"), Effect: pick(d, effects...)})

@@ -1,0 +1,21 @@
+resource "ebsk8s_cluster_check" "this" {
+  kubernetes_version = "1.33"
+
+  manifests = [<<-EOT
+    apiVersion: storage.k8s.io/v1
+    kind: StorageClass
+    metadata:
+      name: gp3
+    provisioner: ebs.csi.aws.com
+    volumeBindingMode: WaitForFirstConsumer
+  EOT
+  ]
+
+  node_group {
+    name           = "db"
+    instance_types = ["m7i.xlarge", "m7a.xlarge"]
+    zones          = ["us-east-1a"]
+    min_size       = 1
+    max_size       = 3
+  }
+}

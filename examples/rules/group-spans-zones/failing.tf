@@ -1,0 +1,12 @@
+resource "ebsk8s_cluster_check" "this" {
+  kubernetes_version = "1.33"
+  addon_version      = "v1.64.0-eksbuild.1"
+
+  node_group {
+    name           = "db"
+    instance_types = ["m7i.xlarge", "m7a.xlarge"]
+    zones          = ["us-east-1a", "us-east-1b"]
+    min_size       = 1
+    max_size       = 3
+  }
+}

@@ -1,0 +1,13 @@
+resource "ebsk8s_cluster_check" "this" {
+  kubernetes_version = "1.33"
+  addon_version      = "v1.64.0-eksbuild.1"
+
+  node_group {
+    name           = "dense"
+    instance_types = ["d3.8xlarge"]
+    zones          = ["us-east-1a"]
+    min_size       = 1
+    max_size       = 3
+    uses_ebs       = false
+  }
+}

@@ -1,0 +1,14 @@
+provider "ebsk8s" {
+  aws {
+    region = "us-east-1"
+  }
+}
+
+resource "ebsk8s_node_pool" "db" {
+  name           = "db"
+  instance_types = ["m7i.xlarge"]
+
+  subnets_by_zone = {
+    "us-east-1a" = ["subnet-0bbbbbbbbbbbbbbbb"] # this subnet is in us-east-1b
+  }
+}

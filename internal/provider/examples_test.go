@@ -1,0 +1,72 @@
+package provider_test
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+)
+
+// plannedElsewhere lists the examples that need another provider, which test/aws plans, and the rules' own.
+var plannedElsewhere = []string{"aws", "driver-counts", "eks-module", "helm", "rules"}
+
+func TestExamplesPlanWithoutAWarning(t *testing.T) {
+	t.Parallel()
+	root := filepath.Join(harness.Root(), "examples")
+	planned := 0
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() && (slices.Contains(plannedElsewhere, entry.Name()) || entry.Name() == ".terraform") {
+			return filepath.SkipDir
+		}
+		if name, _ := filepath.Rel(root, path); filepath.Ext(path) == ".tf" {
+			planned++
+			t.Run(name, func(t *testing.T) { planExample(t, path) })
+		}
+		return nil
+	})
+	if err != nil || planned == 0 {
+		t.Fatalf("planned %d examples: %v", planned, err)
+	}
+}
+
+func planExample(t *testing.T, path string) {
+	t.Helper()
+	config := harness.ReadFile(t, path)
+	if strings.Contains(config, "provider::") {
+		needFunctions(t)
+	}
+	w := harness.NewWorkspace(t)
+	if strings.Contains(config, "required_providers") {
+		w.Write("main.tf", config)
+	} else {
+		w.Configure(config)
+	}
+	manifests, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.yaml"))
+	for _, manifest := range manifests {
+		w.Write(filepath.Base(manifest), harness.ReadFile(t, manifest))
+	}
+	isQuiet(t, w.Plan())
+}
+
+func TestTheReadmeShowsARealFinding(t *testing.T) {
+	t.Parallel()
+	readme := harness.ReadFile(t, filepath.Join(harness.Root(), "README.md"))
+	_, config, _ := strings.Cut(readme, "```hcl\n")
+	config, _, _ = strings.Cut(config, "```")
+	outcome := configured(t, config).Try("plan")
+	if len(outcome.Diagnostics) != 1 {
+		t.Fatalf("want one diagnostic, got:\n%s", outcome)
+	}
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	for _, part := range []string{outcome.Diagnostics[0].Summary, outcome.Diagnostics[0].Detail} {
+		if !strings.Contains(oneLine(readme), oneLine(part)) {
+			t.Errorf("the README lacks %q", part)
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package provider_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+)
+
+func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {
+	t.Parallel()
+	w, _ := againstEC2(t)
+	for _, rule := range check.Rules {
+		page := harness.ReadFile(t, filepath.Join(harness.Root(), "docs", "guides", "rule-"+rule.ID+".md"))
+		example := func(name string) string {
+			text := harness.ReadFile(t, filepath.Join(harness.Root(), "examples", "rules", rule.ID, name))
+			if slices.Contains([]string{rule.Title, rule.Symptom, rule.Why, rule.Fix}, "") || !strings.Contains(page, rule.Symptom) || !strings.Contains(page, text) {
+				t.Errorf("the page of %s lacks a text or %s; run make docs", rule.ID, name)
+			}
+			return text
+		}
+		isOurs := func(f finding) bool { return f.Rule == rule.ID }
+
+		failing := w.Configure(example("failing.tf")).Try("plan", "-out=tfplan")
+		if rule.Level != cluster.Note {
+			says(t, failing, string(rule.Level)+": ", "("+rule.ID+")")
+		} else if isQuiet(t, failing); !slices.ContainsFunc(plannedFindings(t, w), isOurs) {
+			t.Errorf("%s is not among the findings of its failing example", rule.ID)
+		}
+		if len(failing.Diagnostics) > 1 {
+			t.Errorf("the failing example of %s shows more than one fault:\n%s", rule.ID, failing)
+		}
+
+		isQuiet(t, w.Configure(example("fixed.tf")).Plan())
+		if rule.Level == cluster.Note && slices.ContainsFunc(plannedFindings(t, w), isOurs) {
+			t.Errorf("%s fires on its fixed example", rule.ID)
+		}
+	}
+}
+
+type expectation struct {
+	Fires            map[string]string
+	Silent, Mentions []string
+	Args             []string
+	Exit             int
+}
+
+// arguments turns the command's flags into the resource's arguments.
+func (e expectation) arguments(folder string) string {
+	var arguments strings.Builder
+	for flags := e.Args; len(flags) > 0; {
+		switch name := strings.ReplaceAll(strings.TrimPrefix(flags[0], "--"), "-", "_"); name {
+		case "partial":
+			arguments.WriteString("partial = true\n")
+			flags = flags[1:]
+		case "values":
+			fmt.Fprintf(&arguments, "values = [file(%q)]\n", filepath.Join(folder, flags[1]))
+			flags = flags[2:]
+		default:
+			fmt.Fprintf(&arguments, "%s = %q\n", name, flags[1])
+			flags = flags[2:]
+		}
+	}
+	return arguments.String()
+}
+
+var ruleOfDiagnostic = regexp.MustCompile(`\(([a-z-]+)\)(\n|$)`)
+
+func (e expectation) judge(t *testing.T, outcome harness.Outcome) {
+	t.Helper()
+	var fired string
+	for _, d := range outcome.Diagnostics {
+		rule := ""
+		if match := ruleOfDiagnostic.FindStringSubmatch(d.Detail); match != nil {
+			rule = match[1]
+		}
+		if e.Fires[rule] == string(d.Severity) {
+			fired += d.Summary + d.Detail
+		} else if d.Severity == "error" || slices.Contains(e.Silent, rule) {
+			t.Errorf("unexpected %s: %s: %s", d.Severity, d.Summary, d.Detail)
+		}
+	}
+	for rule, level := range e.Fires {
+		says(t, outcome, level+": ", "("+rule+")")
+	}
+	for _, mention := range e.Mentions {
+		if !strings.Contains(fired, mention) {
+			t.Errorf("no mention of %q in %s", mention, fired)
+		}
+	}
+	if outcome.Failed != (e.Exit != 0) {
+		t.Errorf("the plan failed: %t, want exit %d", outcome.Failed, e.Exit)
+	}
+}
+
+func TestCasesThroughAPlan(t *testing.T) {
+	t.Parallel()
+	w := harness.NewWorkspace(t)
+	root := filepath.Join(harness.Root(), "testdata", "cases")
+	cases, err := os.ReadDir(root)
+	if err != nil || len(cases) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, entry := range cases {
+		folder := filepath.Join(root, entry.Name())
+		if _, err := os.Stat(filepath.Join(folder, "cluster.yaml")); err != nil {
+			continue // a plan, which only the command reads
+		}
+		var expected expectation
+		if err := json.Unmarshal([]byte(harness.ReadFile(t, filepath.Join(folder, "expect.json"))), &expected); err != nil {
+			t.Fatal(err)
+		}
+		outcome := w.Configure(fmt.Sprintf(`resource "ebsk8s_cluster_check" "this" {
+			manifests = [for name in fileset(%q, "*.yaml") : file("%s/${name}")]
+			%s}`, folder, folder, expected.arguments(folder))).Try("plan")
+		t.Run(entry.Name(), func(t *testing.T) { expected.judge(t, outcome) })
+	}
+}

@@ -1,0 +1,57 @@
+package bench
+
+import (
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+)
+
+func BenchmarkTypesThatTheDriverCanOvercount(b *testing.B) {
+	all, over := catalog.Embedded().All(), 0
+	for _, row := range all {
+		if safe := (attach.Node{Type: row}).Safe(); attach.Advertised(row, safe.SystemVolumes) > safe.Limit {
+			over++
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(over), "overcounted")
+	b.ReportMetric(float64(len(all)), "types")
+}
+
+// mixedFleet is an invented cluster of 50 nodes.
+var mixedFleet = map[string]int{
+	"t3.medium": 4, "m5.large": 6, "m5.2xlarge": 10, "c5.4xlarge": 8, "m6a.4xlarge": 8,
+	"m5d.4xlarge": 4, "r6i.16xlarge": 2, "m7i.4xlarge": 6, "m7i.16xlarge": 2,
+}
+
+// Where the driver counts, the figure is what it advertises while one network interface is attached.
+func BenchmarkSlotsOfAMixedFleet(b *testing.B) {
+	c := &cluster.Cluster{Drivers: []cluster.Driver{{Installer: cluster.Addon}}}
+	for name := range mixedFleet {
+		c.Groups = append(c.Groups, cluster.Group{Name: name, Manager: cluster.Self, InstanceTypes: []string{name}, Start: 1, Max: 1})
+	}
+	b.ReportMetric(0, "ns/op")
+	for _, strategy := range csi.Strategies {
+		result, err := csi.Generate(c, catalog.Embedded(), csi.Options{Strategy: strategy})
+		installed, installErr := result.Install(c.Driver())
+		if err != nil || installErr != nil {
+			b.Fatal(err, installErr)
+		}
+		reserved, _ := chart.Render(installed).DaemonSets[0].FixedReserve()
+		slots, nodes, lowest := 0, 0, result.Limits["m5.large"]
+		for name, count := range mixedFleet {
+			limit := result.Limits[name]
+			nodes, lowest = nodes+count, min(lowest, limit)
+			if row, _ := catalog.Embedded().Lookup(name); strategy == csi.Reserved || strategy == csi.ByDriver {
+				limit = attach.Advertised(row, max(reserved, 1))
+			}
+			slots += count * limit
+		}
+		b.ReportMetric(float64(slots), string(strategy))
+		b.ReportMetric(float64(nodes*lowest), "one-limit")
+	}
+}
