@@ -1,4 +1,5 @@
 VERSION ?= 0.1.0
+PACKAGES ?= ./...
 export CGO_ENABLED := 0
 export CHECKPOINT_DISABLE := 1
 
@@ -6,12 +7,12 @@ MIRROR := $(CURDIR)/.build/mirror
 PLUGINS ?= $(HOME)/.terraform.d/plugins
 LDFLAGS := -s -w -X main.version=$(VERSION)
 BINARY := terraform-provider-ebsk8s_v$(VERSION)$(shell go env GOEXE)
-PACKAGE := ebsk8s/ebsk8s/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+PLATFORM_DIR := ebsk8s/ebsk8s/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
 # Begins a recipe that needs Terraform or OpenTofu, fetching one if need be.
 WITH_CLI := cli=$$(scripts/cli) && export TF_ACC_TERRAFORM_PATH="$$cli" &&
 
-.PHONY: demo test e2e bench lint docs catalog install mirror
+.PHONY: demo test e2e bench lint docs catalog snapshot install mirror
 
 demo: mirror ## Plan a three-zone example, with no AWS account
 	@rm -rf examples/demo/.terraform examples/demo/.terraform.lock.hcl
@@ -21,7 +22,7 @@ demo: mirror ## Plan a three-zone example, with no AWS account
 	@sed -n '/^Plan:/,/^    EOT/p' .build/demo.txt
 
 test: mirror ## Run the unit tests, and the acceptance tests on a real CLI
-	$(WITH_CLI) TF_ACC=1 go test -count=1 -timeout 30m $(TESTFLAGS) ./...
+	$(WITH_CLI) go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
 e2e: mirror ## Run the tests against a Kubernetes control plane, moto, and the AWS and Helm providers
 	$(WITH_CLI) prefix=$$(scripts/conda e2e) && PATH="$$prefix/bin:$$PATH" EBSK8S_PLUGINS="$$prefix/plugins" \
@@ -42,13 +43,16 @@ docs: mirror ## Generate docs/ from templates/, the schemas, examples/ and the r
 catalog: ## Refresh the embedded catalog from EC2, which needs AWS credentials
 	go run ./internal/catalog/refresh internal/catalog/instance-types.csv
 
+snapshot: ## Build the release archives into dist/, unsigned
+	prefix=$$(scripts/conda release) && "$$prefix/bin/goreleaser" release --snapshot --clean --skip=sign
+
 install: mirror ## Put the provider where Terraform and OpenTofu find it, and the command in Go's bin folder
 	mkdir -p "$(PLUGINS)" && cp -R "$(MIRROR)/." "$(PLUGINS)"
 	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/ebsk8s
 
 # Each CLI looks for a short source address under its own registry's name.
 mirror:
-	@go build -trimpath -ldflags '$(LDFLAGS)' -o "$(MIRROR)/registry.terraform.io/$(PACKAGE)/$(BINARY)" .
-	@mkdir -p "$(MIRROR)/registry.opentofu.org/$(PACKAGE)"
-	@cmp -s "$(MIRROR)/registry.terraform.io/$(PACKAGE)/$(BINARY)" "$(MIRROR)/registry.opentofu.org/$(PACKAGE)/$(BINARY)" || \
-		ln -f "$(MIRROR)/registry.terraform.io/$(PACKAGE)/$(BINARY)" "$(MIRROR)/registry.opentofu.org/$(PACKAGE)/$(BINARY)"
+	@go build -trimpath -ldflags '$(LDFLAGS)' -o "$(MIRROR)/registry.terraform.io/$(PLATFORM_DIR)/$(BINARY)" .
+	@mkdir -p "$(MIRROR)/registry.opentofu.org/$(PLATFORM_DIR)"
+	@cmp -s "$(MIRROR)/registry.terraform.io/$(PLATFORM_DIR)/$(BINARY)" "$(MIRROR)/registry.opentofu.org/$(PLATFORM_DIR)/$(BINARY)" || \
+		ln -f "$(MIRROR)/registry.terraform.io/$(PLATFORM_DIR)/$(BINARY)" "$(MIRROR)/registry.opentofu.org/$(PLATFORM_DIR)/$(BINARY)"
