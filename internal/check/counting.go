@@ -126,7 +126,7 @@ func (r *run) drifts(g group, n node, p *plugin) bool {
 		if sees == placement.Maybe && !reserves && attach.Advertised(n.Type, 1) > n.safe.Limit {
 			r.lacks(g, cluster.Metadata)
 		} else if corrected != placement.Yes {
-			r.lacksLimit(g, n)
+			r.skipIfInexact(g, n)
 		}
 		return false
 	}

@@ -30,6 +30,7 @@ func TestNodePluginMissing(t *testing.T) {
 		"taints unknown":    {scene{group: large, values: picky + "]}", change: unknown(cluster.Taints)}, notChecked},
 		"any taint will do": {scene{group: large, change: unknown(cluster.Taints | cluster.Labels)}, silent},
 		"labels unknown":    {scene{group: large, values: "node: {nodeSelector: {pool: system}}", change: unknown(cluster.Labels)}, notChecked},
+		"one zone left out": {scene{group: large + ", availabilityZones: [us-east-1a, us-east-1b]", values: "node: {nodeSelector: {topology.kubernetes.io/zone: us-east-1a}}"}, "No DaemonSet's nodeSelector"},
 		"old Windows":       {scene{addon: "v1.39.0-eksbuild.1", group: large + ", amiFamily: WindowsServer2022CoreContainer"}, "node.enableWindows"},
 		"a1":                {scene{addon: "v1.50.3-eksbuild.1", group: "instanceTypes: [a1.large, m6g.large]"}, "on a1.large"},
 		"a1 catered for":    {scene{addon: "v1.50.3-eksbuild.1", group: "instanceType: a1.large", values: "a1CompatibilityDaemonSet: true"}, silent},

@@ -47,21 +47,18 @@ func (r *run) skipForVersion(product, name string) {
 	r.skip(fmt.Sprintf("The version of %s is not known. Set %s_version (--%[2]s-version).", product, name))
 }
 
-// lacksLimit is for a node that has passed on its best case: it reports whether its safe limit could be lower.
-func (r *run) lacksLimit(g group, n node) bool {
-	if n.Type.Name == "" && !g.Unknown.Has(cluster.Types) {
+// skipIfInexact is for a node that has passed on its best case. It records what could make its safe limit lower.
+func (r *run) skipIfInexact(g group, n node) {
+	switch {
+	case n.Type.Name == "" && !g.Unknown.Has(cluster.Types):
 		r.skipFor(g.subject(), "no instance type in the catalog meets the requirements. Add the types to the catalog.")
-		return true
-	}
-	if r.Cluster.NetworkUnknown && n.Type.Kind == catalog.Shared {
+	case n.Type.Name == "":
+		r.lacks(g, cluster.Types)
+	case r.Cluster.NetworkUnknown && n.Type.Kind == catalog.Shared:
 		r.skip(networkUnknown)
-		return true
+	default:
+		r.lacks(g, cluster.Disks|cluster.Image)
 	}
-	aspects := cluster.Disks | cluster.Image
-	if n.Type.Name == "" {
-		aspects |= cluster.Types
-	}
-	return r.lacks(g, aspects)
 }
 
 // skipForPlacement is for a node on which it is not certain which plugins run.
@@ -80,7 +77,7 @@ func (r *run) eachPlugin(g group, judge func(n node, p *plugin)) {
 			r.skipForPlacement(g, n)
 		}
 		if n.Type.Name == "" {
-			r.lacksLimit(g, n)
+			r.skipIfInexact(g, n)
 			continue
 		}
 		for _, p := range n.runs {

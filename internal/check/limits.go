@@ -65,7 +65,7 @@ func checkLimitTooHigh(r *run) {
 			case limit > n.safe.Limit:
 				excesses = append(excesses, excess{n, p, limit})
 			default:
-				r.lacksLimit(g, n)
+				r.skipIfInexact(g, n)
 			}
 		})
 		if len(excesses) == 0 {
@@ -132,7 +132,7 @@ func checkNoSlots(r *run) {
 			if n.Type.Name != "" && n.safe.Limit == 0 {
 				full = append(full, n)
 			} else {
-				r.lacksLimit(g, n)
+				r.skipIfInexact(g, n)
 			}
 		}
 		if len(full) == 0 || r.mayBeLeftOut(g, full) {

@@ -113,15 +113,23 @@ func (r *run) expandGroups() error {
 	if r.Cluster.NetworkUnknown {
 		network = attach.Network{CNI: attach.Overlay} // the best case
 	}
+	mindsZones := slices.ContainsFunc(r.plugins, func(p plugin) bool { return p.pod.MindsZones() })
 	for i := range r.Cluster.Groups {
 		g := group{Group: &r.Cluster.Groups[i]}
 		nodes, err := g.Nodes(r.Catalog)
 		if err != nil {
 			return err
 		}
-		for _, n := range nodes {
+		g.nodes = make([]node, len(nodes))
+		for at, n := range nodes {
+			// The zones of a type follow each other, and mostly share their verdicts.
+			if at > 0 && nodes[at-1].Type == n.Type && !mindsZones {
+				g.nodes[at] = g.nodes[at-1]
+				g.nodes[at].Node = n
+				continue
+			}
 			machine := n.Attach(network)
-			g.nodes = append(g.nodes, r.withPlugins(node{Node: n, machine: machine, safe: machine.Safe()}))
+			g.nodes[at] = r.withPlugins(node{Node: n, machine: machine, safe: machine.Safe()})
 		}
 		r.groups = append(r.groups, g)
 	}

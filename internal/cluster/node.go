@@ -43,26 +43,38 @@ func (g *Group) Nodes(types catalog.Catalog) ([]Node, error) {
 	if len(zones) == 0 || g.Unknown.Has(Zones) {
 		zones = append(zones, "")
 	}
+	byZone := make([]map[string]string, len(zones))
+	for i, zone := range zones {
+		byZone[i] = zoneLabels(zone)
+	}
 	nodes := make([]Node, 0, len(rows)*len(zones))
 	for _, row := range rows {
 		labels := g.labelsOf(row)
-		for _, zone := range zones {
+		for i, zone := range zones {
 			node := Node{Group: g, Type: row, Zone: zone, Object: &corev1.Node{}}
 			node.Object.Labels = maps.Clone(labels)
-			if zone != "" {
-				node.Object.Labels[corev1.LabelTopologyRegion] = RegionOf(zone)
-				for _, key := range ZoneLabels {
-					node.Object.Labels[key] = zone
-				}
-			}
+			maps.Copy(node.Object.Labels, byZone[i])
 			nodes = append(nodes, node)
 		}
 	}
 	return nodes, nil
 }
 
+func zoneLabels(zone string) map[string]string {
+	if zone == "" {
+		return nil
+	}
+	labels := map[string]string{corev1.LabelTopologyRegion: RegionOf(zone)}
+	for _, key := range ZoneLabels {
+		labels[key] = zone
+	}
+	return labels
+}
+
 func (g *Group) labelsOf(row catalog.InstanceType) map[string]string {
-	labels := map[string]string{corev1.LabelOSStable: g.Image.OS(), "beta.kubernetes.io/os": g.Image.OS()}
+	const usualCount = 24
+	labels := make(map[string]string, usualCount)
+	labels[corev1.LabelOSStable], labels["beta.kubernetes.io/os"] = g.Image.OS(), g.Image.OS()
 	if g.IsServerless() {
 		labels[ComputeTypeLabel] = string(g.Manager)
 	}

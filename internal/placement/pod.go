@@ -121,12 +121,23 @@ func (t term) matches(node cluster.Node) Verdict {
 
 // Asks lists, sorted, the labels that the pod selects by and that the node may or may not have.
 func (p Pod) Asks(node cluster.Node) []string {
+	return slices.DeleteFunc(p.keys(), func(key string) bool { return key == "" || !node.Undecided(key) })
+}
+
+// MindsZones tells whether nodes that differ only in their zone can get different verdicts.
+func (p Pod) MindsZones() bool {
+	return slices.ContainsFunc(p.keys(), func(key string) bool {
+		return key == corev1.LabelTopologyRegion || slices.Contains(cluster.ZoneLabels, key)
+	})
+}
+
+func (p Pod) keys() []string {
 	keys := slices.Collect(maps.Keys(p.selector))
 	for _, e := range slices.Concat(p.terms...) {
 		keys = append(keys, e.key)
 	}
 	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return key == "" || !node.Undecided(key) })
+	return slices.Compact(keys)
 }
 
 // Toleration returns the first toleration that matches the taint: the one whose time limit counts.

@@ -107,7 +107,9 @@ var autoscalerCharts = pairs(
 )
 
 // Karpenter.
-var KarpenterBudgetsEveryDaemonSet = in("0.0..1.14.0")
+var (
+	KarpenterBudgetsEveryDaemonSet = in("0.0..1.14.0")
+)
 
 // kOps.
 var (

@@ -1,4 +1,4 @@
-// Command pages writes a page of the manual for each rule, and their index. It runs in the checkout's top folder.
+// Command rulepages writes a page of the manual for each rule, and their index. It runs in the checkout's top folder.
 package main
 
 import (
