@@ -30,6 +30,9 @@ type Image struct {
 	Architecture catalog.Architecture
 }
 
+// CustomType is the AMI type of an image that the user supplies, of whatever family.
+const CustomType = "CUSTOM"
+
 // amiTypes lists the AMI types of EKS, each family's default for an architecture first.
 var amiTypes = map[Family][]string{
 	AL2023: {
@@ -46,7 +49,7 @@ var amiTypes = map[Family][]string{
 		"WINDOWS_CORE_2022_x86_64", "WINDOWS_FULL_2022_x86_64", "WINDOWS_CORE_2019_x86_64", "WINDOWS_FULL_2019_x86_64",
 		"WINDOWS_CORE_2025_x86_64", "WINDOWS_FULL_2025_x86_64",
 	},
-	Custom: {"CUSTOM"},
+	Custom: {CustomType},
 }
 
 // imagesByName holds the AMI types, and the names that eksctl and Karpenter give to families.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
@@ -75,6 +76,15 @@ func (d Driver) String() string {
 		return "the driver that kOps manages"
 	}
 	return fmt.Sprintf("%s %s", d.Installer, d.Installed())
+}
+
+// ParseAddonVersion reads a version of the EKS add-on.
+func ParseAddonVersion(text string) (release.Version, error) {
+	version, err := release.Parse(text)
+	if err == nil && release.ChartIsModelled.In(version) && !strings.Contains(text, "eksbuild") {
+		err = fmt.Errorf("%s is a version of the Helm chart; the add-on's are written as %s", version, release.NewestAddon)
+	}
+	return version, err
 }
 
 // ParseChartVersion reads a version of the driver's chart.

@@ -121,6 +121,6 @@ func (n Node) Attach(network attach.Network) attach.Node {
 	network.ExtraENIs += g.ExtraENIs
 	return attach.Node{
 		Type: n.Type, Image: g.Image, Network: network, ExtraVolumes: g.ExtraVolumes, MaxPods: g.MaxPods,
-		PodsCappedByEKS: g.Manager == EKS && g.Image.Family != attach.Custom,
+		PodsCappedByEKS: g.Manager == EKS && g.Image.Family != attach.Custom && g.Image.Type != attach.CustomType,
 	}
 }

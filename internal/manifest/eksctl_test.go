@@ -47,8 +47,8 @@ func TestEksctlManagedGroups(t *testing.T) {
 			g.HopLimit, g.MaxPods, g.ExtraVolumes = 1, 20, 1
 		}},
 		"own bootstrap":       {"overrideBootstrapCommand: 'bootstrap.sh --max-pods=9'", func(g *g) { g.Unknown |= cluster.MaxPods }},
-		"custom AMI":          {"ami: ami-1, amiFamily: AmazonLinux2", func(g *g) { g.Image.Family = attach.Custom }},
-		"custom Bottlerocket": {"ami: ami-1, amiFamily: Bottlerocket", func(g *g) { g.Image.Family = attach.Bottlerocket }},
+		"custom AMI":          {"ami: ami-1, amiFamily: AmazonLinux2", func(g *g) { g.Image = attach.Image{Family: attach.AL2, Type: attach.CustomType} }},
+		"custom Bottlerocket": {"ami: ami-1, amiFamily: Bottlerocket", func(g *g) { g.Image = attach.Image{Family: attach.Bottlerocket, Type: attach.CustomType} }},
 		"EFA":                 {"efaEnabled: true, instanceType: p4d.24xlarge", func(g *g) { g.InstanceTypes, g.ExtraENIs = []string{"p4d.24xlarge"}, 3 }},
 		"launch template": {"launchTemplate: {id: lt-1}", func(g *g) {
 			g.InstanceTypes, g.HopLimit = nil, 0

@@ -146,8 +146,8 @@ var setsMaxPods = regexp.MustCompile(`(?i)max[-_]?pods`)
 func (r *reader) eksctlMachine(written eksctlGroup, g *cluster.Group) {
 	g.Image = r.image(written.Line, written.AMIFamily)
 	customAMI := written.AMI != "" && !strings.HasPrefix(written.AMI, "auto")
-	if customAMI && g.Manager == cluster.EKS && g.Image.Family != attach.Bottlerocket && g.Image.Family != attach.Windows {
-		g.Image = attach.Image{Family: attach.Custom}
+	if customAMI && g.Manager == cluster.EKS {
+		g.Image.Type = attach.CustomType
 	}
 	g.ExtraVolumes = len(written.AdditionalVolumes)
 	g.MaxPods = r.count(written.Line, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)
@@ -173,15 +173,13 @@ func (r *reader) eksctlMachine(written eksctlGroup, g *cluster.Group) {
 	}
 }
 
-var (
-	awsPolicy = regexp.MustCompile(`^arn:[^:]+:iam::aws:policy/`)
-	ebsPolicy = regexp.MustCompile(`/(AmazonEBSCSIDriver\w*|AdministratorAccess|PowerUserAccess|AmazonEC2FullAccess)$`)
-)
-
 func (iam eksctlNodeIAM) describe(g *cluster.Group) {
-	g.RoleHasPolicy = iam.WithAddonPolicies.EBS || slices.ContainsFunc(iam.AttachPolicyARNs, ebsPolicy.MatchString)
-	ownPolicy := slices.ContainsFunc(iam.AttachPolicyARNs, func(arn string) bool { return !awsPolicy.MatchString(arn) })
-	if !g.RoleHasPolicy && (ownPolicy || iam.AttachPolicy != nil || iam.InstanceRoleARN != "" || iam.InstanceProfileARN != "") {
+	access := cluster.Denied
+	for _, arn := range iam.AttachPolicyARNs {
+		access = max(access, cluster.AccessBy(arn))
+	}
+	g.RoleHasPolicy = iam.WithAddonPolicies.EBS || access == cluster.Allowed
+	if !g.RoleHasPolicy && (access == cluster.Unclear || iam.AttachPolicy != nil || iam.InstanceRoleARN != "" || iam.InstanceProfileARN != "") {
 		g.Unknown |= cluster.NodeRole
 	}
 }

@@ -21,10 +21,11 @@ var (
 
 // The EBS CSI driver.
 var (
-	DriverLiftsStartupTaint = in("1.19.0..")
-	DriverUsesStandardZone  = in("1.33.0..") // new volumes require topology.kubernetes.io/zone
-	DriverRefreshesCount    = in("1.46.0..")
-	DriverFormatsNewXFS     = in("1.49.0..")
+	DriverLiftsStartupTaint   = in("1.19.0..")
+	DriverReportsStandardZone = in("1.28.0..") // the plugin lists topology.kubernetes.io/zone in the CSINode
+	DriverUsesStandardZone    = in("1.33.0..") // new volumes require topology.kubernetes.io/zone
+	DriverRefreshesCount      = in("1.46.0..")
+	DriverFormatsNewXFS       = in("1.49.0..")
 )
 
 // Miscount is a known fault in the driver's own count.

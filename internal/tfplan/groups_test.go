@@ -146,19 +146,19 @@ func TestNodeRole(t *testing.T) {
 	const ebs = "arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy"
 	for name, test := range map[string]struct {
 		grant planned
-		want  access
+		want  cluster.Access
 	}{
-		"the driver's policy":  {attachment(ebs, "aws_iam_role.node.name"), allowed},
-		"on another role":      {attachment(ebs, "aws_iam_role.other.name"), denied},
-		"on an untraced role":  {attachment(ebs, "local.role"), unclear},
-		"a node's policy":      {attachment("arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy", "local.role"), denied},
-		"a policy of the user": {attachment("arn:aws:iam::123456789012:policy/Mine", "aws_iam_role.node.name"), unclear},
-		"an inline policy":     {create("aws_iam_role_policy.p", `"role": "node"`), unclear},
+		"the driver's policy":  {attachment(ebs, "aws_iam_role.node.name"), cluster.Allowed},
+		"on another role":      {attachment(ebs, "aws_iam_role.other.name"), cluster.Denied},
+		"on an untraced role":  {attachment(ebs, "local.role"), cluster.Unclear},
+		"a node's policy":      {attachment("arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy", "local.role"), cluster.Denied},
+		"a policy of the user": {attachment("arn:aws:iam::123456789012:policy/Mine", "aws_iam_role.node.name"), cluster.Unclear},
+		"an inline policy":     {create("aws_iam_role_policy.p", `"role": "node"`), cluster.Unclear},
 	} {
 		g := read(t, test.grant, group("aws_eks_node_group.g", "", "node_role_arn", "aws_iam_role.node.arn"),
 			create("aws_iam_role.node", `"name": "node", "managed_policy_arns": "?", "inline_policy": "?"`),
 			create("aws_iam_role.other", `"name": "other"`)).Groups[0]
-		if g.RoleHasPolicy != (test.want == allowed) || g.Unknown.Has(cluster.NodeRole) != (test.want == unclear) {
+		if g.RoleHasPolicy != (test.want == cluster.Allowed) || g.Unknown.Has(cluster.NodeRole) != (test.want == cluster.Unclear) {
 			t.Errorf("%s: has the policy: %v; unknown: %v", name, g.RoleHasPolicy, g.Unknown.Names())
 		}
 	}

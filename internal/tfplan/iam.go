@@ -1,7 +1,6 @@
 package tfplan
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
@@ -17,29 +16,10 @@ var grantKinds = map[string]grantKind{
 	"aws_iam_role_policy":                       {roles: "role"},
 }
 
-// access says whether a role lets the controller manage volumes. The greatest that any of its policies gives holds.
-type access int
-
-const (
-	denied access = iota
-	unclear
-	allowed
-)
-
-var (
-	volumePolicy = regexp.MustCompile(`:aws:policy/(service-role/)?(AmazonEBSCSIDriver\w*|AdministratorAccess|PowerUserAccess|AmazonEC2FullAccess)$`)
-	// nodePolicy matches the policies of AWS that nodes commonly have, and that allow nothing on volumes.
-	nodePolicy = regexp.MustCompile(`:aws:policy/(service-role/)?(AmazonEKSWorkerNode|AmazonEKS_CNI|AmazonEC2ContainerRegistry|AmazonSSM|CloudWatch|AmazonS3|AmazonEFS)\w*$`)
-)
-
-func accessBy(arns value) access {
-	most := denied
+func accessBy(arns value) cluster.Access {
+	most := cluster.Denied
 	for _, arn := range oneOrMany(arns) {
-		if volumePolicy.MatchString(arn.text()) {
-			return allowed
-		} else if !nodePolicy.MatchString(arn.text()) {
-			most = unclear
-		}
+		most = max(most, cluster.AccessBy(arn.text()))
 	}
 	return most
 }
@@ -53,28 +33,28 @@ func oneOrMany(v value) []value {
 
 // grants holds what the policies in the input allow each role.
 type grants struct {
-	byRole map[*resource]access
+	byRole map[*resource]cluster.Access
 	// untraced is set when a policy that may matter goes to a role that may be any.
 	untraced bool
 }
 
 func (p *plan) readGrants() grants {
-	all := grants{byRole: map[*resource]access{}}
+	all := grants{byRole: map[*resource]cluster.Access{}}
 	for _, role := range p.managed(iamRole) {
 		if !role.leftToProvider("managed_policy_arns") {
 			all.byRole[role] = accessBy(role.at("managed_policy_arns"))
 		}
 		if !role.leftToProvider("inline_policy") && role.at("inline_policy", "policy").text() != "" {
-			all.byRole[role] = max(all.byRole[role], unclear)
+			all.byRole[role] = max(all.byRole[role], cluster.Unclear)
 		}
 	}
 	for kind, arguments := range grantKinds {
 		for _, r := range p.managed(kind) {
-			given := unclear
+			given := cluster.Unclear
 			if arguments.arns != "" {
 				given = accessBy(r.at(arguments.arns))
 			}
-			if given != denied {
+			if given != cluster.Denied {
 				p.grant(&all, r, arguments.roles, given)
 			}
 		}
@@ -82,14 +62,14 @@ func (p *plan) readGrants() grants {
 	return all
 }
 
-func (p *plan) grant(all *grants, r *resource, argument string, given access) {
+func (p *plan) grant(all *grants, r *resource, argument string, given cluster.Access) {
 	for _, name := range oneOrMany(r.at(argument)) {
 		roles := trail{found: p.lookup(iamRole, "name", name.text())}
 		if name.hidden() {
 			roles = r.trace([]string{argument}, iamRole)
 			all.untraced = all.untraced || roles.opaque || !name.isUnknown()
 			if roles.opaque || len(roles.found) > 1 {
-				given = unclear
+				given = cluster.Unclear
 			}
 		}
 		for _, role := range roles.found {
@@ -100,11 +80,11 @@ func (p *plan) grant(all *grants, r *resource, argument string, given access) {
 
 // addTo records what a group's role allows, given the roles that it may have.
 func (all grants) addTo(g *cluster.Group, roles []*resource) {
-	each := func(wanted access) bool {
+	each := func(wanted cluster.Access) bool {
 		return len(roles) > 0 && !slices.ContainsFunc(roles, func(role *resource) bool { return all.byRole[role] != wanted })
 	}
-	g.RoleHasPolicy = each(allowed)
-	if !g.RoleHasPolicy && (all.untraced || !each(denied)) {
+	g.RoleHasPolicy = each(cluster.Allowed)
+	if !g.RoleHasPolicy && (all.untraced || !each(cluster.Denied)) {
 		g.Unknown |= cluster.NodeRole
 	}
 }

@@ -17,6 +17,8 @@ import (
 // Limits that keep a hostile file from taking the machine.
 const (
 	maxDepth = 200
+	// maxMarks bounds the values of one text, each of which takes some hundred bytes once parsed.
+	maxMarks = 3_000_000
 	// maxAliased bounds the values that aliases may add to one text.
 	maxAliased = 200_000
 	// maxAliasedBytes does the same for their text, since one value may be long.
@@ -51,6 +53,10 @@ func Parse(text string) ([]*Node, error) {
 // Documents is Parse one document at a time, so that a long text is never held as a tree. An error comes last.
 func Documents(text string) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
+		if marks(text) > maxMarks {
+			yield(nil, &Error{Message: fmt.Sprintf("more than %d million lines, keys and elements; split the file", maxMarks/1_000_000)})
+			return
+		}
 		var b builder
 		decoder := yaml.NewDecoder(strings.NewReader(withYAMLEscapes(text)))
 		for {
@@ -201,4 +207,13 @@ func scalar(source *yaml.Node) *Node {
 var booleans = map[string]bool{
 	"true": true, "yes": true, "y": true, "on": true,
 	"false": false, "no": false, "n": false, "off": false,
+}
+
+// marks counts the signs that can begin a value, which is the only measure to be had before parsing.
+func marks(text string) int {
+	count := 0
+	for _, sign := range []string{"\n", "\r", ",", ":", "[", "{", "- ", "? "} {
+		count += strings.Count(text, sign)
+	}
+	return count - strings.Count(text, "\r\n")
 }

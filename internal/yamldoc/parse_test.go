@@ -73,6 +73,7 @@ func TestParseRefuses(t *testing.T) {
 		"long aliases":        {text: aliasBomb(strings.Repeat("x", 1<<16), 4), want: "aliases expand to more than 32 MiB"},
 		"an alias in itself":  {text: "a: &a [*a]", want: "nested more than"},
 		"deep nesting":        {text: strings.Repeat("[", 500) + strings.Repeat("]", 500), want: "nested more than"},
+		"endless list":        {text: "a: [" + strings.Repeat("1,", 3_000_000) + "]", want: "split the file"},
 		"Helm that is YAML":   {text: "a: 1\nname: {{ .Name }}\n", want: "line 2", template: true},
 		"Helm that is not":    {text: "{{- if .A }}\na: 1\n{{- end }}\n", want: "not valid", template: true},
 		"Terraform's":         {text: "a:\n%{ for b in c }\n- ${b}\n%{ endfor }\n", want: "not valid", template: true},
