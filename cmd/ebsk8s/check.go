@@ -33,6 +33,7 @@ func newCheck() *cobra.Command {
 		Short: "Run the rules on Terraform plans and on eksctl, kOps, Karpenter and Kubernetes manifests",
 		Long: `Run the rules on plans and states from terraform show -json, and on eksctl, kOps, Karpenter and
 Kubernetes manifests. Flags win over what the input says. Nothing is sent anywhere.
+A plan may have up to 200 MiB, a file of manifests 32 MiB, and a file of values 1 MiB.
 
 Exit status: 0 without errors, 1 with errors, 2 when the input cannot be read or holds nothing to check.`,
 		Example: `  terraform show -json tfplan | ebsk8s check -
@@ -62,8 +63,8 @@ func (o *checkOptions) declare(command *cobra.Command) {
 	flags, versions := command.Flags(), &o.settings.Versions
 	flags.SortFlags = false
 	flags.StringArrayVar(&o.values, "values", nil, "a `FILE` of the driver's Helm values (repeatable; later ones win)")
-	versionFlag(command, &versions.Kubernetes, "kubernetes-version", "the cluster's `VERSION`", release.Parse)
-	versionFlag(command, &o.settings.AddonVersion, "addon-version", "the `VERSION` of the driver's EKS add-on", release.Parse)
+	versionFlag(command, &versions.Kubernetes, "kubernetes-version", "the cluster's `VERSION`", release.ParseKubernetes)
+	versionFlag(command, &o.settings.AddonVersion, "addon-version", "the `VERSION` of the driver's EKS add-on", cluster.ParseAddonVersion)
 	versionFlag(command, &o.settings.ChartVersion, "chart-version", "the `VERSION` of the driver's Helm chart", cluster.ParseChartVersion)
 	versionFlag(command, &versions.Autoscaler, "autoscaler-version", "Cluster Autoscaler's `VERSION`", release.Parse)
 	versionFlag(command, &versions.Karpenter, "karpenter-version", "Karpenter's `VERSION`", release.Parse)

@@ -46,7 +46,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	default:
 		fmt.Fprintln(stderr, "ebsk8s:", report.Printable(err.Error()))
 		if unknown, ok := errors.AsType[*catalog.UnknownTypeError](err); ok && !catalog.IsGlob(unknown.Name) {
-			fmt.Fprintf(stderr, "If the type is newer than the catalog, describe it: --instance-type %s,attachment_kind=dedicated,slots=N\n",
+			fmt.Fprintf(stderr, "If the type is real, describe it: --instance-type %s,attachment_kind=KIND,slots=N,max_enis=N,ipv4_per_eni=N\n",
 				report.Printable(unknown.Name))
 		}
 		return exitUnusable

@@ -12,7 +12,10 @@ import (
 func (r *run) allClaims() []cluster.Claim {
 	claims := slices.Clone(r.Cluster.Claims)
 	for _, w := range r.Cluster.Workloads {
-		claims = append(claims, w.OwnClaims...)
+		for _, claim := range w.OwnClaims {
+			claim.Name += "-" + w.Name // as its claims are called, but for the ordinal
+			claims = append(claims, claim)
+		}
 	}
 	return claims
 }
@@ -35,26 +38,29 @@ func (r *run) classesInPlay() []cluster.Class {
 	})
 }
 
-// mayHaveUnseenDefault tells whether something outside the input may have made a default class.
-func (r *run) mayHaveUnseenDefault() bool {
-	shown := slices.ContainsFunc(r.classes, func(class cluster.Class) bool { return class.Name == cluster.BuiltInClass })
-	return r.Cluster.ByKops || r.Cluster.Incomplete || r.driver.ValuesUnknown || r.driver.Sensitive ||
-		!shown && release.EKSCreatesDefaultClass.In(r.Cluster.Versions.Kubernetes)
+func (r *run) showsBuiltInClass() bool {
+	return slices.ContainsFunc(r.classes, func(class cluster.Class) bool { return class.Name == cluster.BuiltInClass })
 }
 
-// onEBS tells whether a claim's volume is an EBS volume.
-func (r *run) onEBS(claim cluster.Claim) placement.Verdict {
-	if claim.Volume != "" && slices.ContainsFunc(r.Cluster.Volumes, func(v cluster.Volume) bool { return v.Name == claim.Volume }) {
-		return placement.Yes
-	}
+// mayHaveUnseenDefault tells whether something outside the input may have made a default class.
+func (r *run) mayHaveUnseenDefault() bool {
+	return r.Cluster.ByKops || r.Cluster.Incomplete || r.driver.ValuesUnknown || r.driver.Sensitive ||
+		!r.showsBuiltInClass() && release.EKSCreatesDefaultClass.In(r.Cluster.Versions.Kubernetes)
+}
+
+// classOf returns a claim's class, if that is shown, and whether its volume is an EBS volume.
+func (r *run) classOf(claim cluster.Claim) (cluster.Class, placement.Verdict) {
 	at := slices.IndexFunc(r.classes, func(class cluster.Class) bool { return wants(claim, class) })
 	switch {
-	case at >= 0 && r.classes[at].IsEBS(), at < 0 && claim.Class != nil && *claim.Class == cluster.BuiltInClass:
-		return placement.Yes
-	case at >= 0:
-		return placement.No
+	case claim.Volume != "" && slices.ContainsFunc(r.Cluster.Volumes, func(v cluster.Volume) bool { return v.Name == claim.Volume }),
+		at < 0 && claim.Class != nil && *claim.Class == cluster.BuiltInClass:
+		return cluster.Class{}, placement.Yes
+	case at < 0:
+		return cluster.Class{}, placement.Maybe
+	case r.classes[at].IsEBS():
+		return r.classes[at], placement.Yes
 	}
-	return placement.Maybe
+	return r.classes[at], placement.No
 }
 
 // demand is a workload with the EBS volumes that it is known to mount.
@@ -62,18 +68,29 @@ type demand struct {
 	cluster.Workload
 	// own volumes are each replica's; shared ones are mounted by all.
 	own, shared int
+	classes     []cluster.Class
 }
 
 func (d demand) perPod() int { return d.own + d.shared }
 
 func (d demand) total() int { return d.Replicas*d.own + d.shared }
 
-func (d demand) subject() subject {
-	name := d.Name
-	if d.Namespace != "default" {
-		name = d.Namespace + "/" + name
+func (d demand) subject() subject { return named(d.Kind, qualified(d.Namespace, d.Name), d.Place) }
+
+func qualified(namespace, name string) string {
+	if namespace == "default" {
+		return name
 	}
-	return named(d.Kind, name, d.Place)
+	return namespace + "/" + name
+}
+
+// canMountOn tells whether the classes let the workload's volumes be made for this node.
+func (d demand) canMountOn(n node) bool {
+	return !slices.ContainsFunc(d.classes, func(class cluster.Class) bool {
+		zones := pinnedZones(class)
+		elsewhere := n.Zone != "" && len(zones) > 0 && !slices.Contains(zones, n.Zone) && !slices.ContainsFunc(zones, cluster.IsZoneID)
+		return elsewhere || class.IsEBS() && class.NeedsDriver() == (n.Group.Manager == cluster.AutoMode)
+	})
 }
 
 // demands counts each workload's EBS volumes, and records the workloads whose claims cannot be followed.
@@ -83,14 +100,22 @@ func (r *run) demands() []demand {
 		declared[[2]string{claim.Namespace, claim.Name}] = claim
 	}
 	var demands []demand
+	seen := map[[3]string]bool{}
 	for _, w := range r.Cluster.Workloads {
+		// The same workload may be in the input twice, as a file and as a dump.
+		identity := [3]string{w.Kind, w.Namespace, w.Name}
+		if seen[identity] || w.Replicas == 0 {
+			continue
+		}
+		seen[identity] = true
 		d := demand{Workload: w, shared: w.InlineVolumes}
 		count := func(claim cluster.Claim, tally *int) {
-			switch r.onEBS(claim) {
+			switch class, onEBS := r.classOf(claim); onEBS {
 			case placement.Yes:
 				*tally++
+				d.classes = append(d.classes, class)
 			case placement.Maybe:
-				r.skipFor(d.subject(), "the storage class of a claim is not in the input. Add the StorageClass.")
+				r.skipFor(d.subject(), "the input does not show what provides one of its claims. Add the StorageClass that it names, or the default one.")
 			}
 		}
 		for _, claim := range w.OwnClaims {
@@ -103,9 +128,7 @@ func (r *run) demands() []demand {
 				r.skipFor(d.subject(), "a claim that it mounts is not in the input. Add the PersistentVolumeClaim.")
 			}
 		}
-		if d.Replicas > 0 {
-			demands = append(demands, d)
-		}
+		demands = append(demands, d)
 	}
 	return demands
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 )
 
 const claimWaits = "Waiting for a volume to be created either by the external provisioner 'ebs.csi.aws.com' or manually by the system administrator"
@@ -51,9 +53,9 @@ var storageClassTopology = Rule{
 	ID: "storage-class-topology", Level: cluster.Error, check: checkClassTopology,
 	Title:   "A storage class allows no zone in which a volume could be used",
 	Symptom: `failed to provision volume with StorageClass "gp3": error generating accessibility requirements: topology from selected node is not in requisite`,
-	Why: "allowedTopologies must match what the plugin reports for a node: its zone's name under topology.kubernetes.io/zone or topology.ebs.csi.aws.com/zone. " +
+	Why: "allowedTopologies must match what the plugin reports for a node: its zone's name under topology.ebs.csi.aws.com/zone or, from driver 1.28, topology.kubernetes.io/zone. " +
 		"Another key, a zone id under a key for names, or only zones without nodes leave every claim Pending.",
-	Fix: "List, under topology.kubernetes.io/zone, at least one zone that has a group. Or remove allowedTopologies.",
+	Fix: "List, by its name and under one of the driver's zone keys, at least one zone that has a group. Or remove allowedTopologies.",
 }
 
 func checkClassTopology(r *run) {
@@ -63,6 +65,10 @@ func checkClassTopology(r *run) {
 		switch c.says = topologyFault(class); {
 		case c.says != "":
 			r.report(classSubject(class), c)
+		case r.isTooOldFor(class):
+			c.says = fmt.Sprintf("would restrict volumes by %s, which driver %s does not report for nodes", corev1.LabelTopologyZone, r.rendered.Driver)
+			c.fix = fmt.Sprintf("Use %s, or upgrade the driver to %s.", cluster.DriverZoneLabel, release.DriverReportsStandardZone.Since())
+			r.report(classSubject(class), c)
 		case len(zones) == 0:
 		case slices.ContainsFunc(zones, cluster.IsZoneID):
 			r.skipFor(classSubject(class), "it names zones by id, and which name an id has differs between accounts. Compare them by hand.")
@@ -71,6 +77,14 @@ func checkClassTopology(r *run) {
 			r.report(classSubject(class), c)
 		}
 	}
+}
+
+// isTooOldFor tells whether the provisioner would compare the class's zone key with nodes for which the plugin does not list it.
+func (r *run) isTooOldFor(class cluster.Class) bool {
+	return class.Provisioner == cluster.DriverProvisioner && class.WaitsForPod && has(release.DriverReportsStandardZone, r.rendered.Driver) == placement.No &&
+		slices.ContainsFunc(class.AllowedTopologies, func(term corev1.TopologySelectorTerm) bool {
+			return slices.ContainsFunc(term.MatchLabelExpressions, func(e corev1.TopologySelectorLabelRequirement) bool { return e.Key == corev1.LabelTopologyZone })
+		})
 }
 
 func topologyFault(class cluster.Class) string {
@@ -164,7 +178,7 @@ func checkDefaultClass(r *run) {
 		case len(r.classes) == 0 || r.mayHaveUnseenDefault():
 			r.skip("A claim names no class, and the cluster may have a default one that is not in the input. Add all of its StorageClasses.")
 		default:
-			r.report(named("Claim", wanting.Name, wanting.Place), claim{
+			r.report(named("Claim", qualified(wanting.Namespace, wanting.Name), wanting.Place), claim{
 				says: "would have no storage class", fix: "Set storageClassName. " + strings.Replace(r.rule.Fix, "Give", "Or give", 1),
 				detail: "No class is named, and none is the default, so no volume would be made.",
 			})

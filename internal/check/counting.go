@@ -33,10 +33,14 @@ func (p *plugin) seesDevices(n node) placement.Verdict {
 	switch {
 	case strings.Contains(p.MetadataSources, "metadata-labeler"):
 		return placement.Yes
-	case p.MetadataSources != "" && !strings.Contains(p.MetadataSources, "imds"):
+	case p.shunsMetadata():
 		return placement.No
 	}
 	return reachesMetadata(n.Group, p.Pod.HostNetwork)
+}
+
+func (p *plugin) shunsMetadata() bool {
+	return p.MetadataSources != "" && !strings.Contains(p.MetadataSources, "imds")
 }
 
 // advertises returns the most that the plugin reports on a node, given the benefit of any doubt about metadata.
@@ -80,7 +84,8 @@ var attachCountDrifts = Rule{
 	Symptom: attachHangs + "\nAttachmentLimitExceeded",
 	Why: "Without a fixed limit the plugin counts free slots when it starts, and the CNI attaches more network interfaces later. " +
 		"From Kubernetes 1.34 on EKS (1.35 with kOps 1.36) and driver 1.46 the count is refreshed, but only if the plugin can reach instance metadata. " +
-		"At a hop limit of 1, the default of terraform-aws-modules/eks v21 and of Karpenter, it cannot, and it misses extra disks as well.",
+		"At a hop limit of 1, the default of terraform-aws-modules/eks v21 and of Karpenter, it cannot, and it misses extra disks as well. " +
+		"The rule is silent where max pods is no higher than the safe limit, as only pods with several volumes could then reach it.",
 	Fix: "Let ebsk8s_csi_addon set a limit for each type. On Kubernetes 1.34 or later, a hop limit of 2 or node.hostNetwork is a simpler cure.",
 }
 
@@ -153,9 +158,15 @@ func (r *run) driftCause(e excess) (cause, fix string) {
 	case reservesTooFew(e.node, e.plugin):
 		return "reservedVolumeAttachments is lower than the number of system volumes.", fix + ". Or raise the reserve."
 	case e.plugin.seesDevices(e.node) == placement.No:
-		cause = "The plugin cannot reach instance metadata (a hop limit of 1 keeps pods from it), so it assumes one disk and one network interface for good."
+		obstacle, cure := "a hop limit of 1 keeps pods from it", "raise the hop limit to 2, or run the plugin with hostNetwork"
+		if e.plugin.shunsMetadata() {
+			obstacle, cure = "metadataSources leaves out imds", "add imds to metadataSources"
+		} else if e.Group.MetadataOff {
+			obstacle, cure = "its endpoint is disabled", "enable the endpoint, with a hop limit of 2"
+		}
+		cause = "The plugin cannot reach instance metadata (" + obstacle + "), so it assumes one disk and one network interface for good."
 		if r.refreshes() == placement.Yes || e.safe.InterfaceSlots == 0 {
-			return cause, fix + ". Simpler here: raise the hop limit to 2, or run the plugin with hostNetwork."
+			return cause, fix + ". Simpler here: " + cure + "."
 		}
 		return cause, fix + "."
 	case e.safe.InterfaceSlots == 0:

@@ -52,7 +52,7 @@ func TestAttachLimitTooHigh(t *testing.T) {
 	otherCNI := func(c *cluster.Cluster) { c.NetworkUnknown = true }
 	cases{
 		"second disk":             {scene{group: "instanceType: m7i.large, amiFamily: Bottlerocket", values: "node: {volumeAttachLimit: 31}"}, "safe limit is 30"},
-		"by an argument":          {scene{group: large, values: "node: {volumeAttachLimit: 19, additionalArgs: [--volume-attach-limit=20]}"}, "20 volumes"},
+		"by an argument":          {scene{group: large, values: "node: {volumeAttachLimit: 19, additionalArgs: [--volume-attach-limit=20]}"}, "in additionalArgs to 19"},
 		"whatever the disks":      {scene{group: large, values: limit, change: unknown(cluster.Disks)}, "safe limit is 19"},
 		"hangs on the disks":      {scene{group: large, values: "node: {volumeAttachLimit: 19}", change: unknown(cluster.Disks)}, notChecked},
 		"hangs on the CNI":        {scene{group: large, values: limit, change: otherCNI}, notChecked},
@@ -73,7 +73,7 @@ func TestAttachCountDrifts(t *testing.T) {
 		"host network":         {scene{kubernetes: "1.34", group: blind, values: "node: {hostNetwork: true}"}, silent},
 		"IMDSv1":               {scene{kubernetes: "1.34", group: blind, change: func(c *cluster.Cluster) { c.Groups[1].TokensOptional = true }}, silent},
 		"hop limit":            {scene{kubernetes: "1.34", group: blind}, "raise the hop limit"},
-		"metadata not used":    {scene{kubernetes: "1.34", group: large, values: "node: {metadataSources: kubernetes}"}, "cannot reach"},
+		"metadata not used":    {scene{kubernetes: "1.34", group: large, values: "node: {metadataSources: kubernetes}"}, "add imds"},
 		"hop limit unknown":    {scene{kubernetes: "1.34", group: large, change: unknown(cluster.Metadata)}, notChecked},
 		"whatever the hops":    {scene{group: large, change: unknown(cluster.Metadata)}, "counts once"},
 		"old driver":           {scene{kubernetes: "1.34", addon: "v1.45.0-eksbuild.2", group: large}, "counts once"},
@@ -101,9 +101,10 @@ func TestOtherAttachmentRules(t *testing.T) {
 		"inherited": {scene{values: "node: {reservedVolumeAttachments: 2, volumeAttachLimit: 9}\nadditionalDaemonSets: {a: {}}"}, `value "node" would`},
 	}.judge(t, "attach-limit-conflict")
 	cases{
-		"just enough": {scene{group: large + ", maxPodsPerNode: 234"}, silent},
-		"one more":    {scene{group: large + ", maxPodsPerNode: 235"}, "addresses for 234"},
-		"IPv6":        {scene{group: large + ", maxPodsPerNode: 235", change: func(c *cluster.Cluster) { c.Network.IPv6 = new(true) }}, silent},
+		"just enough":      {scene{group: large + ", maxPodsPerNode: 234"}, silent},
+		"small types only": {scene{group: "instanceTypes: [m5.4xlarge, t3.small], maxPodsPerNode: 110"}, "leave out t3.small"},
+		"one more":         {scene{group: large + ", maxPodsPerNode: 235"}, "addresses for 234"},
+		"IPv6":             {scene{group: large + ", maxPodsPerNode: 235", change: func(c *cluster.Cluster) { c.Network.IPv6 = new(true) }}, silent},
 	}.judge(t, "max-pods-exceeds-addresses")
 }
 
@@ -143,5 +144,14 @@ func TestSensitiveValuesAreJudgedAndNotQuoted(t *testing.T) {
 	}
 	if strings.Contains(text, "hunter2") || strings.Contains(text, "4242") || !strings.Contains(text, "attach-limit-too-high") || !strings.Contains(text, "values-invalid") {
 		t.Error(text)
+	}
+}
+
+func TestAdviceForOneLimitSuitsEveryGroup(t *testing.T) {
+	report := scene{group: large, values: "node: {volumeAttachLimit: 40}"}.run(t)
+	for _, f := range report.Findings[:2] {
+		if f.Rule != "attach-limit-too-high" || !strings.Contains(f.Fix, "node.volumeAttachLimit to 19") {
+			t.Errorf("%s: %s", f.Summary, f.Fix)
+		}
 	}
 }

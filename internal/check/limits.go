@@ -75,16 +75,31 @@ func checkLimitTooHigh(r *run) {
 		if r.mayBeLeftOut(g, nodes) {
 			continue
 		}
-		key := strings.Join(append(slices.Clone(worst.plugin.Path), chart.LimitKey), ".")
-		fix := fmt.Sprintf("Lower %s to %d, or let the ebsk8s_csi_addon resource set a safe limit for each type.", key, worst.safe.Limit)
-		if r.driver.Generated {
-			fix = fmt.Sprintf("Remove the limit that you gave in limit_overrides or values, or lower it to %d.", worst.safe.Limit)
-		}
 		r.report(g.subject(), claim{
-			says: worst.says("would"), fix: fix,
+			says: worst.says("would"), fix: r.loweringAdvice(worst.plugin),
 			detail: fmt.Sprintf("%s. A pod whose volume finds no slot hangs in ContainerCreating.%s", worst.safe.Sum(), others),
 		})
 	}
+}
+
+// loweringAdvice names the one limit that suits every node of the plugin, in whichever group.
+func (r *run) loweringAdvice(p *plugin) string {
+	if p.lowestSafe == 0 {
+		for _, g := range r.pluginGroups() {
+			for _, n := range g.nodes {
+				if n.safe.Limit > 0 && slices.Contains(n.runs, p) {
+					p.lowestSafe = min(cmp.Or(p.lowestSafe, n.safe.Limit), n.safe.Limit)
+				}
+			}
+		}
+	}
+	setting := strings.Join(append(slices.Clone(p.Path), chart.LimitKey), ".")
+	if r.driver.Generated {
+		return fmt.Sprintf("Remove the limit that you gave in limit_overrides or values, or lower it to %d.", p.lowestSafe)
+	} else if p.LimitIsArgument {
+		setting = chart.LimitFlag + " in additionalArgs"
+	}
+	return fmt.Sprintf("Lower %s to %d, which suits all of its nodes, or let the ebsk8s_csi_addon resource set a limit for each type.", setting, p.lowestSafe)
 }
 
 var attachLimitConflict = Rule{
@@ -100,6 +115,10 @@ func checkLimitConflict(r *run) {
 	if r.lacksValues() {
 		return
 	}
+	fix := r.rule.Fix
+	if r.driver.Generated {
+		fix = `Remove volumeAttachLimit from your values, and use limit_overrides. limit_strategy "reserved" sets the reserve itself.`
+	}
 	inNode := false
 	for _, p := range r.plugins {
 		_, fixed := p.FixedLimit()
@@ -109,8 +128,8 @@ func checkLimitConflict(r *run) {
 			inNode = p.Path[0] == "node"
 			r.report(r.keySubject(p.Path...), claim{
 				says:   "would pass the plugin both volumeAttachLimit and reservedVolumeAttachments",
-				detail: "The plugin refuses that pair and exits, so its nodes would mount no volume. An entry inherits both settings from node.",
-				fix:    r.rule.Fix,
+				detail: "The plugin refuses that pair and exits, so its nodes would mount no volume. Entries inherit both settings from node.",
+				fix:    fix,
 			})
 		}
 	}
@@ -168,20 +187,27 @@ func checkMaxPods(r *run) {
 			return
 		}
 		var tightest node
+		var short []node
 		shortfall := 0
 		for _, n := range g.nodes {
-			if addresses, bounded := n.machine.AddressablePods(); bounded && n.machine.Pods()-addresses > shortfall {
-				tightest, shortfall = n, n.machine.Pods()-addresses
+			if addresses, bounded := n.machine.AddressablePods(); bounded && n.machine.Pods() > addresses {
+				if short = append(short, n); n.machine.Pods()-addresses > shortfall {
+					tightest, shortfall = n, n.machine.Pods()-addresses
+				}
 			}
 		}
 		if r.Cluster.Network.UsesVPCCNI() && r.lacks(g, cluster.MaxPods) || shortfall == 0 {
 			continue
 		}
 		pods := tightest.machine.Pods()
+		fix := fmt.Sprintf("Switch on prefix delegation, allow more network interfaces, or lower max pods to %d.", pods-shortfall)
+		if names := typeNames(short); len(names) < len(g.types()) {
+			fix = "Switch on prefix delegation, leave max pods to its default for each type, or leave out " + phrase.And(names) + "."
+		}
 		r.report(g.subject(), claim{
 			says:   fmt.Sprintf("would take %d pods on %s, and have addresses for %d", pods, tightest.Type.Name, pods-shortfall),
 			detail: "That counts the network interfaces allowed, any prefixes, and 2 pods on the host's network. Further pods hang in ContainerCreating.",
-			fix:    fmt.Sprintf("Lower max pods to %d, raise max_enis, or switch on prefix delegation.", pods-shortfall),
+			fix:    fix,
 		})
 	}
 }

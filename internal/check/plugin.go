@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
@@ -84,8 +85,16 @@ func (r *run) whyBare(g group, bare []node) claim {
 		c.detail, c.fix = fmt.Sprintf("The driver has no DaemonSet for %s.", g.Image.OS())+outcome, "Set node."+key+" to true."
 		return c
 	}
+	if span, excludes := release.ChartExcludesA1.SpanOf(r.driver.ChartVersion()); excludes && !slices.ContainsFunc(bare, func(n node) bool { return n.Type.Family() != "a1" }) {
+		c.detail = "This release of the driver keeps its plugin off a1 instances." + outcome
+		c.fix = fmt.Sprintf("Leave out the a1 family, set a1CompatibilityDaemonSet to true, or upgrade to driver %s.", release.DriverOfChart(span.Until))
+		return c
+	}
 	c.detail = "No DaemonSet's nodeSelector and affinity match these nodes." + outcome
-	c.fix = "Widen one of them. An additionalDaemonSets entry inherits node's selector and affinity, so give each entry an affinity of its own."
+	c.fix = "Widen one of them."
+	if slices.ContainsFunc(r.plugins, func(p plugin) bool { return slices.Contains(p.Path, chart.EntriesKey) }) {
+		c.fix += " An additionalDaemonSets entry inherits node's selector and affinity, so give each entry an affinity of its own."
+	}
 	return c
 }
 
@@ -133,10 +142,14 @@ func checkPluginDoubled(r *run) {
 		for i, driver := range drivers {
 			installations[i] = driver.String()
 		}
+		fix := "Keep one."
+		if r.Cluster.ByKops {
+			fix += " To bring your own under kOps, set managed: false on its EBS CSI driver."
+		}
 		r.report(r.driverSubject(), claim{
 			says:   fmt.Sprintf("would be installed %d times", len(drivers)),
 			detail: fmt.Sprintf("The input holds %s. They would fight over the same objects and nodes.", phrase.And(installations)),
-			fix:    "Keep one. To bring your own under kOps, set managed: false on its EBS CSI driver.",
+			fix:    fix,
 		})
 	}
 	groups := r.pluginGroups()
@@ -158,6 +171,9 @@ func checkPluginDoubled(r *run) {
 		landing := slices.Concat(crowded[0].runs, crowded[0].evicted)
 		first, second := landing[0], landing[1]
 		fix := "Exclude these nodes from one of them with a NotIn affinity, or let ebsk8s_csi_addon generate the DaemonSets."
+		if r.driver.Generated {
+			fix = "In your values, exclude your entry's nodes from node's affinity. Or remove the entry, and use limit_overrides for a limit of your own."
+		}
 		if first.OS != second.OS {
 			fix = "Remove kubernetes.io/os from nodeSelector, as it also applies to the twin for the other system, or set node.enableWindows to false."
 		}
@@ -182,7 +198,14 @@ func checkDriverInstalled(r *run) {
 	if !r.driver.Assumed || r.Cluster.ByKops || r.hasAutoMode() {
 		return
 	}
-	for _, class := range r.classesInPlay() {
+	classes := r.classesInPlay()
+	builtIn := cluster.Class{Name: cluster.BuiltInClass, Provisioner: cluster.InTreeProvisioner}
+	claims := r.allClaims()
+	if at := slices.IndexFunc(claims, func(claim cluster.Claim) bool { return wants(claim, builtIn) }); at >= 0 && !r.showsBuiltInClass() {
+		builtIn.Place = claims[at].Place
+		classes = append(classes, builtIn)
+	}
+	for _, class := range classes {
 		needed := has(release.KubernetesNeedsDriver, r.Cluster.Versions.Kubernetes)
 		switch {
 		case !class.NeedsDriver() || needed == placement.No:

@@ -58,6 +58,8 @@ type run struct {
 type plugin struct {
 	chart.DaemonSet
 	pod placement.Pod
+	// lowestSafe is the lowest safe limit among its nodes, or 0 until that is asked for.
+	lowestSafe int
 }
 
 type group struct {
@@ -87,7 +89,7 @@ func (r *run) renderDriver() {
 	}
 	if r.knowsValues() {
 		for _, set := range r.rendered.DaemonSets {
-			r.plugins = append(r.plugins, plugin{set, placement.NewDaemonPod(set.Pod)})
+			r.plugins = append(r.plugins, plugin{DaemonSet: set, pod: placement.NewDaemonPod(set.Pod)})
 		}
 	}
 	r.classes = r.Cluster.Classes

@@ -43,7 +43,7 @@ func checkScaleFromZero(r *run) {
 		}
 		if len(missing) > 0 && !r.lacks(g, cluster.Tags) {
 			r.report(g.subject(), claim{
-				says: "would not scale up from zero as pods need",
+				says: "can fail to grow from zero for a waiting pod",
 				detail: fmt.Sprintf("Cluster Autoscaler %s imagines a node for an empty group, and that one differs from a real node. "+
 					"Pods with volumes there can stay Pending.", version),
 				fix: "Give the Auto Scaling group these tags: " + strings.Join(missing, ", ") + ".",

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,29 +23,38 @@ var startupTaintMissing = Rule{
 }
 
 func checkStartupTaintMissing(r *run) {
-	for _, d := range r.demands() {
+	// A group is told once, of the largest workload that endangers it.
+	demands, told := r.demands(), map[*cluster.Group]bool{}
+	slices.SortStableFunc(demands, func(a, b demand) int { return cmp.Compare(b.total(), a.total()) })
+	for _, d := range demands {
 		onePerHost := slices.ContainsFunc(perHost(placement.RequiredAntiAffinity(d.Pod.Affinity), d.Namespace, []demand{d}),
 			func(selected []int) bool { return len(selected) > 0 })
 		if d.own == 0 || d.Replicas < 2 || onePerHost || r.lacksValues() {
 			continue
 		}
 		pod := placement.NewPod(d.Pod)
-		for _, o := range r.offersFor(d.Workload) {
+		for _, o := range r.offersFor(d) {
+			limit := o.limits[0]
+			if o.Manager == cluster.Karpenter {
+				// A broad pool allows a few odd types with hardly a slot, which it seldom launches.
+				limit = o.limits[len(o.limits)/2]
+			}
 			taint, tainted := o.StartupTaint()
 			_, tolerated := pod.Toleration(taint)
 			switch {
-			case o.IsServerless(), d.total() <= o.least, tainted && !tolerated, !r.canGrow(o.group):
+			case o.IsServerless(), d.total() <= limit, tainted && !tolerated, !r.canGrow(o.group):
 			case tainted:
 				r.report(d.subject(), claim{
 					says:   "would tolerate the driver's start-up taint",
 					detail: fmt.Sprintf("Its %d volumes exceed one node's limit, and all its waiting pods can land on a new node before that limit is known.", d.total()),
 					fix:    "Narrow its tolerations so that none matches " + cluster.StartupTaintKey + ".",
 				})
-			case !r.lacks(o.group, cluster.Taints):
+			case !told[o.Group] && !r.lacks(o.group, cluster.Taints):
+				told[o.Group] = true
 				r.report(o.subject(), claim{
 					says: "can take too many volumes on a new node", fix: r.startupTaintAdvice(o.group),
 					detail: fmt.Sprintf("%s %q has %d volumes, and a node's limit is %d. Until the plugin reports that, the node takes any number of pods, "+
-						"and those past the limit hang in ContainerCreating.", d.Kind, d.Name, d.total(), o.least),
+						"and those past the limit hang in ContainerCreating.", d.Kind, d.Name, d.total(), limit),
 				})
 			}
 		}
@@ -81,7 +91,7 @@ func checkStartupTaintMisplaced(r *run) {
 		if g.Manager == cluster.Karpenter && len(misplaced) > 0 {
 			r.report(g.subject(), claim{
 				says: "would launch no node for ordinary pods", fix: r.rule.Fix,
-				detail: fmt.Sprintf("Karpenter takes %s for permanent, since it is under taints.", describeTaints(misplaced)),
+				detail: fmt.Sprintf("Karpenter treats %s as permanent, since it is under taints.", describeTaints(misplaced)),
 			})
 		}
 	}

@@ -26,17 +26,25 @@ func TestWorkloads(t *testing.T) {
 		"Karpenter has room": {with(store("a", 500, 1, "") + nodePool("")), silent},
 		"in part":            {scene{group: growing, values: limit, more: store("a", 58, 1, ""), change: partial}, notChecked},
 		"another provider":   {with(store("a", 58, 1, "") + class("gp2", "provisioner: efs.csi.aws.com")), silent},
-		"Fargate":            {scene{more: store("a", 1, 1, ""), change: fargate}, `profile "fp"`},
+		"together":           {with(store("a", 30, 1, "") + store("b", 28, 1, "")), `"a" and "b" would together need 58`},
+		"given twice":        {with(store("a", 30, 1, "") + store("a", 30, 1, "")), silent},
+		"named host":         {with(store("a", 20, 1, "nodeName: n1")), "gather 20"},
+		"class holds to a zone": {scene{group: growing, values: limit, more: store("a", 58, 1, "") + nodePool("{key: topology.kubernetes.io/zone, operator: In, values: [us-east-1b]}") +
+			class("gp2", "allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [us-east-1a]}]}]")}, "room for 57"},
+		"Fargate": {scene{more: store("a", 1, 1, ""), change: fargate}, `profile "fp"`},
 	}.judge(t, "workload-does-not-fit")
 
 	const held = growing + ", taints: [{key: " + cluster.StartupTaintKey + ", effect: NoSchedule}]"
 	cases{
-		"fits one node":    {with(store("a", 19, 1, "")), silent},
-		"one to a host":    {with(store("a", 20, 1, hostAffinity("podAntiAffinity", "a"))), silent},
-		"cannot grow":      {scene{group: large, values: limit, more: store("a", 20, 1, "")}, silent},
-		"advice is gentle": {with(store("a", 20, 1, "")), "to a new group"},
-		"held back":        {scene{group: held, values: limit, more: store("a", 20, 1, "")}, silent},
-		"tolerated":        {scene{group: held, values: limit, more: store("a", 20, 1, "tolerations: [{key: "+cluster.StartupTaintKey+", operator: Exists}]")}, "would tolerate"},
+		"fits one node":     {with(store("a", 19, 1, "")), silent},
+		"one to a host":     {with(store("a", 20, 1, hostAffinity("podAntiAffinity", "a"))), silent},
+		"cannot grow":       {scene{group: large, values: limit, more: store("a", 20, 1, "")}, silent},
+		"advice is gentle":  {with(store("a", 20, 1, "")), "to a new group"},
+		"once for a group":  {with(store("a", 20, 1, "") + store("b", 21, 1, "")), `"b" has 21`},
+		"broad pool":        {scene{more: store("a", 3, 1, "") + nodePool("")}, silent},
+		"Auto Mode's class": {with(store("a", 20, 1, "") + class("gp2", "provisioner: ebs.csi.eks.amazonaws.com")), silent},
+		"held back":         {scene{group: held, values: limit, more: store("a", 20, 1, "")}, silent},
+		"tolerated":         {scene{group: held, values: limit, more: store("a", 20, 1, "tolerations: [{key: "+cluster.StartupTaintKey+", operator: Exists}]")}, "would tolerate"},
 	}.judge(t, "startup-taint-missing")
 }
 
@@ -87,6 +95,7 @@ func TestClasses(t *testing.T) {
 	}
 	cases{
 		"spare zone":     {topology("topology.kubernetes.io/zone", "us-east-1a, us-east-1c"), silent},
+		"key too new":    {scene{addon: "v1.27.0-eksbuild.1", more: class("a", "volumeBindingMode: WaitForFirstConsumer, allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [us-east-1a]}]}]")}, "upgrade the driver to 1.28.0"},
 		"beta key":       {topology("failure-domain.beta.kubernetes.io/zone", "us-east-1a"), "does not read"},
 		"id for a name":  {topology("topology.kubernetes.io/zone", "us-east-1a, use1-az1"), "mix zone ids"},
 		"ids on the key": {topology("topology.k8s.aws/zone-id", "use1-az1"), notChecked},
@@ -117,6 +126,17 @@ func TestClasses(t *testing.T) {
 		"too new":         {scene{addon: "v1.40.0-eksbuild.1", more: parameters("volumeInitializationRate: '100'")}, "1.43.0"},
 		"driver too new":  {scene{addon: "v1.90.0-eksbuild.1", more: parameters("brandNew: x")}, notChecked},
 	}.judge(t, "storage-class-parameters")
+
+	noDriver := func(c *cluster.Cluster) { c.Drivers = nil }
+	cases{
+		"built-in class, not shown": {scene{more: store("a", 1, 1, ""), change: noDriver}, `"gp2" would have no driver`},
+		"built-in class, not used":  {scene{more: class("gp2", builtIn), change: noDriver}, silent},
+		"in-tree still works":       {scene{kubernetes: "1.22", more: store("a", 1, 1, ""), change: noDriver}, silent},
+	}.judge(t, "driver-not-installed")
+	cases{
+		"pinned image": {scene{group: large + ", amiFamily: AmazonLinux2, ami: ami-0123", more: parameters("fsType: xfs")}, "fail to mount"},
+		"old driver":   {scene{addon: "v1.48.0-eksbuild.1", group: large + ", amiFamily: AmazonLinux2", more: parameters("fsType: xfs")}, silent},
+	}.judge(t, "xfs-old-kernel")
 
 	autoMode := func(keep int) func(*cluster.Cluster) {
 		return func(c *cluster.Cluster) { c.Groups = append(c.Groups[:keep], cluster.NewAutoMode(cluster.Place{})) }

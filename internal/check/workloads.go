@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
@@ -15,19 +13,21 @@ import (
 // unbounded stands for a limit that is not known, or a group without a size.
 const unbounded = math.MaxInt32
 
-// offer is a group that may take a pod, with the range of its nodes' limits.
+// offer is a group that may take a pod, with the limits of the nodes that do, sorted.
 type offer struct {
 	group
-	least, most int
+	limits []int
 }
 
-func (r *run) offersFor(w cluster.Workload) []offer {
-	pod := placement.NewPod(w.Pod)
+func (o offer) most() int { return o.limits[len(o.limits)-1] }
+
+func (r *run) offersFor(d demand) []offer {
+	pod := placement.NewPod(d.Pod)
 	var offers []offer
 	for _, g := range r.volumeGroups() {
-		o := offer{group: g, least: unbounded}
+		o := offer{group: g}
 		for _, n := range g.nodes {
-			if pod.Fits(n.Node) == placement.No {
+			if pod.Fits(n.Node) == placement.No || !d.canMountOn(n) {
 				continue
 			}
 			limit := unbounded
@@ -36,9 +36,9 @@ func (r *run) offersFor(w cluster.Workload) []offer {
 					limit = max(n.runs[0].advertises(n), 1)
 				}
 			}
-			o.least, o.most = min(o.least, limit), max(o.most, limit)
+			o.limits = append(o.limits, limit)
 		}
-		if o.most > 0 {
+		if slices.Sort(o.limits); len(o.limits) > 0 {
 			offers = append(offers, o)
 		}
 	}
@@ -56,20 +56,21 @@ var workloadDoesNotFit = Rule{
 
 func checkWorkloadFits(r *run) {
 	demands := r.demands()
+	var fitting []tenancy
 	for _, d := range demands {
 		if d.perPod() == 0 || r.reportFargate(d) || r.lacksValues() || r.lacksNodes() {
 			continue
 		}
-		offers := r.offersFor(d.Workload)
+		offers := r.offersFor(d)
 		largest, room := 0, 0
 		for _, o := range offers {
-			largest, room = max(largest, o.most), min(room+o.room(d), unbounded)
+			largest, room = max(largest, o.most()), min(room+o.room(d), unbounded)
 		}
 		switch gathered := gatheredWith(d, demands); {
 		case len(offers) == 0:
-			r.skipFor(d.subject(), "no group that mounts volumes takes its pods. Check its selector and tolerations.")
+			r.skipFor(d.subject(), "no group takes its pods and can mount its volumes. Check its selector, tolerations and storage class.")
 		case largest == unbounded:
-			r.skipFor(d.subject(), "the limit of a node that takes its pods is not known. State the groups' instance types.")
+			r.skipFor(d.subject(), "the limit of a node that takes its pods is not known, as under Auto Mode or without instance types.")
 		case d.perPod() > largest:
 			r.report(d.subject(), claim{
 				says:   fmt.Sprintf("would mount %d volumes in one pod, and no node takes more than %d", d.perPod(), largest),
@@ -82,11 +83,55 @@ func checkWorkloadFits(r *run) {
 				fix:    "Make the affinity preferred or zone-wide, or use a type with more slots.",
 			})
 		case d.Replicas*d.own > room:
-			r.report(d.subject(), claim{
-				says:   fmt.Sprintf("would need %d volumes, and the nodes have room for %d", d.Replicas*d.own, room),
-				detail: fmt.Sprintf("That is %s at full size. The remaining pods would stay Pending.", describeOffers(offers)),
-				fix:    "Raise the groups' maximum size, or use types with more slots.",
-			})
+			r.report(d.subject(), lackOfRoom("would need", d.Replicas*d.own, room, offers))
+		case room < unbounded:
+			fitting = append(fitting, tenancy{d, offers})
+		}
+	}
+	r.reportCrowding(fitting)
+}
+
+func lackOfRoom(verb string, needed, room int, offers []offer) claim {
+	return claim{
+		says:   fmt.Sprintf("%s %d volumes, and the nodes have room for %d", verb, needed, room),
+		detail: fmt.Sprintf("That is %s at full size. The remaining pods would stay Pending.", describeOffers(offers)),
+		fix:    "Raise the groups' maximum size, or use types with more slots.",
+	}
+}
+
+// tenancy is a workload that fits, on its own, into groups of a known size.
+type tenancy struct {
+	demand
+	offers []offer
+}
+
+func (t tenancy) isWithin(offers []offer) bool {
+	return !slices.ContainsFunc(t.offers, func(own offer) bool {
+		return !slices.ContainsFunc(offers, func(o offer) bool { return o.Group == own.Group && o.most() >= own.most() })
+	})
+}
+
+// reportCrowding finds workloads that each fit, and are confined to groups that cannot hold them all.
+func (r *run) reportCrowding(tenancies []tenancy) {
+	judged := map[string]bool{}
+	for _, t := range tenancies {
+		groups := describeOffers(t.offers)
+		if judged[groups] {
+			continue
+		}
+		judged[groups] = true
+		confined := slices.DeleteFunc(slices.Clone(tenancies), func(other tenancy) bool { return !other.isWithin(t.offers) })
+		needed, room := 0, 0
+		for _, other := range confined {
+			needed += other.Replicas * other.own
+		}
+		for _, o := range t.offers {
+			room += o.room(demand{own: 1})
+		}
+		for _, other := range confined {
+			if needed > room {
+				r.report(other.subject(), lackOfRoom("would together need", needed, room, t.offers))
+			}
 		}
 	}
 }
@@ -96,13 +141,13 @@ func (o offer) room(d demand) int {
 	if !o.IsAutoScalingGroup() || o.Unknown.Has(cluster.MaxSize) || d.own == 0 {
 		return unbounded
 	}
-	return min(o.Max*(max(o.most-d.shared, 0)/d.own*d.own), unbounded)
+	return min(o.Max*(max(o.most()-d.shared, 0)/d.own*d.own), unbounded)
 }
 
 func describeOffers(offers []offer) string {
 	texts := make([]string, len(offers))
 	for i, o := range offers {
-		texts[i] = fmt.Sprintf("%s with %d slots in %q", phrase.Count(o.Max, "node"), o.most, o.Name)
+		texts[i] = fmt.Sprintf("%s with %d slots in %q", phrase.Count(o.Max, "node"), o.most(), o.Name)
 	}
 	return phrase.And(texts)
 }
@@ -119,57 +164,4 @@ func (r *run) reportFargate(d demand) bool {
 		}
 	}
 	return false
-}
-
-// perHost returns the workloads, by index, that each of these terms on kubernetes.io/hostname selects.
-func perHost(terms []corev1.PodAffinityTerm, namespace string, demands []demand) [][]int {
-	var selections [][]int
-	for _, term := range terms {
-		if term.TopologyKey != corev1.LabelHostname || term.NamespaceSelector != nil {
-			continue
-		}
-		var selected []int
-		for i, other := range demands {
-			inReach := slices.Contains(term.Namespaces, other.Namespace) || len(term.Namespaces) == 0 && other.Namespace == namespace
-			if inReach && placement.SelectsPod(term.LabelSelector, other.Labels) {
-				selected = append(selected, i)
-			}
-		}
-		selections = append(selections, selected)
-	}
-	return selections
-}
-
-func (d demand) follows(demands []demand) [][]int {
-	if d.Pod.Affinity == nil || d.Pod.Affinity.PodAffinity == nil {
-		return nil
-	}
-	return perHost(d.Pod.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, d.Namespace, demands)
-}
-
-// gatheredWith returns how many volumes are forced onto the one node that the workload must run on, or 0 if it is free.
-// Pods that follow a set of leaders share a node when those are one pod, or all follow each other.
-func gatheredWith(d demand, demands []demand) int {
-	most := 0
-	if d.Pod.NodeSelector[corev1.LabelHostname] != "" {
-		most = d.total()
-	}
-	for _, leaders := range d.follows(demands) {
-		followsThem := func(other demand) bool {
-			return slices.ContainsFunc(other.follows(demands), func(theirs []int) bool { return slices.Equal(theirs, leaders) })
-		}
-		onePod := len(leaders) == 1 && demands[leaders[0]].Replicas == 1
-		if len(leaders) == 0 || !onePod && slices.ContainsFunc(leaders, func(i int) bool { return !followsThem(demands[i]) }) {
-			continue
-		}
-		volumes, shared := 0, 0
-		for i, other := range demands {
-			if slices.Contains(leaders, i) || followsThem(other) {
-				// Workloads may share the same claims, so only the largest set of those is certain.
-				volumes, shared = volumes+other.Replicas*other.own, max(shared, other.shared)
-			}
-		}
-		most = max(most, volumes+shared)
-	}
-	return most
 }

@@ -46,7 +46,7 @@ func (p *page) findings(findings []check.Finding) {
 	}
 	for _, subject := range subjects {
 		p.blank()
-		p.paragraph("", plain, subject, bold)
+		p.paragraph("", plain, phrase.And(strings.Split(subject, ", ")), bold)
 		for i, f := range bySubject[subject] {
 			if i > 0 {
 				p.blank()

@@ -30,6 +30,8 @@ type DaemonSet struct {
 	Pod    corev1.PodSpec
 	// Limit and Reserved are the two flags, nil where they are not passed. The driver takes -1 as not passed.
 	Limit, Reserved *int
+	// LimitIsArgument is set when Limit comes from additionalArgs.
+	LimitIsArgument bool
 	MetadataSources string
 	LegacyXFS       bool
 }
@@ -146,7 +148,7 @@ func (d *DaemonSet) takeArguments(arguments []string) {
 		number, err := strconv.Atoi(value)
 		switch {
 		case flag == LimitFlag && err == nil:
-			d.Limit = &number
+			d.Limit, d.LimitIsArgument = &number, true
 		case flag == ReservedFlag && err == nil:
 			d.Reserved = &number
 		case flag == "--metadata-sources":

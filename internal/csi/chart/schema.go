@@ -26,7 +26,7 @@ func (r *renderer) checkKeys(values Values, path []string, prefix string) {
 			continue
 		}
 		if fault := spec.fault(values[name]); fault != "" {
-			r.report(Rejected, at, fault, fmt.Sprintf("The schema of %s rejects it.", r.driver))
+			r.report(Rejected, at, fault, fmt.Sprintf("Correct or remove it. The schema of %s converts nothing, so mind the quotes.", r.driver))
 		} else if spec.constraint == "closed" {
 			r.checkKeys(values.Map(name), at, prefix+name+".")
 		} else if prefix+name == EntriesKey {
