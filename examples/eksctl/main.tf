@@ -44,6 +44,11 @@ resource "ebsk8s_csi_addon" "this" {
   node_pools         = [ebsk8s_node_pool.system.spec, ebsk8s_node_pool.db.spec]
 }
 
+# Cluster Autoscaler needs these flags, or it treats the start-up taint as permanent.
+output "cluster_autoscaler_args" {
+  value = ebsk8s_csi_addon.this.cluster_autoscaler_args
+}
+
 output "manifest" {
   description = "The ClusterConfig for eksctl."
   value = yamlencode({

@@ -4,26 +4,37 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 )
 
 // Outcome is what one plan produced, as far as the next one compares itself with it.
 type Outcome struct {
-	Limits    map[string]int
-	CNIValues string
+	Options
+	Limits map[string]int
 }
 
-// Hazards warns when limits rise on the strength of a CNI setting that running nodes have not had.
+// Hazards warns when a safe limit rises, since running nodes are still as they were described before.
 func Hazards(before, after Outcome) []Warning {
-	risen := slices.DeleteFunc(slices.Sorted(maps.Keys(before.Limits)), func(name string) bool { return after.Limits[name] <= before.Limits[name] })
-	if len(risen) == 0 || before.CNIValues == after.CNIValues {
+	risen := slices.DeleteFunc(slices.Sorted(maps.Keys(before.Limits)), func(name string) bool {
+		return before.overrides(name) || after.overrides(name) || after.Limits[name] <= before.Limits[name] ||
+			after.Limits[name]+after.Headroom <= before.Limits[name]+before.Headroom
+	})
+	if len(risen) == 0 || after.Strategy == ByDriver {
 		return nil
 	}
 	return []Warning{{
-		Place:   cluster.Place{File: "network"},
-		Summary: "The limit of " + phrase.And(risen) + " rises on a CNI setting that running nodes may lack",
-		Detail: "The CNI detaches no network interface when its settings change, so a running node can have fewer free slots than the new limit. " +
-			"Change the CNI and replace the nodes first. If you have, go on.",
+		Summary: "The limit of " + phrase.And(risen) + " rises, and running nodes may not have the slots",
+		Detail: "A node keeps its disks and network interfaces when a launch template or the CNI's settings change. " +
+			"Make that change and replace the nodes first. If you have, go on.",
 	}}
+}
+
+func (o Options) overrides(instanceType string) bool {
+	for name := range o.Overrides {
+		if catalog.Normalize(name) == instanceType {
+			return true
+		}
+	}
+	return false
 }

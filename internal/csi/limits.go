@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
@@ -54,9 +55,41 @@ func (g *generator) applyOverrides(types catalog.Catalog) error {
 			return overridesPlace.Fault(fmt.Errorf("%q and %q are the same instance type", first, name))
 		}
 		overridden[row.Name] = name
+		if _, used := g.Limits[row.Name]; !used {
+			g.warnOfUnusedOverride(row, g.Overrides[name])
+		}
 		g.Limits[row.Name], g.rows[row.Name] = g.Overrides[name], row
 	}
 	return nil
+}
+
+// warnOfUnusedOverride speaks up because the rules, which go by groups, never see this limit.
+func (g *generator) warnOfUnusedOverride(row catalog.InstanceType, limit int) {
+	safe := attach.Node{Type: row, Network: g.cluster.Network}.Safe().Limit
+	switch {
+	case limit > safe:
+		g.warn(overridesPlace, fmt.Sprintf("The override of %d for %s is above its safe limit of %d", limit, row.Name, safe),
+			"No group shown here uses that type. On a node that has it, a pod could hang in ContainerCreating. Lower or remove the override.")
+	case g.cluster.ShowsAllNodes():
+		g.warn(overridesPlace, "No group uses "+row.Name+", which limit_overrides names",
+			"If you meant another type, correct the name. If groups elsewhere use this one, set partial = true.")
+	}
+}
+
+// warnOfRaisedLimits speaks up where an entry replaces a stricter setting of the user's, which may have had a reason.
+func (g *generator) warnOfRaisedLimits(s source, served []string) {
+	raised := slices.DeleteFunc(slices.Clone(served), func(name string) bool {
+		own, fixed := s.twins[0].FixedLimit()
+		if reserved, reserves := s.twins[0].FixedReserve(); !fixed {
+			own, fixed = attach.Advertised(g.rows[name], reserved), reserves
+		}
+		return !fixed || own >= g.Limits[name]
+	})
+	if len(raised) > 0 {
+		g.warn(g.driver.PlaceOf(s.path...), fmt.Sprintf("The limit of %s would be higher than your values under %s make it", phrase.And(raised), strings.Join(s.path, ".")),
+			"A generated entry replaces your volumeAttachLimit or reservedVolumeAttachments there. If that allowed for disks or interfaces, "+
+				"declare them in extra_volumes, extra_enis or headroom. Otherwise remove it from values.")
+	}
 }
 
 // reserve sets aside, on every node, the slots that the worst type needs.

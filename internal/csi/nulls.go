@@ -30,7 +30,7 @@ func (g *generator) replaceNulls(user chart.Values) chart.Values {
 	if len(lost) > 0 {
 		g.warn(g.driver.Place, "The null at "+phrase.And(lost)+" is left out of configuration_values",
 			"The output holds no nulls, because the EKS add-on rejects them, so the chart's default stays in force there. "+
-				"Remove the null. With Helm, you can pass it to helm_release in a second element of values.")
+				"Remove the null, or give the value that you want in place of the default.")
 	}
 	return values
 }

@@ -57,6 +57,7 @@ func (g *generator) partition() error {
 		if !s.isDefault() && before.Map(s.path...).On(chart.LimitKey) {
 			served = nil // the user has chosen this entry's limit
 		}
+		g.warnOfRaisedLimits(s, served)
 		if err := g.addEntries(s, before, served); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ type Hazard struct {
 	Summary, Detail string
 }
 
-// Hazards compares the pool with what it was at the last apply.
+// Hazards compares the pool with what it was at the last apply, which for a new pool is the zero Pool.
 func (p Pool) Hazards(before Pool) []Hazard {
 	var hazards []Hazard
 	lost := slices.DeleteFunc(slices.Clone(before.Zones), func(zone string) bool { return slices.Contains(p.Zones, zone) })
@@ -30,11 +30,12 @@ func (p Pool) Hazards(before Pool) []Hazard {
 				"in that zone takes it. Before you apply, look for the zone in `kubectl describe pv`, and move those volumes by snapshot.",
 		})
 	}
+	hasNodes := before.Name != "" || len(p.GroupNames) > 0
 	// Karpenter gives start-up taints to new nodes only.
-	if p.hasStartupTaint() && !before.hasStartupTaint() && p.ManagedBy != cluster.Karpenter {
+	if hasNodes && p.hasStartupTaint() && !before.hasStartupTaint() && !cluster.IsUnknown(p.Name) && p.ManagedBy != cluster.Karpenter {
 		hazards = append(hazards, Hazard{
 			Argument: "startup_taint",
-			Summary:  fmt.Sprintf("Node pool %q switches the start-up taint on, and running nodes would keep it", before.Name),
+			Summary:  fmt.Sprintf("Node pool %q switches the start-up taint on, and running nodes would keep it", p.Name),
 			Detail: "The plugin lifts " + cluster.StartupTaintKey + " only in its first 10 minutes, so a running node that is given " +
 				"the taint takes no new pods. Use a new pool, or restart the plugin right after the apply: " +
 				"kubectl -n kube-system rollout restart daemonset -l app.kubernetes.io/name=aws-ebs-csi-driver",

@@ -61,6 +61,8 @@ func TestMalformedArgumentsAreRefusedAtTheirLine(t *testing.T) {
 		{addon("x", `node_pools = ["db"]`), []string{"node_pools[0]", "not the spec"}},
 		{addon("x", `kubernetes_version = 1.30`), []string{"kubernetes_version", "in quotes"}},
 		{addon("x", `addon_version = "latest"`), []string{"addon_version", "not a version"}},
+		{addon("x", `addon_version = "2.64.0"`), []string{"addon_version", "version of the Helm chart"}},
+		{addon("x", oneGroup+oneGroup), []string{"node_group[1]", `named "db" too`}},
 		{addon("x", `chart_version = "1.64.0"`), []string{"chart_version", "chart 2.N"}},
 		{addon("x", "chart_version = \"2.64.0\"\naddon_version = \"v1.64.0-eksbuild.1\""), []string{"chart_version", "addon_version", "cannot be specified"}},
 		{addon("x", `limit_overrides = { "m5.large" = 0 }`), []string{"limit_overrides", "between 1"}},

@@ -3,6 +3,7 @@ package provider
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -19,8 +20,9 @@ import (
 func (m clusterModel) cluster(in reader, installs bool) *cluster.Cluster {
 	c := m.manifests(in)
 	c.Incomplete = !in.known(m.Manifests)
-	m.addPools(in, c)
-	m.addGroups(in, c)
+	declared := slices.Concat(m.poolGroups(in, c), m.existingGroups(in, c))
+	in.refuseRepeats(declared)
+	c.Groups = append(c.Groups, declared...)
 
 	settings := cluster.Settings{
 		Versions: cluster.Versions{
@@ -29,7 +31,7 @@ func (m clusterModel) cluster(in reader, installs bool) *cluster.Cluster {
 			Karpenter:  in.version(m.KarpenterVersion, "karpenter_version", release.Parse),
 			Kops:       in.version(m.KopsVersion, "kops_version", release.Parse),
 		},
-		AddonVersion: in.version(m.AddonVersion, "addon_version", release.Parse),
+		AddonVersion: in.version(m.AddonVersion, "addon_version", cluster.ParseAddonVersion),
 		ChartVersion: in.version(m.ChartVersion, "chart_version", cluster.ParseChartVersion),
 		Values:       m.values(in),
 		Partial:      m.Partial.IsUnknown() || m.Partial.ValueBool(),
@@ -102,28 +104,33 @@ func (m clusterModel) values(in reader) []cluster.ValuesFile {
 	return files
 }
 
-func (m clusterModel) addPools(in reader, c *cluster.Cluster) {
+// poolGroups and existingGroups mark the cluster as partial for what they have to leave out.
+func (m clusterModel) poolGroups(in reader, c *cluster.Cluster) []cluster.Group {
 	c.Partial = c.Partial || !in.known(m.NodePools)
-	declared := map[string]path.Path{}
+	var groups []cluster.Group
 	for at, spec := range in.knownTexts(m.NodePools, "node_pools") {
-		pool, err := nodepool.ParseSpec(spec)
-		if err != nil {
+		if pool, err := nodepool.ParseSpec(spec); err != nil {
 			in.fail(at, err)
-			continue
+		} else {
+			groups = append(groups, pool.Groups(placeOf(at))...)
 		}
-		groups := pool.Groups(placeOf(at))
-		for _, group := range groups {
-			if first, taken := declared[group.Name]; taken {
-				in.invalid(at, fmt.Sprintf("%s makes a group named %q too. Give each pool a name of its own, and list it once", first, group.Name))
-				break
-			}
-			declared[group.Name] = at
+	}
+	return groups
+}
+
+func (in reader) refuseRepeats(groups []cluster.Group) {
+	places := map[string]cluster.Place{}
+	for _, group := range groups {
+		if first, taken := places[group.Name]; taken {
+			in.invalid(pathOf(group.Place), fmt.Sprintf("%s has a group named %q too. Give each group a name of its own, and list it once", first, group.Name))
+			return
 		}
-		c.Groups = append(c.Groups, groups...)
+		places[group.Name] = group.Place
 	}
 }
 
-func (m clusterModel) addGroups(in reader, c *cluster.Cluster) {
+func (m clusterModel) existingGroups(in reader, c *cluster.Cluster) []cluster.Group {
+	var groups []cluster.Group
 	blocks := objects[nodeGroupModel](in, m.NodeGroups)
 	c.Partial = c.Partial || m.NodeGroups.IsUnknown() || len(blocks) < len(m.NodeGroups.Elements())
 	for i, block := range blocks {
@@ -134,11 +141,12 @@ func (m clusterModel) addGroups(in reader, c *cluster.Cluster) {
 			nodes.Unknown |= cluster.Tags
 		}
 		if block.judgeable(in) {
-			c.Groups = append(c.Groups, nodes.Group(placeOf(at), in.textMap(block.Tags, at.AtName("autoscaling_group_tags"))))
+			groups = append(groups, nodes.Group(placeOf(at), in.textMap(block.Tags, at.AtName("autoscaling_group_tags"))))
 		} else {
 			c.Partial = true
 		}
 	}
+	return groups
 }
 
 func (in reader) version(value types.String, name string, parse func(string) (release.Version, error)) release.Version {

@@ -136,7 +136,14 @@ func TestPoolWarnsBeforeHarmfulChanges(t *testing.T) {
 	isQuiet(t, w.Plan())
 }
 
-func TestAddonWarnsBeforeLimitsRiseOnANewCNISetting(t *testing.T) {
+func TestAdoptingGroupsWithTheStartupTaintWarns(t *testing.T) {
+	t.Parallel()
+	w := configured(t, pool("db", "startup_taint = true\n"+`group_names = { "us-east-1a" = "legacy" }`))
+	says(t, w.Apply(), "warning", "start-up taint")
+	isQuiet(t, w.Plan())
+}
+
+func TestAddonWarnsBeforeASafeLimitRises(t *testing.T) {
 	t.Parallel()
 	w := configured(t, addon("this", "headroom = 1"+oneGroup))
 	w.Apply()

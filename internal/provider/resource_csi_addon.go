@@ -133,7 +133,7 @@ func (m *csiAddonModel) generate(in reader, c *cluster.Cluster, rows catalog.Cat
 }
 
 func (m csiAddonModel) outcome() csi.Outcome {
-	return csi.Outcome{Limits: numbers(m.Limits), CNIValues: m.CNIValues.ValueString()}
+	return csi.Outcome{Options: m.options(), Limits: numbers(m.Limits)}
 }
 
 // setCompanions fills the outputs that need no limits.

@@ -112,10 +112,9 @@ func (r *nodePoolResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 
 	var lastSpec types.String
 	in.diags.Append(req.State.GetAttribute(ctx, path.Root("spec"), &lastSpec)...)
-	if before, err := nodepool.ParseSpec(lastSpec.ValueString()); err == nil {
-		for _, hazard := range pool.Hazards(before) {
-			in.diags.AddAttributeWarning(path.Root(hazard.Argument), hazard.Summary, hazard.Detail)
-		}
+	before, _ := nodepool.ParseSpec(lastSpec.ValueString()) // a new pool has none
+	for _, hazard := range pool.Hazards(before) {
+		in.diags.AddAttributeWarning(path.Root(hazard.Argument), hazard.Summary, hazard.Detail)
 	}
 	m.setOutputs(in, pool)
 	in.diags.Append(resp.Plan.Set(ctx, m)...)
