@@ -87,11 +87,11 @@ func TestAnyArgumentMayBeUnknown(t *testing.T) {
 	w := configured(t, lateZero+pool("known", "")+
 		eachUnknown(pool("x", nodes+`
 			subnets_by_zone = { "us-east-1a" = [«"subnet-a"»], "us-east-1b" = «["subnet-b"]» }
-			tags = { team = «"data"» }
-			group_names = { "us-east-1a" = «"legacy"» }`))+
+			tags = { team = «"data"» }`))+
 		eachUnknown(pool("whole", collections+"\ntags = «{}»\ngroup_names = «{}»\ndesired_size = «0»"))+
 		eachUnknown(pool("map", `subnets_by_zone = «{ "us-east-1a" = ["s"] }»`))+
-		eachUnknown(pool("zone", `zones = [«"us-east-1a"», "us-east-1b"]`))+
+		eachUnknown(pool("zone", `zones = [«"us-east-1a"», "us-east-1b"]
+			group_names = { "us-east-1a" = «"legacy"» }`))+
 		eachUnknown(addon("x", cluster+`
 			limit_strategy = «"per_limit"»
 			limit_overrides = { "m7i.large" = «9» }
