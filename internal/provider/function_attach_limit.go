@@ -57,7 +57,8 @@ func (attachLimitFunction) Definition(_ context.Context, _ function.DefinitionRe
 			"Pass a type's figures under `instance_type` in `options` instead.",
 		Parameters: []function.Parameter{function.StringParameter{Name: "instance_type", MarkdownDescription: "The type, such as `m5d.4xlarge`."}},
 		VariadicParameter: function.DynamicParameter{
-			Name: "options", AllowNullValue: true,
+			// Unless unknown values are allowed, OpenTofu makes the result of a bare null unknown for good.
+			Name: "options", AllowNullValue: true, AllowUnknownValues: true,
 			MarkdownDescription: "At most one object, with any of `ami_type`, `extra_volumes`, `max_pods`, `headroom` and `network` as in the data source, " +
 				"and `instance_type` as in the provider's block. Another key is an error.",
 		},
@@ -73,6 +74,10 @@ func (attachLimitFunction) Run(ctx context.Context, req function.RunRequest, res
 	}
 	if len(given) > 1 {
 		resp.Error = function.NewArgumentFuncError(2, "pass all options in one object")
+		return
+	}
+	if len(given) == 1 && !(reader{ctx: ctx}).known(given[0]) {
+		resp.Error = resp.Result.Set(ctx, types.Int64Unknown())
 		return
 	}
 	var options limitOptions

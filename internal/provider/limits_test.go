@@ -93,10 +93,12 @@ func TestAttachLimitFunction(t *testing.T) {
 		Config: `
 			output "plain" { value = provider::ebsk8s::attach_limit(" M5D.4xlarge") }
 			output "none" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", null) }
+			resource "terraform_data" "late" { input = 2 }
+			output "late" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", { headroom = terraform_data.late.output }) }
 			output "quoted" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", tomap({ ami_type = "Bottlerocket", headroom = 1 })) }
 			output "network" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", { max_pods = null, network = { max_enis = 3, ipv6 = false } }) }
 			output "row" { value = provider::ebsk8s::attach_limit("p2.xlarge", { instance_type = { attachment_kind = "xen", slots = 39 } }) }`,
-		ConfigStateChecks: []statecheck.StateCheck{is("plain", 17), is("none", 17), is("quoted", 15), is("network", 22), is("row", 38)},
+		ConfigStateChecks: []statecheck.StateCheck{is("plain", 17), is("none", 17), is("late", 15), is("quoted", 15), is("network", 22), is("row", 38)},
 	})
 }
 
