@@ -57,8 +57,8 @@ func (attachLimitFunction) Definition(_ context.Context, _ function.DefinitionRe
 			"Pass a type's figures under `instance_type` in `options` instead.",
 		Parameters: []function.Parameter{function.StringParameter{Name: "instance_type", MarkdownDescription: "The type, such as `m5d.4xlarge`."}},
 		VariadicParameter: function.DynamicParameter{
-			// Unless unknown values are allowed, OpenTofu makes the result of a bare null unknown for good.
-			Name: "options", AllowNullValue: true, AllowUnknownValues: true,
+			// Null is refused, since OpenTofu would skip the call for a bare null and leave the result unknown for good.
+			Name: "options",
 			MarkdownDescription: "At most one object, with any of `ami_type`, `extra_volumes`, `max_pods`, `headroom` and `network` as in the data source, " +
 				"and `instance_type` as in the provider's block. Another key is an error.",
 		},
@@ -74,10 +74,6 @@ func (attachLimitFunction) Run(ctx context.Context, req function.RunRequest, res
 	}
 	if len(given) > 1 {
 		resp.Error = function.NewArgumentFuncError(2, "pass all options in one object")
-		return
-	}
-	if len(given) == 1 && !(reader{ctx: ctx}).known(given[0]) {
-		resp.Error = resp.Result.Set(ctx, types.Int64Unknown())
 		return
 	}
 	var options limitOptions

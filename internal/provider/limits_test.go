@@ -92,7 +92,7 @@ func TestAttachLimitFunction(t *testing.T) {
 	acceptance(t, resource.TestStep{
 		Config: `
 			output "plain" { value = provider::ebsk8s::attach_limit(" M5D.4xlarge") }
-			output "none" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", null) }
+			output "none" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", {}) }
 			resource "terraform_data" "late" { input = 2 }
 			output "late" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", { headroom = terraform_data.late.output }) }
 			output "quoted" { value = provider::ebsk8s::attach_limit("m5d.4xlarge", tomap({ ami_type = "Bottlerocket", headroom = 1 })) }
@@ -114,11 +114,12 @@ func TestFunctionsRefuseBadArguments(t *testing.T) {
 		output "f" { value = provider::ebsk8s::attach_limit("m5.large", "Bottlerocket") }
 		output "g" { value = provider::ebsk8s::attach_limit("m5.large", { network = { cni = "flannel" } }) }
 		output "h" { value = provider::ebsk8s::attach_limit("m5.large", {}, {}) }
+		output "j" { value = provider::ebsk8s::attach_limit("m5.large", null) }
 		output "i" { value = provider::ebsk8s::eksctl_node_groups({ spec = "db", subnets_by_zone = null, tags = null }) }
 	`).Try("plan")
 	for _, want := range []string{
 		"Did you mean m5.large", "Did you mean headroom", "Did you mean max_enis", "negative", "headroom must be a whole number",
-		"must be a map", "cni must be vpc", "one object", "not the spec of a pool",
+		"must be a map", "cni must be vpc", "one object", "must not be null", "not the spec of a pool",
 	} {
 		says(t, outcome, "error", want)
 	}
