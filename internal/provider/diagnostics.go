@@ -64,7 +64,7 @@ func (in reader) fail(at path.Path, err error) {
 	in.invalid(at, message)
 }
 
-// sentence ends a message as a sentence. It starts as it is, since the first word may be an argument's name.
+// sentence makes a sentence of a message. A first word such as min_size or m5.large keeps its case.
 func sentence(message string) string {
 	if first, _, _ := strings.Cut(message, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
 		message = strings.ToUpper(message[:1]) + message[1:]

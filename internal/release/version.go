@@ -44,6 +44,14 @@ func (v Version) Known() bool { return v.parsed != nil }
 // String returns the version as it was written.
 func (v Version) String() string { return v.text }
 
+// Bare returns the version without what follows its numbers, which in an image's tag is the user's own text.
+func (v Version) Bare() Version {
+	if v.Known() {
+		v.text = v.parsed.String()
+	}
+	return v
+}
+
 // AtLeast tells whether v is known and no older than other.
 func (v Version) AtLeast(other Version) bool { return v.Known() && v.parsed.AtLeast(other.parsed) }
 

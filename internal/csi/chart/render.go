@@ -82,7 +82,7 @@ func RenderValues(driver cluster.Driver, user Values) Rendered {
 	r.Driver = driver.Installed()
 	if driver.Installer == cluster.Chart {
 		tag, _ := release.Parse(r.values.Text("image", "tag")) // a tag such as a digest says nothing
-		r.Driver = cmp.Or(tag, release.DriverOfChart(r.chart))
+		r.Driver = cmp.Or(tag.Bare(), release.DriverOfChart(r.chart))
 	}
 	r.RefreshesCount = release.ChartRefreshesCount.In(r.chart) && r.values.On(refreshKey)
 

@@ -98,6 +98,14 @@ func TestModelReproducesTheRealChart(t *testing.T) {
 	}
 }
 
+func TestImageTagNamesTheDriver(t *testing.T) {
+	for values, want := range map[string]string{"": "1.64.0", "image: {tag: v1.50.2-private}": "1.50.2", "image: {tag: latest}": "1.64.0"} {
+		if got := Render(installation(t, "2.64.0", values)).Driver.String(); got != want {
+			t.Errorf("%q: driver %s, want %s", values, got, want)
+		}
+	}
+}
+
 func TestProblems(t *testing.T) {
 	const addon, terms = "v1.64.0-eksbuild.1", "node: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
 	const sound = Verdict(-1)
