@@ -31,10 +31,11 @@ func wants(claim cluster.Claim, class cluster.Class) bool {
 func (r *run) classesInPlay() []cluster.Class {
 	claims := r.allClaims()
 	return slices.DeleteFunc(slices.Clone(r.classes), func(class cluster.Class) bool {
-		builtIn := class.Name == cluster.BuiltInClass && class.Provisioner == cluster.InTreeProvisioner
-		used := slices.ContainsFunc(claims, func(claim cluster.Claim) bool { return wants(claim, class) }) ||
-			slices.ContainsFunc(r.Cluster.Volumes, func(v cluster.Volume) bool { return v.Class == class.Name })
-		return !class.IsEBS() || builtIn && !used
+		if class.Name != cluster.BuiltInClass || class.Provisioner != cluster.InTreeProvisioner {
+			return !class.IsEBS()
+		}
+		return !slices.ContainsFunc(claims, func(claim cluster.Claim) bool { return wants(claim, class) }) &&
+			!slices.ContainsFunc(r.Cluster.Volumes, func(v cluster.Volume) bool { return v.Class == class.Name })
 	})
 }
 

@@ -128,10 +128,12 @@ func (r *run) reportCrowding(tenancies []tenancy) {
 		for _, o := range t.offers {
 			room += o.room(demand{own: 1})
 		}
+		if needed <= room {
+			continue
+		}
+		crowding := lackOfRoom("would together need", needed, room, t.offers)
 		for _, other := range confined {
-			if needed > room {
-				r.report(other.subject(), lackOfRoom("would together need", needed, room, t.offers))
-			}
+			r.report(other.subject(), crowding)
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.ControllerHasRole = c.ControllerHasRole || part.ControllerHasRole
 	for _, driver := range part.Drivers {
 		// EKS and kOps hold one installation each, however many files mention it.
-		if driver.Installer == Chart || c.driverBy(driver.Installer) == nil {
+		if driver.Installer == Chart || !c.hasDriver(driver.Installer) {
 			c.Drivers = append(c.Drivers, driver)
 		}
 	}
@@ -131,7 +131,7 @@ func Assemble(parts []Cluster) []Cluster {
 
 // repeats tells a second definition under the same name, as for another environment, from a further part.
 func (c *Cluster) repeats(part Cluster) bool {
-	return slices.ContainsFunc(part.Drivers, func(d Driver) bool { return d.Installer != Chart && c.driverBy(d.Installer) != nil }) ||
+	return slices.ContainsFunc(part.Drivers, func(d Driver) bool { return d.Installer != Chart && c.hasDriver(d.Installer) }) ||
 		slices.ContainsFunc(part.Groups, func(g Group) bool {
 			return !g.IsServerless() && slices.ContainsFunc(c.Groups, func(own Group) bool { return own.Subject() == g.Subject() })
 		})
@@ -153,12 +153,11 @@ func (c *Cluster) Driver() Driver {
 	return Driver{Installer: Addon, Assumed: true, ValuesUnknown: c.Incomplete}
 }
 
-func (c *Cluster) driverBy(installer Installer) *Driver {
-	if at := slices.IndexFunc(c.Drivers, func(d Driver) bool { return d.Installer == installer }); at >= 0 {
-		return &c.Drivers[at]
-	}
-	return nil
+func (c *Cluster) driverIndex(installer Installer) int {
+	return slices.IndexFunc(c.Drivers, func(d Driver) bool { return d.Installer == installer })
 }
+
+func (c *Cluster) hasDriver(installer Installer) bool { return c.driverIndex(installer) >= 0 }
 
 // Nodes returns every kind of node that the cluster can have.
 func (c *Cluster) Nodes(types catalog.Catalog) ([]Node, error) {

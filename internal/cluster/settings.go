@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
@@ -36,8 +37,9 @@ func (c *Cluster) Apply(s Settings) {
 	}
 	installer := c.installerFor(s)
 	driver := Driver{Installer: installer, RoleShown: c.ByEksctl && installer == Chart && len(s.Values) > 0}
-	if shown := c.driverBy(installer); shown != nil {
-		driver = *shown
+	others := c.Drivers
+	if at := c.driverIndex(installer); at >= 0 {
+		driver, others = others[at], slices.Concat(others[:at], others[at+1:])
 	} else if len(s.Values) > 0 {
 		driver.Place = s.Values[0].Place
 	}
@@ -45,10 +47,6 @@ func (c *Cluster) Apply(s Settings) {
 	driver.Values = slices.Concat(driver.Values, s.Values)
 
 	// The installation that the user described goes first, so that it is the one examined.
-	others := slices.Clone(c.Drivers)
-	if at := slices.IndexFunc(others, func(d Driver) bool { return d.Installer == installer }); at >= 0 {
-		others = slices.Delete(others, at, at+1)
-	}
 	c.Drivers = append([]Driver{driver}, others...)
 }
 
@@ -56,9 +54,9 @@ func (c *Cluster) installerFor(s Settings) Installer {
 	switch {
 	case s.AddonVersion.Known():
 		return Addon
-	case s.ChartVersion.Known(), c.ByKops, c.driverBy(Chart) != nil:
+	case s.ChartVersion.Known(), c.ByKops, c.hasDriver(Chart):
 		return Chart
-	case c.driverBy(Addon) != nil:
+	case c.hasDriver(Addon):
 		return Addon
 	}
 	return s.Installer
@@ -70,7 +68,7 @@ func (c *Cluster) MarkNoEBS(name string) bool {
 	for i := range c.Groups {
 		g := &c.Groups[i]
 		address := g.Place.Address
-		within := len(address) > len(name) && address[:len(name)] == name && (address[len(name)] == '[' || address[len(name)] == '.')
+		within := strings.HasPrefix(address, name+"[") || strings.HasPrefix(address, name+".")
 		if g.Name == name || address == name || within {
 			g.NoEBS, found = true, true
 		}

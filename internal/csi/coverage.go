@@ -35,14 +35,14 @@ func (g *generator) serveOperatingSystems() {
 func (g *generator) tolerateOnNodes() {
 	var taints []corev1.Taint
 	for _, group := range g.cluster.Groups {
-		taints = slices.Concat(taints, group.Taints, group.StartupTaints)
+		taints = append(append(taints, group.Taints...), group.StartupTaints...)
 	}
 	for _, s := range g.sources() {
 		// Between two DaemonSets that select the same nodes, a taint may be all that keeps one off.
-		if !s.isDefault() || len(g.values.Map(chart.EntriesKey)) > 0 {
-			g.tolerate(s.path, s.twins, g.taintsLeftTo(s))
+		if len(g.values.Map(chart.EntriesKey)) > 0 {
+			g.tolerate(s, g.taintsLeftTo(s))
 		} else {
-			g.tolerate(s.path, s.twins, taints)
+			g.tolerate(s, taints)
 		}
 	}
 }
@@ -63,15 +63,15 @@ func (g *generator) taintsLeftTo(s source) []corev1.Taint {
 		if slices.ContainsFunc(own, func(pod placement.Pod) bool {
 			return pod.Stays(node) != placement.No || !served && pod.Selects(node) != placement.No
 		}) {
-			taints = slices.Concat(taints, node.Group.Taints, node.Group.StartupTaints)
+			taints = append(append(taints, node.Group.Taints...), node.Group.StartupTaints...)
 		}
 	}
 	return taints
 }
 
-func (g *generator) tolerate(path []string, twins []chart.DaemonSet, taints []corev1.Taint) {
+func (g *generator) tolerate(s source, taints []corev1.Taint) {
 	taints = slices.DeleteFunc(slices.Clone(taints), func(taint corev1.Taint) bool {
-		return taint.Effect == corev1.TaintEffectPreferNoSchedule || !slices.ContainsFunc(twins, func(twin chart.DaemonSet) bool {
+		return taint.Effect == corev1.TaintEffectPreferNoSchedule || !slices.ContainsFunc(s.twins, func(twin chart.DaemonSet) bool {
 			return !placement.NewDaemonPod(twin.Pod).Withstands(taint)
 		})
 	})
@@ -79,10 +79,10 @@ func (g *generator) tolerate(path []string, twins []chart.DaemonSet, taints []co
 		return
 	}
 	effective := chart.Effective(g.driver, g.values).Map("node")
-	if path[0] == chart.EntriesKey {
-		effective = chart.Inherit(effective, g.values.Map(path...))
+	if !s.isDefault() {
+		effective = chart.Inherit(effective, g.values.Map(s.path...))
 	}
-	g.values.Set(tolerating(taints, effective), append(slices.Clone(path), "tolerations")...)
+	g.values.Set(tolerating(taints, effective), append(slices.Clone(s.path), "tolerations")...)
 }
 
 // tolerateOnController lets the controller onto tainted nodes when no other would take it.
