@@ -62,6 +62,9 @@ func hasTelltaleKeys(data []byte) bool {
 		if err != nil {
 			break
 		}
+		if key == "items" {
+			return false // a Kubernetes list, and skipping its items would copy all of a dump twice
+		}
 		seen[key] = true
 		isShown := seen["format_version"] && (seen["terraform_version"] || seen["values"] || seen["configuration"])
 		isRawState := seen["lineage"] && (seen["terraform_version"] || seen["serial"])
