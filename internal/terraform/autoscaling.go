@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/userdata"
 )
 
 // scalingGroups leaves out those that may not exist. Where the input has a cluster, it names them.
@@ -22,7 +23,7 @@ func (in *reader) scalingGroups() []*resource.Resource {
 	})
 }
 
-// readScalingGroup reads an Auto Scaling group that a tag, or the eks module, ties to a cluster.
+// readScalingGroup reads an Auto Scaling group that a tag, its launch template or the eks module ties to a cluster.
 func (in *reader) readScalingGroup(r *resource.Resource, tags tagging, roles grants) {
 	part := in.partOfScalingGroup(r, tags)
 	if part == nil {
@@ -49,7 +50,7 @@ func (in *reader) partOfScalingGroup(r *resource.Resource, tags tagging) *cluste
 	for _, block := range slices.Concat(r.At("tag").Items(), tags.tags[r]) {
 		written[block.At("key").PartialText()] = block.At("value").PartialText()
 	}
-	switch name := clusterNamedBy(written); {
+	switch name := cmp.Or(clusterNamedBy(written), clusterJoinedBy(in.templatesOf(r, templateBlockOf(r)))); {
 	case name != "":
 		return in.partNamed(name, r)
 	case len(in.All(eksCluster)) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(written)), cluster.IsUnknown):
@@ -113,6 +114,33 @@ func clusterNamedBy(tags map[string]string) string {
 		}
 	}
 	return cmp.Or(tags["eks:cluster-name"], tags["KubernetesCluster"])
+}
+
+// clusterJoinedBy returns the cluster that a launch template's user data joins, or that its instances are tagged for.
+func clusterJoinedBy(templates []*resource.Resource) string {
+	for _, template := range templates {
+		script, _ := userDataOf(template)
+		if name := cmp.Or(userdata.Cluster(script), clusterNamedBy(instanceTagsOf(template))); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// instanceTagsOf leaves out the tags that say "shared", which much beside a cluster's nodes has.
+func instanceTagsOf(template *resource.Resource) map[string]string {
+	tags := map[string]string{}
+	for _, specification := range template.At("tag_specifications").Items() {
+		if specification.At("resource_type").Text() != "instance" {
+			continue
+		}
+		for _, tag := range specification.At("tags").Tree().Entries() {
+			if tag.Value.Text != "shared" {
+				tags[tag.Key] = tag.Value.Text
+			}
+		}
+	}
+	return tags
 }
 
 // tagging is what the aws_autoscaling_group_tag resources add to groups.

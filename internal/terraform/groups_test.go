@@ -123,6 +123,27 @@ func TestScalingGroups(t *testing.T) {
 	}
 }
 
+func TestALaunchTemplateTiesAScalingGroupToItsCluster(t *testing.T) {
+	tagged := func(resourceType, value string) string {
+		return fmt.Sprintf(`"tag_specifications": [{"resource_type": %q, "tags": {"kubernetes.io/cluster/demo": %q}}]`,
+			resourceType, value)
+	}
+	for template, want := range map[string]int{
+		userData("/etc/eks/bootstrap.sh demo"):  1,
+		userData("/etc/eks/bootstrap.sh $NAME"): 1,
+		userData("yum install nginx"):           0,
+		tagged("instance", "owned"):             1,
+		tagged("instance", "shared"):            0,
+		tagged("volume", "owned"):               0,
+	} {
+		c := readDemo(t, create("aws_launch_template.t", `"name": "nodes", "instance_type": "t3.large", `+template),
+			create("aws_autoscaling_group.g", `"launch_template": [{"name": "nodes"}]`))
+		if len(c.Groups) != want {
+			t.Errorf("%s: got %d groups, want %d", template, len(c.Groups), want)
+		}
+	}
+}
+
 func TestTagsOfManagedGroups(t *testing.T) {
 	for references, want := range map[string]string{
 		"aws_eks_node_group.g[0].resources[0].autoscaling_groups[0].name": "map[k:v] false, map[] false, ",

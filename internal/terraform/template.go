@@ -116,7 +116,7 @@ func withTemplate(g cluster.Group, template *resource.Resource) cluster.Group {
 	if template.At("image_id").Text() != "" && g.Image.Type == "" {
 		g.Image = attach.Image{Family: attach.Custom}
 	}
-	applyUserData(&g, template.At("user_data"))
+	applyUserData(&g, template)
 
 	var devices []string
 	for _, mapping := range template.At("block_device_mappings").Items() {
@@ -151,14 +151,22 @@ func withTemplate(g cluster.Group, template *resource.Resource) cluster.Group {
 }
 
 // applyUserData adds what a launch template's user data tells the kubelet.
-func applyUserData(g *cluster.Group, userData resource.Value) {
-	text, isEncoded := resource.DecodeBase64(userData.PartialText())
-	isCompressed := !utf8.ValidString(text)
-	if !isEncoded || isCompressed || resource.ForAnything.Is(strings.TrimSpace(text)) {
+func applyUserData(g *cluster.Group, template *resource.Resource) {
+	script, isReadable := userDataOf(template)
+	if !isReadable {
 		userdata.MarkUnread(g)
 		g.Unknown |= cluster.Labels | cluster.Taints
 		return
 	}
+	userdata.Apply(g, script)
+}
+
+func userDataOf(template *resource.Resource) (script string, isReadable bool) {
+	text, isEncoded := resource.DecodeBase64(template.At("user_data").PartialText())
+	isCompressed := !utf8.ValidString(text)
+	if !isEncoded || isCompressed || resource.ForAnything.Is(strings.TrimSpace(text)) {
+		return "", false
+	}
 	// What is unknown within the text is to the shell as one of its own variables.
-	userdata.Apply(g, strings.Join(resource.SplitAtStandIns(text), "$UNKNOWN"))
+	return strings.Join(resource.SplitAtStandIns(text), "$UNKNOWN"), true
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 )
 
+// shellSyntax holds the characters by which the shell may change a word.
+const shellSyntax = "$`\\{"
+
 var (
 	comment = regexp.MustCompile(`(?m)^[ \t]*#.*$`)
 	// maxPods matches the kubelet's flag, nodeadm's key and Bottlerocket's, and not --use-max-pods.
@@ -103,7 +106,7 @@ func flagItems(flag *regexp.Regexp, text string) (items []string, whole bool) {
 	whole = true
 	for _, match := range flag.FindAllStringSubmatch(text, -1) {
 		for item := range strings.SplitSeq(match[1], ",") {
-			if item == "" || strings.ContainsAny(item, "$`\\{") {
+			if item == "" || strings.ContainsAny(item, shellSyntax) {
 				whole = false
 			} else {
 				items = append(items, item)

@@ -21,3 +21,24 @@ func TestBottlerocketsKeysMayBeDotted(t *testing.T) {
 		}
 	}
 }
+
+func TestTheClusterThatUserDataJoins(t *testing.T) {
+	const nodeadm = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n"
+	for text, want := range map[string]string{
+		"/etc/eks/bootstrap.sh 'shop' --use-max-pods false":  "shop",
+		"/etc/eks/bootstrap.sh $NAME":                        cluster.UnknownText,
+		"/etc/eks/bootstrap.sh --use-max-pods false shop":    cluster.UnknownText,
+		"/etc/eks/bootstrap.sh \\\n  shop":                   cluster.UnknownText,
+		"# /etc/eks/bootstrap.sh shop\nyum install nginx":    "",
+		`& $EKSBootstrapScriptFile -EKSClusterName "shop"`:   "shop",
+		nodeadm + "    name: shop\r\n":                       "shop",
+		nodeadm + "    cidr: 10.100.0.0/16\n    name: shop":  cluster.UnknownText,
+		"[settings.kubernetes]\n\"cluster-name\" = \"shop\"": "shop",
+		"[settings.ecs]\ncluster = \"shop\"":                 "",
+		"echo ECS_CLUSTER=shop >> /etc/ecs/ecs.config":       "",
+	} {
+		if got := userdata.Cluster(text); got != want {
+			t.Errorf("%q joins %q, want %q", text, got, want)
+		}
+	}
+}
