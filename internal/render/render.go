@@ -65,6 +65,10 @@ type reply struct {
 type text struct{ File, YAML string }
 
 func startWorker() (*worker, error) {
+	if os.Getenv(workerVariable) != "" {
+		// Each copy would start another, until the machine gave out.
+		return nil, errors.New("this program does not call ServeIfWorker")
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err

@@ -177,3 +177,11 @@ func TestNothingIsFetchedRunOrWritten(t *testing.T) {
 		t.Error("the server was called")
 	}
 }
+
+func TestACopyThatDoesNotServeStartsNoOther(t *testing.T) {
+	t.Setenv("EBSK8S_RENDERER", "1")
+	r, dir := newRenderer(t, map[string]string{"in/Chart.yaml": chartFile})
+	if _, err := build(r, dir); err == nil || !strings.Contains(err.Error(), "ServeIfWorker") {
+		t.Errorf("got %v", err)
+	}
+}
