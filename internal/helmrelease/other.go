@@ -99,13 +99,15 @@ func (c *otherChart) visit(path []string, value *yamldoc.Node) {
 		return
 	}
 	class := cmp.Or(value.TextAt("storageClass"), value.TextAt("storageClassName"))
+	isClaim := key == "persistence" || key == "persistentvolume" ||
+		class != "" && !manifest.IsBucketClass(class) && value.TextAt("size") != ""
 	switch {
 	case key == "storageclasses", key == "storageclass" && value.At("create").Is(true),
 		value.TextAt("kind") == "StorageClass", strings.Contains(value.Text, "kind: StorageClass"):
 		c.part.HasUnreadInput = true
 	case key == "volumeclaimtemplate":
 		c.addClaim(path, cmp.Or(value.TextAt("spec", "storageClassName"), class))
-	case (key == "persistence" || key == "persistentvolume") && value.At("enabled").Is(true):
+	case isClaim && value.At("enabled").Is(true):
 		c.addClaim(path, class)
 	case key == "volumeclaimtemplates", key == "storageclassname",
 		key == "storageclass" && !manifest.IsBucketClass(value.Text):
