@@ -30,16 +30,20 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 		}
 		worst, others := worstOf(t, faulty)
 		cause, fix := driftCause(t, g, worst)
-		if t.Driver.Assumed {
-			others += " The input shows no driver, so this assumes its default values."
-		}
 		out.Report(g.Object(), finding{
 			Message: "can " + advertisesTooMany(t, worst), Fix: fix + lowerWorstCase(g, worst),
 			Shared: amongPools(g, "can advertise more volumes than some nodes can attach", excessOf(t, worst)),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",
-				sumOf(t, worst.Node), cause, others),
+				sumOf(t, worst.Node), cause, others+assumedDriver(t)),
 		})
 	}
+}
+
+func assumedDriver(t *topology.Topology) string {
+	if t.Driver.Assumed {
+		return " The input shows no driver, so this assumes its default values."
+	}
+	return ""
 }
 
 // lowerWorstCase is for a pool, whose largest types would hold a limit for all of them far down.

@@ -41,7 +41,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 			out.Report(g.Object(), finding{
 				Message: miscounted(mended), Shared: amongPools(g, miscountedSome, len(mended)),
 				Detail: fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version) +
-					worstMiscount(t, mended) + findsNoSlot,
+					worstMiscount(t, mended) + findsNoSlot + assumedDriver(t),
 				Fix: fmt.Sprintf("Upgrade to driver %s or later, or set a safe fixed limit.",
 					g.CountsRightFrom(mendedIn)),
 			})
@@ -50,7 +50,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 			out.Report(g.Object(), finding{
 				Message: miscounted(lasting), Shared: amongPools(g, miscountedSome, len(lasting)),
 				Detail: "The driver assumes more slots than these nodes have, and no release corrects that." +
-					worstMiscount(t, lasting) + findsNoSlot,
+					worstMiscount(t, lasting) + findsNoSlot + assumedDriver(t),
 				Fix: "Set a safe fixed limit, or let ebsk8s_csi_addon set one for each type.",
 			})
 		}
