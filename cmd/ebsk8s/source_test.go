@@ -226,3 +226,26 @@ func TestAModuleThatNothingCallsInstallsNothing(t *testing.T) {
 		t.Errorf("its add-on is taken for the cluster's:\n%s", result.stdout)
 	}
 }
+
+func TestADriverWithFargateAloneLeavesTheNodesUnchecked(t *testing.T) {
+	fargate := block(`resource "aws_eks_cluster" "this"`, `name = "demo"`) + "\n" +
+		block(`resource "aws_eks_fargate_profile" "system"`, `cluster_name = "demo"`, `selector { namespace = "kube-system" }`)
+	addon := block(`resource "aws_eks_addon" "ebs"`, `cluster_name = "demo"`, `addon_name = "aws-ebs-csi-driver"`)
+	group := block(`resource "aws_eks_node_group" "db"`, `cluster_name = "demo"`, `instance_types = ["m7i.large"]`)
+	for _, test := range []struct {
+		addon, group string
+		isUnchecked  bool
+	}{{addon, "", true}, {addon, group, false}, {"", "", false}} {
+		inFolder(t, map[string]string{"main.tf": fargate, "addon.tf": test.addon, "group.tf": test.group})
+		if said := saidOf(t, "node-plugin-missing"); strings.Contains(said, "only Fargate") != test.isUnchecked {
+			t.Errorf("%+v gives %q", test, said)
+		}
+	}
+}
+
+func TestAGroupWithoutSubnetsIsInNoKnownZone(t *testing.T) {
+	inFolder(t, map[string]string{"main.tf": strings.Replace(sourceOfCluster, "subnet_ids ", "subnets ", 1)})
+	if said := saidOf(t, "group-spans-zones"); strings.Contains(said, "would span") || !strings.Contains(said, "no subnet_ids") {
+		t.Errorf("got %q", said)
+	}
+}

@@ -25,6 +25,7 @@ var nodePluginMissing = Rule{
 }
 
 func checkPluginMissing(t *topology.Topology, out *output) {
+	out.NotChecked(t.LacksNodesBesideFargate())
 	for _, g := range t.PluginGroups() {
 		bare := faultyNodes(g, out, func(n *topology.Node) topology.Answer { return t.HasPlugin(n).Not() })
 		if len(bare) > 0 {

@@ -120,6 +120,11 @@ func (in *reader) declaredGroup(r *resource.Resource) (cluster.Group, bool) {
 		takeDefaultType(&g)
 	}
 	in.zoneCauses = declared.zoneCauses
+	if g.InEveryZone {
+		g.InEveryZone = false // unlike eksctl, the module has no subnets of its own
+		reason := declared.call.Module + " is given no subnet_ids."
+		in.zoneCauses = append(in.zoneCauses, resource.Cause{Step: resource.StepMend, Reason: reason})
+	}
 	in.explainGroup(g, declared.argumentsFor, append(templates, declared.call)...)
 	return g, true
 }

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
@@ -40,4 +41,14 @@ func (t *Topology) RunsOnFargate(w *Workload) FargateAnswer {
 
 func (t *Topology) controllerOnFargate(controller *cluster.Controller) FargateAnswer {
 	return t.OnFargate(cmp.Or(t.Driver.Namespace, chart.Namespace), controller.Labels)
+}
+
+// LacksNodesBesideFargate is set for a driver with Fargate alone. The nodes that it serves must then be elsewhere.
+func (t *Topology) LacksNodesBesideFargate() Missing {
+	hasNodes := func(g *Group) bool { return g.Manager != cluster.Fargate }
+	if t.Driver.Assumed || len(t.Groups) == 0 || slices.ContainsFunc(t.Groups, hasNodes) {
+		return nil
+	}
+	return missing("The input shows only Fargate, which mounts no EBS volume, so no node was checked. " +
+		"Add the cluster's node groups or NodePools.")
 }
