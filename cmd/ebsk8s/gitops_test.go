@@ -320,7 +320,24 @@ spec:
     targetRevision: 2.50.0
     helm:
 `
+	const patched = `-- cluster.yaml --
+CLUSTER
+-- a.yaml --
+APPSET
+spec:
+  generators: [{list: {elements: [{sync: true}]}}]
+  template: {spec: {source: {chart: aws-ebs-csi-driver, helm: {valuesObject: {node: {volumeAttachLimit: 40}}}}}}
+  templatePatch: |
+`
+	unsettled := []string{"has values that its templates do not settle"}
 	checkRepositories(t, map[string]repository{
+		"a patch of the sync policy": {
+			files: patched + "    {{- if .sync }}\n    spec: {syncPolicy: {automated: {prune: {{ .sync }} }}}\n    {{- end }}\n",
+			found: []string{tooHigh},
+		},
+		"a patch of the source":    {files: patched + "    spec: {source: {helm: {valuesObject: {}}}}\n", skipped: unsettled},
+		"a patch from a parameter": {files: patched + "    {{- if .sync }}{{ toYaml .patch }}{{ end }}\n", skipped: unsettled},
+		"a spec from a parameter":  {files: patched + "    spec: {{ toJson .spec }}\n", skipped: unsettled},
 		"a file of another source": {files: sources + "      valueFiles: [$own/values/disks.yaml]\n", found: []string{tooHigh}},
 		"parameters win": {
 			files: sources + "      valueFiles: [$own/values/disks.yaml]\n      parameters: [{name: node.volumeAttachLimit, value: '20'}]\n",
@@ -373,10 +390,18 @@ spec:
 func TestClustersAreToldApartByFolder(t *testing.T) {
 	other := strings.Replace(eksCluster, "demo", "other", 1) + withAddon
 	many := strings.Replace(snippets.Replace("DATABASE"), "replicas: 1", "replicas: 500", 1)
+	stages := "-- envs/prod/cluster.yaml --\nADDON\n-- envs/dev/cluster.yaml --\n" + other + "\n"
 	checkRepositories(t, map[string]repository{
 		"objects go to the cluster around them": {
 			files: "-- a/cluster.yaml --\nADDON\n-- a/k8s/db.yaml --\n" + many + "\n-- b/cluster.yaml --\n" + other,
 			found: []string{"startup-taint-missing a/cluster.yaml:5 a", "workload-does-not-fit a/k8s/db.yaml:1 a"},
+		},
+		"prod goes with production": {
+			files: stages + "-- clusters/production/db.yaml --\n" + many,
+			found: []string{"startup-taint-missing envs/prod/cluster.yaml:5 prod", "workload-does-not-fit clusters/production/db.yaml:1 prod"},
+		},
+		"unless they are alternatives": {
+			files: stages + "-- clusters/production/db.yaml --\n" + many + "\n-- clusters/prod/db.yaml --\nDATABASE\n",
 		},
 		"two defaults in two clusters": {
 			files: "-- clusters/a/class.yaml --\nCLASS\nmetadata: {name: a, DEFAULT}\n-- clusters/b/class.yaml --\nCLASS\nmetadata: {name: b, DEFAULT}\n",

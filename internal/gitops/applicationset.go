@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
@@ -28,13 +29,28 @@ func (t *Tree) followApplicationSet(d manifest.Deferred) {
 	// Applications that differ only in what is not known are one, for all that can be told of them.
 	done := map[string]bool{}
 	for _, p := range all {
-		app := application{Deferred: d, generated: true, patched: d.At("spec", "templatePatch") != nil}
+		app := application{Deferred: d, generated: true, patched: mayChangeSources(d.At("spec", "templatePatch"))}
 		app.Node = template.MapScalars(p.fill)
 		if key := fmt.Sprint(app.Plain()); !done[key] && t.mayFollow() {
 			done[key] = true
 			t.deployApplication(app)
 		}
 	}
+}
+
+var (
+	controlAction = regexp.MustCompile(`\{\{-?\s*(if|else|end|range|with)\b[^{}]*\}\}`)
+	// sourceKey also matches an action that may write such a key.
+	sourceKey = regexp.MustCompile(`(?m)\bsource\w*["']?\s*:|(^|\bspec["']?\s*:)\s*\{\{`)
+)
+
+// mayChangeSources tells a templatePatch that bears on what is deployed from one that sets a sync policy or labels.
+func mayChangeSources(patch *yamldoc.Node) bool {
+	if patch == nil {
+		return false
+	}
+	isText := patch.Kind == yamldoc.Text && !cluster.IsUnknown(patch.Text)
+	return !isText || sourceKey.MatchString(controlAction.ReplaceAllString(patch.Text, ""))
 }
 
 // generate settles the generators that depend on the repository alone. Any other gives one Application, all unknown.

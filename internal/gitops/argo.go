@@ -19,7 +19,7 @@ type application struct {
 	manifest.Deferred
 	// generated is set for one that an ApplicationSet makes, in which {{ }} is what the generators did not settle.
 	generated bool
-	// patched is set when the ApplicationSet changes it further.
+	// patched is set when the ApplicationSet may change its sources further.
 	patched bool
 }
 

@@ -24,6 +24,7 @@ func label(units []*unit, isOneCluster bool) {
 	labelRivals(units)
 	if !isOneCluster {
 		labelByClusterName(units)
+		joinSpellings(units)
 	}
 }
 
