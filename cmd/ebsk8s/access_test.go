@@ -176,3 +176,33 @@ func TestAPlanThatDetachesThePolicy(t *testing.T) {
 		})
 	}
 }
+
+func TestADriverInAnotherRootIsJudgedWithTheNodesRole(t *testing.T) {
+	const eks = `module "eks" {
+	  source     = "terraform-aws-modules/eks/aws"
+	  version    = "~> 20.0"
+	  cluster_name = "demo"
+	  subnet_ids = ["subnet-1"]
+	  eks_managed_node_groups = { db = { iam_role_additional_policies = { %s } } }
+	}`
+	const chart = `resource "helm_release" "ebs" { chart = "aws-ebs-csi-driver" }`
+	bare := fmt.Sprintf(eks, "")
+	allowed := fmt.Sprintf(eks, `ebs = "arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy"`)
+	association := block(`resource "aws_eks_pod_identity_association" "ebs"`, `cluster_name = "demo"`,
+		`namespace = "kube-system"`, `service_account = "ebs-csi-controller-sa"`, `role_arn = "arn:aws:iam::1:role/ebs"`)
+	for name, test := range map[string]struct{ cluster, addons, iam, want string }{
+		"the nodes have the policy": {allowed, chart, "", ""},
+		"they lack it":              {bare, chart, "", "would have no AWS credentials"},
+		"a third root gives a role": {bare, chart, association, "would wait for a Pod Identity agent"},
+		"no cluster":                {"", chart, "", "not checked: The controller's IAM settings are not in the input"},
+		"no driver":                 {bare, "", "", "not checked: The input shows no driver"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFolder(t, map[string]string{"eks/main.tf": test.cluster, "addons/main.tf": test.addons, "iam/main.tf": test.iam})
+			ebsk8s("", "check", ".").expect(t, exitClean) // a root that is not here may give the role
+			if said := saidOf(t, "controller-credentials"); test.want == "" && said != "" || !strings.Contains(said, test.want) {
+				t.Errorf("want %q, got %q", test.want, said)
+			}
+		})
+	}
+}

@@ -22,7 +22,9 @@ var controllerCredentials = Rule{
 		"a hop limit of 2 to be in reach. A policy's ARN in a field for a role fails too. These are errors. A role " +
 		"that is given and cannot serve is a warning: its policies lack the driver's calls, its trust policy shuts " +
 		"the controller out, it goes to another service account, or Pod Identity lacks its agent or comes after the " +
-		"driver. So is a controller that lives on its node's role, and can land on a group that lends it none.",
+		"driver. So is a controller that lives on its node's role, and can land on a group that lends it none. " +
+		"A missing role is a warning too where one root module makes the cluster and another installs the driver, " +
+		"as a third may give the role.",
 	Fix: "Give ebs-csi-controller-sa a role with AmazonEBSCSIDriverPolicy, " +
 		"by Pod Identity or by IAM roles for service accounts.",
 }
@@ -42,12 +44,17 @@ func checkCredentials(t *topology.Topology, out *output) {
 			Fix: "Attach the policy to a role, and give that role's ARN.",
 		})
 	}
-	out.Judge(t.Driver.ControllerObject(), t.ControllerHasCredentials().Not(), finding{
+	without := finding{
 		Message: "would have no AWS credentials",
 		Detail: "It has no role, Pod Identity or secret, and the role of the nodes that take it lacks the EBS policy " +
 			"or is out of its reach. No volume would be created or attached.",
 		Fix: out.rule.Fix + eksctlCredentialsAdvice(t.Driver.Installer),
-	})
+	}
+	if t.Driver.InOwnRoot && !t.Cluster.ByEksctl {
+		without.Severity = cluster.Warning
+		without.Fix += " If a further root module gives it a role, check that one too."
+	}
+	out.Judge(t.Driver.ControllerObject(), t.ControllerHasCredentials().Not(), without)
 	for _, g := range t.HostsWithoutRole() {
 		out.Report(g.Object(), finding{
 			Severity: cluster.Warning,

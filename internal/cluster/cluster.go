@@ -45,6 +45,8 @@ type Cluster struct {
 	KopsClassesAt *Place
 	// ByEksctl is set when the input shows the cluster's IAM settings, as eksctl's file does.
 	ByEksctl bool
+	// ByTerraform is set when the input holds the resource that makes the cluster.
+	ByTerraform bool
 
 	Autoscalers []Autoscaler
 
@@ -90,6 +92,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.ByKops = c.ByKops || part.ByKops
 	c.KopsClassesAt = cmp.Or(c.KopsClassesAt, part.KopsClassesAt)
 	c.ByEksctl = c.ByEksctl || part.ByEksctl
+	c.ByTerraform = c.ByTerraform || part.ByTerraform
 	c.ControllerHasRole = c.ControllerHasRole || part.ControllerHasRole
 	for _, driver := range part.Drivers {
 		// EKS and kOps hold one installation each, however many files mention it.

@@ -46,6 +46,8 @@ type Driver struct {
 	Generated bool
 	// Assumed is set when the input shows no driver, and this one stands in with default values.
 	Assumed bool
+	// InOwnRoot is set when Terraform installs the driver, in a root that does not make the cluster.
+	InOwnRoot bool
 	// RoleShown is set when the input would show the controller's role if it had one.
 	RoleShown bool
 	Kops      KopsDriver

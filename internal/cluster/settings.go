@@ -37,6 +37,8 @@ func (c *Cluster) Apply(s Settings) {
 		d := &c.Drivers[i]
 		// With an eksctl file, the input shows every place in which a declared driver could get its role.
 		d.RoleShown = d.RoleShown || c.ByEksctl && !d.Running && d.Place != Place{}
+		// So it does, as a rule, with both the driver's root and the cluster's.
+		d.RoleShown = d.RoleShown || d.InOwnRoot && c.ByTerraform
 	}
 
 	version := cmp.Or(s.AddonVersion, s.ChartVersion)

@@ -17,6 +17,7 @@ func readDriver(r Release) cluster.Cluster {
 	driver := cluster.Driver{
 		Installer: cluster.Chart, Place: r.Place, Namespace: r.Namespace, Values: r.Values,
 		ValuesUnknown: r.ValuesUnknown || r.PostRendered, Sensitive: r.Sensitive, RoleShown: r.RoleShown,
+		InOwnRoot: r.InOwnRoot,
 	}
 	switch version := r.version(); {
 	case r.pinnedVersion() == "":

@@ -35,6 +35,8 @@ type Release struct {
 	PostRendered bool
 	// RoleShown is set when the input would show the role of the driver's controller if it had one.
 	RoleShown bool
+	// InOwnRoot is set for a helm_release of the driver in a root that does not make the cluster.
+	InOwnRoot bool
 }
 
 // Product is a chart whose values the rules understand.

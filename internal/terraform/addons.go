@@ -35,6 +35,7 @@ func (in *reader) readAddons() {
 func (in *reader) readDriverAddon(r *resource.Resource) {
 	part := in.partOf(r)
 	driver := cluster.Driver{Installer: cluster.Addon, Place: r.Place, RoleShown: in.showsCluster(part)}
+	driver.InOwnRoot = len(in.Managed(eksCluster)) == 0
 	if !r.LeftToProvider("namespace_config") {
 		driver.Namespace = r.At("namespace_config", "namespace").Text()
 	}

@@ -15,7 +15,7 @@ func (in *reader) readClusters() {
 			in.doubt(r)
 		}
 		part := in.part(in.nameOf(r))
-		in.created[part] = !r.IsData
+		part.ByTerraform = part.ByTerraform || !r.IsData
 		part.Versions.Kubernetes, _ = release.Parse(r.At("version").KnownText())
 		if r.At("kubernetes_network_config", "ip_family").Text() == "ipv6" {
 			part.Network.IPv6 = new(true)
@@ -84,7 +84,7 @@ func (in *reader) partNamed(name string, from *resource.Resource) *cluster.Clust
 
 // showsCluster tells whether the input has the cluster that a part belongs to, and so presumably all that goes with it.
 func (in *reader) showsCluster(part *cluster.Cluster) bool {
-	return in.created[part] || part.Name == "" && len(in.Managed(eksCluster)) == 1
+	return part.ByTerraform || part.Name == "" && len(in.Managed(eksCluster)) == 1
 }
 
 // noteMissingCNIs marks the clusters that EKS gives no CNI, and for which the input shows none.

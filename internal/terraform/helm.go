@@ -43,6 +43,7 @@ func (in *reader) release(r *resource.Resource) helmrelease.Release {
 	}
 	if release.Product() == helmrelease.Driver {
 		release.RoleShown = in.showsCluster(in.part(""))
+		release.InOwnRoot = len(in.Managed(eksCluster)) == 0
 	}
 	release.Dir = in.chartFolder(r)
 	return release

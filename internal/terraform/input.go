@@ -136,7 +136,7 @@ func (all *inputReader) subnetsWith(zones int) func(id string) []*resource.Resou
 func (all *inputReader) newReader(resources *resource.Set, root *source.Root, zones int) *reader {
 	in := &reader{
 		Set: resources, install: all.Install, otherSubnets: all.subnetsWith(zones),
-		created: map[*cluster.Cluster]bool{}, withCNI: map[*cluster.Cluster]bool{},
+		withCNI: map[*cluster.Cluster]bool{},
 	}
 	if in.install == nil {
 		in.install = func(set *manifest.Set, releases []helmrelease.Release) {

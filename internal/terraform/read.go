@@ -57,10 +57,10 @@ type reader struct {
 
 	// parts have no name when nothing ties them to a cluster.
 	parts []*cluster.Cluster
-	// created holds the parts whose aws_eks_cluster is in the input, and withCNI those whose CNI is.
-	created, withCNI map[*cluster.Cluster]bool
-	moduleGroups     map[string]moduleGroup
-	cures            []cluster.Cure
+	// withCNI holds the parts whose CNI is in the input.
+	withCNI      map[*cluster.Cluster]bool
+	moduleGroups map[string]moduleGroup
+	cures        []cluster.Cure
 	// listedZones gives the zone that a pool lists each subnet under, and subnets are those that groups list.
 	listedZones map[string]string
 	subnets     []cluster.Subnet

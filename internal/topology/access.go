@@ -35,8 +35,12 @@ func (t *Topology) ControllerAccount() iam.ServiceAccount {
 	return account
 }
 
-var missingIAM = missing("The controller's IAM settings are not in the input. " +
-	"Check the eksctl file or the Terraform code that holds them.")
+var (
+	missingIAM = missing("The controller's IAM settings are not in the input. " +
+		"Check the eksctl file or the Terraform code that holds them.")
+	missingDriver = missing("The input shows no driver, and so no role for its controller. " +
+		"If the cluster has a driver, add what installs it.")
+)
 
 // ControllerHasCredentials tells whether the controller gets a role, a secret, or a node's role that will do.
 func (t *Topology) ControllerHasCredentials() Answer {
@@ -49,6 +53,8 @@ func (t *Topology) ControllerHasCredentials() Answer {
 		return maybe(t.Driver.lacksController())
 	case controller == nil || controller.HasCredentials:
 		return yes
+	case t.Driver.Assumed && (t.Cluster.ByTerraform || t.Cluster.ByEksctl):
+		return maybe(missingDriver)
 	case !t.Driver.RoleShown:
 		return maybe(missingIAM)
 	}
