@@ -136,6 +136,37 @@ func TestRolesInSource(t *testing.T) {
 	}.judge(t, "pod-identity-without-agent", "controller-credentials")
 }
 
+func TestAClaimThatIsRestoredFromASnapshot(t *testing.T) {
+	policy := func(createVolume string) string {
+		return block(`resource "aws_iam_role_policy" "ebs"`, "role = aws_iam_role.ebs.id", `policy = jsonencode({ Statement = [
+			{ Effect = "Allow", Action = ["ec2:Describe*", "ec2:*tachVolume", "ec2:CreateTags"], Resource = "*" },
+			{ Effect = "Allow", Action = "ec2:CreateVolume", Resource = "*",
+			  Condition = { StringLike = { "aws:RequestTag/CSIVolumeName" = "*" } } },
+			{ Effect = "Allow", Action = "ec2:CreateVolume", `+createVolume+` }] })`)
+	}
+	claim := func(spec string) string {
+		return block(`resource "kubernetes_manifest" "claim"`, `manifest = {
+			apiVersion = "v1", kind = "PersistentVolumeClaim", metadata = { name = "copy" }, spec = { `+spec+` } }`)
+	}
+	const restore = `storageClassName = "gp2", dataSource = { kind = "VolumeSnapshot", name = "old" }`
+	const onSnapshots = `Resource = "arn:aws:ec2:*:*:snapshot/*"`
+	onVolumes := policy(`Resource = "arn:aws:ec2:*:*:volume/*"`)
+	tagged := func(key string) string {
+		return policy(onSnapshots + `, Condition = { StringEquals = { "ec2:ResourceTag/` + key + `" = "true" } }`)
+	}
+	managed := block(`resource "aws_iam_role_policy_attachment" "a"`, "role = aws_iam_role.ebs.name",
+		`policy_arn = "arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy"`)
+	edits{
+		"an old policy":       {[]string{"", onVolumes, "", claim(restore)}, `"copy" could not be restored from its snapshot`},
+		"as advised":          {[]string{"", policy(onSnapshots), "", claim(restore)}, ""},
+		"the managed policy":  {[]string{"", managed, "", claim(restore)}, ""},
+		"the driver's tag":    {[]string{"", tagged("ebs.csi.aws.com/cluster"), "", claim(restore)}, ""},
+		"a tag of the user's": {[]string{"", tagged("team"), "", claim(restore)}, "not checked: "},
+		"a new volume":        {[]string{"", onVolumes, "", claim(`storageClassName = "gp2"`)}, ""},
+		"restored already":    {[]string{"", onVolumes, "", claim(restore + `, volumeName = "pvc-1"`)}, ""},
+	}.judge(t, "role-without-policy", "controller-credentials")
+}
+
 func TestARoleInAChartsValues(t *testing.T) {
 	byChart := func(namespace, subject string) []string {
 		return []string{

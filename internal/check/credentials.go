@@ -20,7 +20,8 @@ var controllerCredentials = Rule{
 		"From driver 1.49, ebs-csi-controller restarts and logs: Failed health check",
 	Why: "Without a role of its own, the controller falls back on the node's role. That needs the EBS policy, and " +
 		"a hop limit of 2 to be in reach. A policy's ARN in a field for a role fails too. These are errors. A role " +
-		"that is given and cannot serve is a warning: its policies lack the driver's calls, its trust policy shuts " +
+		"that is given and cannot serve is a warning: its policies lack the driver's calls or cannot restore a " +
+		"claim's snapshot, its trust policy shuts " +
 		"the controller out, it goes to another service account, or Pod Identity lacks its agent or comes after the " +
 		"driver. So is a controller that lives on its node's role, and can land on a group that lends it none. " +
 		"A missing role is a warning too where one root module makes the cluster and another installs the driver, " +
@@ -65,6 +66,7 @@ func checkCredentials(t *topology.Topology, out *output) {
 	}
 	if !slices.ContainsFunc(t.ControllerRoles(), isPolicy) {
 		checkRoles(t, out)
+		checkRestores(t, out)
 	}
 }
 
@@ -80,6 +82,22 @@ func checkRoles(t *topology.Topology, out *output) {
 		f.Severity = cluster.Warning
 		f.Detail += " Claims would stay Pending, or their pods in ContainerCreating."
 		out.Report(controller, f)
+	}
+}
+
+func checkRestores(t *topology.Topology, out *output) {
+	for _, claim := range t.Claims {
+		role, isRefused := t.RestoreIsRefused(claim)
+		if role == nil {
+			continue
+		}
+		out.Judge(claim.Object(), isRefused, finding{
+			Severity: cluster.Warning,
+			Message:  "could not be restored from its snapshot",
+			Detail: fmt.Sprintf("The policies of %s do not allow %s on a snapshot, where a condition on "+
+				"aws:RequestTag never holds. The claim would stay Pending.", role.Name, iam.CreateVolume),
+			Fix: "Allow " + iam.CreateVolume + " on arn:*:ec2:*:*:snapshot/*, or attach " + iam.DriverPolicy + ".",
+		})
 	}
 }
 
@@ -131,6 +149,10 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 		Message: "would be refused by EC2",
 		Detail:  fmt.Sprintf("The policies of %s do not allow %s.", fault.Role.Name, phrase.Or(fault.Refused)),
 		Fix:     "Attach " + iam.DriverPolicy + " to the role.",
+	}
+	if slices.Equal(fault.Refused, []string{iam.DescribeZones}) {
+		f.Detail += fmt.Sprintf(" Driver %s needs that for its health check, which older releases lack.",
+			t.Driver.Deployed.Version)
 	}
 	switch {
 	case fault.IsDenied:

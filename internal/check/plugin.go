@@ -66,7 +66,8 @@ func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (de
 		fix += " An additionalDaemonSets entry inherits node's selector and affinity, " +
 			"so give each entry an affinity of its own."
 	}
-	return "No DaemonSet's nodeSelector and affinity match these nodes." + neverStarts, fix
+	return "No DaemonSet's nodeSelector and affinity match these nodes." + neverStarts,
+		fix + " If no pod there mounts a volume, set uses_ebs = false (--no-ebs)."
 }
 
 func whyRepelled(p *topology.Plugin, g *topology.Group) string {

@@ -92,6 +92,8 @@ type Claim struct {
 	Size int64
 	// FromSnapshot is set when the volume starts, or may start, with the data of a snapshot or another volume.
 	FromSnapshot bool
+	// Restores is set when that source is known to be a VolumeSnapshot.
+	Restores bool
 	// Ephemeral is set for the claim of a generic ephemeral volume, which lives and dies with its pod.
 	Ephemeral bool
 }

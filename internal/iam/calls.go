@@ -8,6 +8,7 @@ import (
 
 // The actions that other code asks about by name.
 const (
+	CreateVolume = "ec2:CreateVolume"
 	AttachVolume = "ec2:AttachVolume"
 	// DescribeZones is the controller's health check, in releases that have one.
 	DescribeZones = "ec2:DescribeAvailabilityZones"
@@ -15,7 +16,7 @@ const (
 
 // VolumeActions are the calls without which the controller cannot bring a new volume to a pod, or move it.
 var VolumeActions = []string{
-	"ec2:CreateVolume", "ec2:CreateTags", AttachVolume, "ec2:DetachVolume",
+	CreateVolume, "ec2:CreateTags", AttachVolume, "ec2:DetachVolume",
 	"ec2:DescribeVolumes", "ec2:DescribeInstances", DescribeZones,
 }
 
@@ -35,11 +36,23 @@ func (r *Role) Allows(action string) Decision {
 	return d
 }
 
+// AllowsRestore tells whether the role may make a volume from a snapshot that the driver took.
+// Since January 2025 EC2 checks CreateVolume on the snapshot too, and there without the new volume's tags.
+func (r *Role) AllowsRestore() Decision {
+	context := map[string]string{noRequestTags: ""}
+	for _, prefix := range []string{"aws:resourcetag/", "ec2:resourcetag/"} {
+		context[prefix+"ebs.csi.aws.com/cluster"] = "true"
+		context[prefix+"csivolumesnapshotname"] = "snapshot-" + yamldoc.UnknownText
+	}
+	snapshot := ARN("ec2", "snapshot/snap-"+yamldoc.UnknownText)
+	return r.Decide(Request{Action: CreateVolume, Resource: []string{snapshot}, Context: context})
+}
+
 // requestsFor returns one request for each resource on which EC2 checks the action.
 func requestsFor(action string) []Request {
 	volume := Request{Action: action, Resource: []string{ARN("ec2", "volume/vol-"+yamldoc.UnknownText)}}
 	switch action {
-	case "ec2:CreateVolume":
+	case CreateVolume:
 		volume.Context = tagsUnder("aws:requesttag/")
 	case "ec2:CreateTags":
 		volume.Context = tagsUnder("aws:requesttag/")

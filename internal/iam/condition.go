@@ -21,6 +21,8 @@ const (
 	audienceKey = ":aud"
 	// viaServiceKey holds the service alone, without the region and the domain that follow it.
 	viaServiceKey = "kms:viaservice"
+	// noRequestTags is present for a resource to which the request gives no tag.
+	noRequestTags = "aws:requesttag/"
 )
 
 var comparisons = map[string]func(wanted, given string) verdict.Verdict{
@@ -66,6 +68,9 @@ func (c Condition) lookUp(context map[string]string) (string, verdict.Verdict) {
 		if _, hasToken := context[claim]; hasToken && strings.HasSuffix(key, claim) {
 			return context[claim], verdict.Of(beginsWithHost(strings.TrimSuffix(key, claim)))
 		}
+	}
+	if _, hasNone := context[noRequestTags]; hasNone && strings.HasPrefix(key, noRequestTags) {
+		return "", verdict.No
 	}
 	value, isKnown := context[key]
 	return value, max(verdict.Of(isKnown), verdict.Maybe)

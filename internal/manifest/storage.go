@@ -107,6 +107,7 @@ func (r *reader) claim(written claim, namespace string) cluster.Claim {
 	c := cluster.Claim{
 		Namespace: cmp.Or(namespace, defaultNamespace), Name: written.Metadata.Name, Place: r.place.At(written.Line),
 		Volume: spec.VolumeName, FromSnapshot: spec.DataSource != nil || spec.DataSourceRef != nil,
+		Restores: cmp.Or(spec.DataSource, spec.DataSourceRef).TextAt("kind") == "VolumeSnapshot",
 	}
 	for _, key := range slices.Sorted(maps.Keys(written.Metadata.Annotations)) {
 		r.spell(written.Line, roleKey, key, betaClassAnnotation)

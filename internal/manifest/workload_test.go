@@ -114,7 +114,7 @@ func TestWhatAClaimAsksFor(t *testing.T) {
 			"driverName: ebs.csi.aws.com, parameters: {iops: 4000}"))
 	same(t, "claims", c.Claims, []cluster.Claim{{
 		Namespace: "default", Name: "a", Place: line(1), AttributesClass: "gold", Block: true, Size: 3 << 29,
-		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}, FromSnapshot: true,
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}, FromSnapshot: true, Restores: true,
 	}})
 	same(t, "attributes classes", c.AttributesClasses, []cluster.AttributesClass{{
 		Name: "gold", Place: line(5), Driver: cluster.DriverProvisioner, Parameters: map[string]string{"iops": "4000"},
