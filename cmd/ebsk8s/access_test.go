@@ -167,6 +167,26 @@ func TestAClaimThatIsRestoredFromASnapshot(t *testing.T) {
 	}.judge(t, "role-without-policy", "controller-credentials")
 }
 
+func TestATrustPolicyCopiedFromAnotherRegion(t *testing.T) {
+	trusting := func(regions ...string) []string {
+		providers := ""
+		for _, region := range regions {
+			providers += `"arn:aws:iam::123456789012:oidc-provider/oidc.eks.` + region + `.amazonaws.com/id/AB",`
+		}
+		return []string{
+			`Action = ["sts:AssumeRole", "sts:TagSession"], Principal = { Service = "pods.eks.amazonaws.com" }`,
+			`Action = "sts:AssumeRoleWithWebIdentity", Principal = { Federated = [` + providers + `] }`,
+			"pod_identity_association {", "service_account_role_arn = aws_iam_role.ebs.arn\ntimeouts {",
+		}
+	}
+	edits{
+		"another region":  {trusting("us-west-2"), "The cluster is in us-east-1"},
+		"its own":         {trusting("us-east-1"), ""},
+		"both":            {trusting("us-west-2", "us-east-1"), ""},
+		"no known region": {append(trusting("us-west-2"), `region = "us-east-1"`, ""), ""},
+	}.judge(t, "key-without-permission", "controller-credentials")
+}
+
 func TestARoleInAChartsValues(t *testing.T) {
 	byChart := func(namespace, subject string) []string {
 		return []string{

@@ -173,9 +173,12 @@ func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding {
 			"equal to system:serviceaccount:%s. The issuer begins with its host, such as oidc.eks, without https://.",
 			account),
 	}
-	if fault.Given.ByPodIdentity {
+	switch region := t.Cluster.Region(); {
+	case fault.Given.ByPodIdentity:
 		f.Detail = fmt.Sprintf("The role's trust policy does not let in Pod Identity for %s.", account)
 		f.Fix = "Allow sts:AssumeRole and sts:TagSession to the service " + iam.PodIdentityService + "."
+	case fault.Role.TrustsOnlyOtherRegions(region):
+		f.Detail += " The cluster is in " + region + ", and the policy names no OIDC provider of that region."
 	}
 	return f
 }

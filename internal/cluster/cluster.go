@@ -29,9 +29,11 @@ type Cluster struct {
 	// Name is empty for objects that do not say which cluster they belong to.
 	Name string
 	// Variant tells apart the alternatives of one input, such as its overlays for several environments.
-	Variant  string
-	Versions Versions
-	Network  attach.Network
+	Variant string
+	// StatedRegion is that in the cluster's ARN, where it is known.
+	StatedRegion string
+	Versions     Versions
+	Network      attach.Network
 	// NetworkUnknown is set when the CNI, or its settings, may be other than Network says.
 	NetworkUnknown bool
 	// HasUnlistedGroups is set when the cluster has groups that are not in Groups.
@@ -83,6 +85,7 @@ type Cluster struct {
 // Add takes in another part of the same cluster.
 func (c *Cluster) Add(part Cluster) {
 	c.Name = cmp.Or(c.Name, part.Name)
+	c.StatedRegion = cmp.Or(c.StatedRegion, part.StatedRegion)
 	c.Versions = c.Versions.Over(part.Versions)
 	c.Network = c.Network.Over(part.Network)
 	c.NetworkUnknown = c.NetworkUnknown || part.NetworkUnknown

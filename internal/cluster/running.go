@@ -96,7 +96,7 @@ func (g *Group) isRunningAs(running Group) bool {
 	return g.Manager == running.Manager && begins && (suffix == "" || isStamp)
 }
 
-// Region returns the region of the cluster's groups, or "".
+// Region returns the region of the cluster's groups, or else the stated one, which may be "".
 func (c *Cluster) Region() string {
 	for _, g := range c.Groups {
 		for _, zone := range g.Zones {
@@ -105,5 +105,5 @@ func (c *Cluster) Region() string {
 			}
 		}
 	}
-	return ""
+	return c.StatedRegion
 }

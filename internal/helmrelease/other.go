@@ -19,9 +19,10 @@ var objectKeys = []string{
 
 // statefulCharts are well-known ones that make claims unless they are told not to.
 var statefulCharts = []string{
-	"cassandra", "clickhouse", "consul", "elasticsearch", "etcd", "gitea", "gitlab", "harbor", "jenkins", "kafka",
-	"mariadb", "minio", "mongodb", "mysql", "opensearch", "postgresql", "postgresql-ha", "prometheus", "rabbitmq",
-	"redis", "redis-cluster", "zookeeper",
+	"airflow", "cassandra", "clickhouse", "cockroachdb", "consul", "cost-analyzer", "elasticsearch", "etcd", "gitea",
+	"gitlab", "harbor", "influxdb", "jenkins", "kafka", "mariadb", "milvus", "minio", "mongodb", "mysql", "neo4j",
+	"opensearch", "postgresql", "postgresql-ha", "prometheus", "qdrant", "rabbitmq", "redis", "redis-cluster",
+	"sentry", "signoz", "solr", "vault", "weaviate", "wordpress", "zookeeper",
 }
 
 // otherChart reads the values of a chart whose templates are not known.

@@ -1,6 +1,7 @@
 package iam
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,6 +96,24 @@ func (r *Role) TrustsWebIdentity(account ServiceAccount) Decision {
 			return verdict.Of(len(p.Federated) > 0 || slices.Contains(p.AWS, "*"))
 		},
 	})
+}
+
+var issuerRegion = regexp.MustCompile(`oidc-provider/oidc\.eks\.([a-z0-9-]+)\.amazonaws\.com`)
+
+// TrustsOnlyOtherRegions tells whether every OIDC provider that the role trusts is of a cluster in another region.
+func (r *Role) TrustsOnlyOtherRegions(region string) bool {
+	var providers []string
+	for _, statement := range r.Trust.Statements {
+		if statement.Principals.Except || slices.Contains(statement.Principals.AWS, "*") {
+			return false
+		}
+		providers = append(providers, statement.Principals.Federated...)
+	}
+	mayBeHere := func(provider string) bool {
+		match := issuerRegion.FindStringSubmatch(provider)
+		return match == nil || match[1] == region
+	}
+	return region != "" && !r.Trust.IsUnread && len(providers) > 0 && !slices.ContainsFunc(providers, mayBeHere)
 }
 
 // TrustsPodIdentity tells whether EKS may assume the role for the account.

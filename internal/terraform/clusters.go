@@ -1,10 +1,14 @@
 package terraform
 
 import (
+	"regexp"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/resource"
 )
+
+var regionInARN = regexp.MustCompile(`:eks:([a-z]+(?:-[a-z]+)+-\d+):`)
 
 func (in *reader) readClusters() {
 	for _, r := range in.All(eksCluster) {
@@ -16,6 +20,9 @@ func (in *reader) readClusters() {
 		}
 		part := in.part(in.nameOf(r))
 		part.ByTerraform = part.ByTerraform || !r.IsData
+		if match := regionInARN.FindStringSubmatch(r.At("arn").PartialText()); match != nil {
+			part.StatedRegion = match[1]
+		}
 		part.Versions.Kubernetes, _ = release.Parse(r.At("version").KnownText())
 		if r.At("kubernetes_network_config", "ip_family").Text() == "ipv6" {
 			part.Network.IPv6 = new(true)

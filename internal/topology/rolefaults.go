@@ -69,6 +69,8 @@ func (t *Topology) clears(fault *RoleFault) Answer {
 		return maybe(fault.missingRole())
 	case given.ByPodIdentity:
 		return answerOf(fault.Role.TrustsPodIdentity(t.AccountOf(given), !given.SkipsSessionTags))
+	case fault.Role.TrustsOnlyOtherRegions(t.Cluster.Region()):
+		return no
 	}
 	return answerOf(fault.Role.TrustsWebIdentity(t.AccountOf(given)))
 }
