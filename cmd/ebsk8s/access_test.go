@@ -187,6 +187,22 @@ func TestATrustPolicyCopiedFromAnotherRegion(t *testing.T) {
 	}.judge(t, "key-without-permission", "controller-credentials")
 }
 
+func TestTheHealthCheckIsAskedOnlyOfAKnownRelease(t *testing.T) {
+	old := block(`resource "aws_iam_role_policy" "ebs"`, "role = aws_iam_role.node.id", `policy = jsonencode({ Statement = [{
+		Effect = "Allow", Action = ["ec2:*Volume*", "ec2:CreateTags", "ec2:DescribeInstances"], Resource = "*" }] })`)
+	from := func(arguments string) []string {
+		return []string{
+			`addon_name    = "aws-ebs-csi-driver"`, `addon_name = "other"`, "AL2023_x86_64_STANDARD", "AL2_x86_64", "", old,
+			"", block(`resource "helm_release" "ebs"`, `chart = "aws-ebs-csi-driver"`, arguments),
+		}
+	}
+	edits{
+		"the newest chart": {from(`repository = "https://kubernetes-sigs.example.com"`), "needs that for its health check"},
+		"an old chart":     {from(`version = "2.30.0"`), ""},
+		"a fork's newest":  {from(`repository = "https://example.com"`), "not checked: Whether the role needs"},
+	}.judge(t, "key-without-permission", "controller-credentials")
+}
+
 func TestARoleInAChartsValues(t *testing.T) {
 	byChart := func(namespace, subject string) []string {
 		return []string{

@@ -34,6 +34,8 @@ type Driver struct {
 	Place     Place
 	// Version is the add-on's, the chart's or, under kOps, the driver's. Unstated, the first two are the newest known.
 	Version release.Version
+	// VersionUnknown is set when the version may be any, and the newest known one only stands in for it.
+	VersionUnknown bool
 	// Namespace is empty where the input does not state it.
 	Namespace string
 	// Values are merged in order, as Helm does.

@@ -62,6 +62,7 @@ func (c *Cluster) Apply(s Settings) {
 		driver.Place = s.Values[0].Place
 	}
 	driver.Version = cmp.Or(version, driver.Version)
+	driver.VersionUnknown = driver.VersionUnknown && !version.Known()
 	driver.Values = slices.Concat(driver.Values, s.Values)
 	driver.ValuesUnknown = driver.ValuesUnknown && !s.FillsValues
 

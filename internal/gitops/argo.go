@@ -56,6 +56,7 @@ func (t *Tree) deploySource(app application, source *yamldoc.Node) {
 		Name:      cmp.Or(source.TextAt("helm", "releaseName"), nameOf(app.Node)),
 		Namespace: app.TextAt("spec", "destination", "namespace"), Place: app.Place,
 		Chart: orUnknown(source.TextAt("chart")), Version: orUnknown(source.TextAt("targetRevision")),
+		Repository: repository,
 	}
 	dir, found := t.reader.locate(app.Place, written)
 	found = found && (!isTop(written) || isNamedAs(repository, dir))

@@ -115,6 +115,7 @@ func (t *Tree) chartEntry(k *render.Kustomization, entry *yamldoc.Node) helmrele
 		Name: cmp.Or(entry.TextAt("releaseName"), entry.TextAt("name")), Chart: orUnknown(entry.TextAt("name")),
 		Namespace: cmp.Or(k.Root.TextAt("namespace"), entry.TextAt("namespace")),
 		Version:   orUnknown(entry.TextAt("version")), Place: t.placeOf(k.File).At(entry.Line),
+		Repository: entry.TextAt("repo"),
 	}
 	home := filepath.Join(k.Dir, cmp.Or(k.Root.TextAt("helmGlobals", "chartHome"), "charts"))
 	for _, folder := range []string{release.Chart, filepath.Join(release.Chart+"-"+release.Version, release.Chart)} {

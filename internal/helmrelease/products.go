@@ -2,6 +2,7 @@ package helmrelease
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
@@ -20,8 +21,9 @@ func readDriver(r Release) cluster.Cluster {
 		InOwnRoot: r.InOwnRoot,
 	}
 	switch version := r.version(); {
-	case r.pinnedVersion() == "":
+	case r.pinnedVersion() == "" && !isOtherRepository(r.Repository):
 	case !version.Known():
+		driver.VersionUnknown = true
 		part.AddNotRead(stepVersion,
 			"The version of %s is not known, so the newest known driver was checked in its place.", r)
 	case !release.ChartIsModelled.In(version):
@@ -39,6 +41,11 @@ func readDriver(r Release) cluster.Cluster {
 	}
 	part.Drivers = []cluster.Driver{driver}
 	return part
+}
+
+// isOtherRepository tells a fork or a mirror, whose newest chart may be years old, from the driver's own.
+func isOtherRepository(address string) bool {
+	return strings.Contains(address, "://") && !strings.Contains(address, "kubernetes-sigs")
 }
 
 // printable returns the values, which are unknown as a whole where they may not be printed.

@@ -20,6 +20,8 @@ type Release struct {
 	Name, Namespace string
 	// Chart is as it was written: a name, an OCI reference, or the path or URL of an archive.
 	Chart string
+	// Repository is where the chart comes from, if the release itself says so.
+	Repository string
 	// Dir is the folder of a chart that is in the input.
 	Dir string
 	// Version is the chart's, or a range of them.

@@ -39,7 +39,7 @@ func (in *reader) readDriverAddon(r *resource.Resource) {
 	if !r.LeftToProvider("namespace_config") {
 		driver.Namespace = r.At("namespace_config", "namespace").Text()
 	}
-	driver.Version = in.addonVersion(part, r)
+	driver.Version, driver.VersionUnknown = in.addonVersion(part, r)
 	if values := r.At("configuration_values"); !r.LeftToProvider("configuration_values") {
 		files, known, err := readValues(r.PlaceOf("configuration_values"), values)
 		in.fail(err)
@@ -54,19 +54,19 @@ func (in *reader) readDriverAddon(r *resource.Resource) {
 }
 
 // addonVersion reads the driver's version. Where one is set and cannot be used, it says that the newest stands in.
-func (in *reader) addonVersion(part *cluster.Cluster, r *resource.Resource) release.Version {
+func (in *reader) addonVersion(part *cluster.Cluster, r *resource.Resource) (_ release.Version, isUnknown bool) {
 	written := r.At("addon_version")
 	if written.Text() == "" || r.LeftToProvider("addon_version") || written.PartialText() == resource.NewestVersion {
-		return release.Version{}
+		return release.Version{}, false
 	}
 	version, err := release.Parse(written.Text())
 	if err != nil {
 		const reason = "The version of %s is unknown or not supported, " +
 			"so the newest known driver was checked in its place."
 		part.AddNotRead("Pass the driver's version with --addon-version", reason, r.Address)
-		return release.Version{}
+		return release.Version{}, true
 	}
-	return version
+	return version, false
 }
 
 func (in *reader) readCNIAddon(r *resource.Resource) {

@@ -34,6 +34,7 @@ func (in *reader) releases() []helmrelease.Release {
 func (in *reader) release(r *resource.Resource) helmrelease.Release {
 	release := helmrelease.Release{
 		Name: r.At("name").Text(), Namespace: r.At("namespace").Text(), Chart: r.At("chart").Text(), Place: r.Place,
+		Repository:   r.At("repository").KnownText(),
 		PostRendered: r.At("postrender", "binary_path").Text() != "",
 		// Write-only settings never reach a plan.
 		ValuesUnknown: r.At("set_wo_revision").Text() != "",

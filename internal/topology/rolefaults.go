@@ -120,7 +120,7 @@ func (t *Topology) mayManageVolumes(fault *RoleFault) Answer {
 		decision := fault.Role.Allows(action)
 		allows := t.orUnread(decision)
 		if action == iam.DescribeZones {
-			allows = allows.Or(t.Driver.Has(release.DriverChecksItsAccess).Not())
+			allows = allows.Or(t.checksItsAccess().Not())
 		}
 		if allows.Verdict == verdict.No {
 			fault.Refused = append(fault.Refused, action)
@@ -129,4 +129,13 @@ func (t *Topology) mayManageVolumes(fault *RoleFault) Answer {
 		all = all.And(allows)
 	}
 	return all
+}
+
+// checksItsAccess does not go by a release that stands in, as here the newest one asks more than older ones.
+func (t *Topology) checksItsAccess() Answer {
+	if t.Driver.VersionUnknown {
+		return maybe(missing("Whether the role needs " + iam.DescribeZones + " depends on the driver's version. " +
+			"Pass it with --addon-version or --chart-version."))
+	}
+	return t.Driver.Has(release.DriverChecksItsAccess)
 }
