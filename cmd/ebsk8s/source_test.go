@@ -166,9 +166,11 @@ func TestClustersFromOneModuleAreCountedApart(t *testing.T) {
 func TestNothingToCheckNamesFirstWhatMayHoldACluster(t *testing.T) {
 	inFolder(t, map[string]string{
 		"a/main.tf": `module "firewall" { source = "example/firewall/aws" }`,
-		"b/main.tf": `module "cluster" { source = "example/eks/aws" }`,
+		"b/main.tf": `resource "helm_release" "a" { chart = "consul" }`,
+		"c/main.tf": `module "cluster" { source = "example/eks/aws" }`,
 	})
-	ebsk8s("", "check").expect(t, exitUnusable, "module.cluster was not read", "1 more")
+	ebsk8s("", "check").expect(t, exitUnusable, "module.cluster was not read", "2 more", "--allow-empty")
+	ebsk8s("", "check", "--allow-empty").expect(t, exitClean, "module.firewall", "consul")
 }
 
 func TestTheProvidersOwnChecksAreLeftToThePlan(t *testing.T) {

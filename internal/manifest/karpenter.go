@@ -177,3 +177,10 @@ func (r *reader) karpenterPods(written karpenterKubelet, g *cluster.Group) {
 		g.Unknown |= cluster.MaxPods
 	}
 }
+
+// provisioner names the NodePool's forerunner, which Karpenter dropped in v0.33.
+func (r *reader) provisioner(*yamldoc.Node) {
+	nodeGroups.mark(&r.found.rest)
+	r.gapf("Turn these into NodePools, or check the running cluster with --live",
+		"A Provisioner is not read, so the nodes that it launches were not checked.")
+}

@@ -98,3 +98,10 @@ spec: {template: {spec: {nodeClassRef: {kind: "${KIND}"}}}}}`)
 		t.Errorf("got %+v and %v", parts, err)
 	}
 }
+
+func TestAProvisionerIsNamed(t *testing.T) {
+	c := read(t, "{apiVersion: karpenter.sh/v1alpha5, kind: Provisioner, metadata: {name: a}}")
+	if !c.HasUnlistedGroups || len(c.Gaps) != 1 || !strings.Contains(c.Gaps[0].Reason, "A Provisioner is not read") {
+		t.Errorf("got %+v", c)
+	}
+}

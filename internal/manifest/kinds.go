@@ -32,6 +32,7 @@ var kinds = append([]kind{
 	{"kops.k8s.io/v1alpha2", "Cluster", (*reader).kopsCluster, true, anything},
 	{"kops.k8s.io/v1alpha2", "InstanceGroup", (*reader).instanceGroup, true, nodeGroups},
 	{"karpenter.sh/v1", "NodePool", (*reader).nodePool, true, nodeGroups},
+	{"karpenter.sh/v1alpha5", "Provisioner", (*reader).provisioner, false, nodeGroups},
 	{"karpenter.k8s.aws/v1", "EC2NodeClass", (*reader).nodeClass, true, onlyItself},
 	{"storage.k8s.io/v1", "StorageClass", (*reader).storageClass, true, anything},
 	{"storage.k8s.io/v1", "VolumeAttributesClass", (*reader).attributesClass, false, onlyItself},

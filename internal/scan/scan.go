@@ -176,11 +176,13 @@ func (s *scan) nothingToCheck() error {
 		s.skipAll(u.content.Gaps)
 	}
 	s.skipAll(apart)
+	isOfChart := func(gap cluster.Gap) bool { return gap.Step == manifest.StepRenderChart }
+	others := slices.DeleteFunc(slices.Clone(s.notRead), isOfChart)
 	if len(s.notRead) > 0 {
-		message += " " + s.notRead[0].Reason
+		message += " " + append(others, s.notRead...)[0].Reason
 	}
 	if len(s.notRead) > 1 {
-		message += fmt.Sprintf(" %d more could not be read.", len(s.notRead)-1)
+		message += fmt.Sprintf(" %d more could not be read: --allow-empty lists them.", len(s.notRead)-1)
 	}
 	return fmt.Errorf("%s: %w: %s", phrase.And(names), ErrNothingToCheck, message)
 }
