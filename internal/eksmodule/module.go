@@ -111,7 +111,10 @@ func (m *moduleReader) readGroups(manager cluster.Manager, groups, defaults valu
 	if defaults.isSet() && !defaults.isUnknown() && !defaults.is(yamldoc.Map) {
 		m.fail(defaults, defaults.mustBe("the defaults", yamldoc.Map))
 	}
-	m.noteMisspellings(defaults, groupKeys(manager))
+	// A wrapper may give both kinds of group the same defaults, and then have groups of one kind.
+	if groups.isUnknown() || len(groups.children()) > 0 {
+		m.noteMisspellings(defaults, groupKeys(manager))
+	}
 	if groups.isSet() && !m.iterates(groups) {
 		m.leaveOut(groups, "the node groups")
 		return

@@ -284,6 +284,15 @@ func TestMisspellings(t *testing.T) {
 	}
 }
 
+func TestDefaultsThatNoGroupTakesHoldNoMisspelling(t *testing.T) {
+	for groups, want := range map[string]int{"{}": 0, "{db: {}}": 1} {
+		arguments := "{self_managed_node_group_defaults: {instance_types: [m5.large]}, self_managed_node_groups: " + groups + "}"
+		if result, err := Read(call(t, V20, arguments)); err != nil || len(result.Misspellings) != want {
+			t.Errorf("%s: got %v and %v", groups, result.Misspellings, err)
+		}
+	}
+}
+
 func TestParseVersion(t *testing.T) {
 	for text, want := range map[string]Version{
 		"21": V21, " v20.37.2": V20, "~> 19.0": V19, "= 18.31.2": V18, "17": 0, "22.0": 0, ">= 20": 0, "": 0,
