@@ -43,6 +43,8 @@ e2e: mirror ## Run the tests against a Kubernetes control plane, moto, and the A
 bench: mirror ## Measure the figures in docs/guides/performance.md
 	$(WITH_CLI) $(WITH_KUBERNETES) go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench ./internal/terraform
 
+# Under -trimpath a shared cache would give findings at the paths of another checkout.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache
 lint: ## Run go vet and golangci-lint
 	prefix=$$(scripts/conda lint) && go vet -tags e2e ./... && "$$prefix/bin/golangci-lint" run && "$$prefix/bin/actionlint"
 
