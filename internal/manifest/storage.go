@@ -102,12 +102,16 @@ type claimSpec struct {
 	VolumeAttributesClassName, VolumeMode, AccessModes, Resources, DataSource, DataSourceRef *yamldoc.Node
 }
 
+const snapshotKind = "VolumeSnapshot"
+
 func (r *reader) claim(written claim, namespace string) cluster.Claim {
 	spec := written.Spec
+	source := cmp.Or(spec.DataSource, spec.DataSourceRef)
+	r.spell(written.Line, roleKind, source.TextAt("kind"), snapshotKind, "PersistentVolumeClaim")
+	r.spellKeys(source, "kind")
 	c := cluster.Claim{
 		Namespace: cmp.Or(namespace, defaultNamespace), Name: written.Metadata.Name, Place: r.place.At(written.Line),
-		Volume: spec.VolumeName, FromSnapshot: spec.DataSource != nil || spec.DataSourceRef != nil,
-		Restores: cmp.Or(spec.DataSource, spec.DataSourceRef).TextAt("kind") == "VolumeSnapshot",
+		Volume: spec.VolumeName, FromSnapshot: source != nil, Restores: source.TextAt("kind") == snapshotKind,
 	}
 	for _, key := range slices.Sorted(maps.Keys(written.Metadata.Annotations)) {
 		r.spell(written.Line, roleKey, key, betaClassAnnotation)

@@ -115,7 +115,7 @@ spec:
   volumeMode: Block
   accessModes: [ReadWriteMany]
   resources: {requests: {storage: 1Gi}}
-  dataSource: {}
+  dataSource: {kind: VolumeSnapshot}
 ---
 apiVersion: v1
 kind: PersistentVolume
