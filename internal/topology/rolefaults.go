@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/iam"
@@ -34,11 +35,12 @@ type RoleFault struct {
 func (t *Topology) RoleFaults() ([]RoleFault, Missing) {
 	var faults []RoleFault
 	anyServes := no
+	fallsBack := sync.OnceValue(t.fallsBackOnNodes) // it asks every group
 	for _, identity := range t.identities() {
 		serves := yes
 		for hurdle := GoesToController; hurdle <= MayManageVolumes; hurdle++ {
 			fault := RoleFault{Identity: identity, Hurdle: hurdle}
-			clears := t.clears(&fault)
+			clears := t.clears(&fault, fallsBack)
 			if clears.Verdict == verdict.No {
 				faults = append(faults, fault)
 			}
@@ -52,7 +54,7 @@ func (t *Topology) RoleFaults() ([]RoleFault, Missing) {
 	return faults, nil
 }
 
-func (t *Topology) clears(fault *RoleFault) Answer {
+func (t *Topology) clears(fault *RoleFault, fallsBack func() Answer) Answer {
 	given := fault.Given
 	switch {
 	case fault.Hurdle == MayManageVolumes:
@@ -60,9 +62,9 @@ func (t *Topology) clears(fault *RoleFault) Answer {
 	case given == nil:
 		return yes
 	case fault.Hurdle == GoesToController:
-		return t.goesToController(given.Account).Or(t.fallsBackOnNodes())
+		return t.goesToController(given.Account).Or(fallsBack())
 	case fault.Hurdle == ComesInTime:
-		return certain(!given.FollowsDriver).Or(t.fallsBackOnNodes())
+		return certain(!given.FollowsDriver).Or(fallsBack())
 	case fault.Hurdle == HasAgent:
 		return certain(!given.ByPodIdentity).Or(t.hasAgent())
 	case fault.Role == nil:
