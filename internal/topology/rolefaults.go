@@ -34,7 +34,8 @@ type RoleFault struct {
 // RoleFaults lists why none of the controller's roles serves it. One that may serve leaves only what is missing.
 func (t *Topology) RoleFaults() ([]RoleFault, Missing) {
 	var faults []RoleFault
-	anyServes := no
+	var lacks Missing
+	mayServe := false
 	fallsBack := sync.OnceValue(t.fallsBackOnNodes) // it asks every group
 	for _, identity := range t.identities() {
 		serves := yes
@@ -46,10 +47,14 @@ func (t *Topology) RoleFaults() ([]RoleFault, Missing) {
 			}
 			serves = serves.And(clears)
 		}
-		anyServes = anyServes.Or(serves)
+		if serves.Verdict == verdict.Yes {
+			return nil, nil
+		}
+		mayServe = mayServe || serves.Verdict == verdict.Maybe
+		lacks = append(lacks, serves.Missing...)
 	}
-	if anyServes.Verdict != verdict.No {
-		return nil, anyServes.Missing
+	if mayServe {
+		return nil, lacks
 	}
 	return faults, nil
 }
