@@ -18,14 +18,13 @@ var controllerCredentials = Rule{
 		"You are not authorized to perform this operation\n" +
 		"failed to refresh cached credentials, no EC2 IMDS role found\n" +
 		"From driver 1.49, ebs-csi-controller restarts and logs: Failed health check",
-	Why: "Without a role of its own, the controller falls back on the node's role. That needs the EBS policy, and " +
-		"a hop limit of 2 to be in reach. A policy's ARN in a field for a role fails too. These are errors. A role " +
+	Why: "Without a role of its own, the controller falls back on the node's role. That needs the EBS policy, and a " +
+		"hop limit of 2 to be in reach. A policy's ARN in a field for a role fails too. These are errors. A role " +
 		"that is given and cannot serve is a warning: its policies lack the driver's calls or cannot restore a " +
-		"claim's snapshot, its trust policy shuts " +
-		"the controller out, it goes to another service account, or Pod Identity lacks its agent or comes after the " +
-		"driver. So is a controller that lives on its node's role, and can land on a group that lends it none. " +
-		"A missing role is a warning too where one root module makes the cluster and another installs the driver, " +
-		"as a third may give the role.",
+		"claim's snapshot, its trust policy shuts the controller out, it goes to another service account, or Pod " +
+		"Identity lacks its agent or comes after the driver. So is a controller that lives on its node's role, and " +
+		"can land on a group that lends it none. A missing role is a warning too where one root module makes the " +
+		"cluster and another installs the driver, as a third may give the role.",
 	Fix: "Give ebs-csi-controller-sa a role with AmazonEBSCSIDriverPolicy, " +
 		"by Pod Identity or by IAM roles for service accounts.",
 }
