@@ -101,10 +101,11 @@ func (t *Topology) HostsWithoutRole() []*Group {
 }
 
 func (t *Topology) anyLendsRole(hosts []*Group) Answer {
-	lends := no
+	var answers []Answer
 	for _, g := range hosts {
-		lends = lends.Or(t.lendsRole(g))
+		answers = append(answers, t.lendsRole(g))
 	}
+	lends := anyOf(answers)
 	if lends.Verdict == verdict.No {
 		return no.unless(t.lacksNodes())
 	}

@@ -72,6 +72,19 @@ func (a Answer) And(b Answer) Answer { return a.joined(b, min(a.Verdict, b.Verdi
 // Or is yes if either is, and no if both are.
 func (a Answer) Or(b Answer) Answer { return a.joined(b, max(a.Verdict, b.Verdict)) }
 
+// anyOf is Or for many answers. It copies what each lacks once, where a chain of Or would at every step.
+func anyOf(answers []Answer) Answer {
+	all := no
+	for _, answer := range answers {
+		if answer.Verdict == verdict.Yes {
+			return yes
+		}
+		all.Verdict = max(all.Verdict, answer.Verdict)
+		all.Missing = append(all.Missing, answer.Missing...)
+	}
+	return all
+}
+
 // Not swaps yes and no.
 func (a Answer) Not() Answer { return Answer{a.Verdict.Not(), a.Missing} }
 

@@ -45,16 +45,16 @@ func (t *Topology) KeyIsRefused(class cluster.Class) (KeyRefusal, Answer) {
 	case len(identities) == 0:
 		return refusal, maybe(missingIAM)
 	}
-	mayUse := no
+	var mayUse []Answer
 	for _, identity := range identities {
 		if identity.Role == nil {
-			mayUse = mayUse.Or(maybe(identity.missingRole()))
+			mayUse = append(mayUse, maybe(identity.missingRole()))
 			continue
 		}
 		refusal = KeyRefusal{Key: refusal.Key, IsDefault: refusal.IsDefault, Role: identity.Role}
-		mayUse = mayUse.Or(t.mayUseKey(&refusal))
+		mayUse = append(mayUse, t.mayUseKey(&refusal))
 	}
-	return refusal, mayUse.Not()
+	return refusal, anyOf(mayUse).Not()
 }
 
 func (t *Topology) mayUseKey(refusal *KeyRefusal) Answer {

@@ -15,18 +15,18 @@ func (t *Topology) RestoreIsRefused(claim Claim) (*iam.Role, Answer) {
 		return nil, no
 	}
 	var refused *iam.Role
-	mayRestore := no
+	var mayRestore []Answer
 	for _, identity := range t.identities() {
 		if identity.Role == nil {
 			return nil, no
 		}
 		if identity.Role.Allows(iam.CreateVolume).Verdict() != verdict.No {
 			refused = identity.Role
-			mayRestore = mayRestore.Or(t.orUnread(refused.AllowsRestore()))
+			mayRestore = append(mayRestore, t.orUnread(refused.AllowsRestore()))
 		}
 	}
 	if refused == nil {
 		return nil, no
 	}
-	return refused, mayRestore.Not()
+	return refused, anyOf(mayRestore).Not()
 }

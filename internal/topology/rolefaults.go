@@ -34,8 +34,7 @@ type RoleFault struct {
 // RoleFaults lists why none of the controller's roles serves it. One that may serve leaves only what is missing.
 func (t *Topology) RoleFaults() ([]RoleFault, Missing) {
 	var faults []RoleFault
-	var lacks Missing
-	mayServe := false
+	var answers []Answer
 	fallsBack := sync.OnceValue(t.fallsBackOnNodes) // it asks every group
 	for _, identity := range t.identities() {
 		serves := yes
@@ -47,14 +46,10 @@ func (t *Topology) RoleFaults() ([]RoleFault, Missing) {
 			}
 			serves = serves.And(clears)
 		}
-		if serves.Verdict == verdict.Yes {
-			return nil, nil
-		}
-		mayServe = mayServe || serves.Verdict == verdict.Maybe
-		lacks = append(lacks, serves.Missing...)
+		answers = append(answers, serves)
 	}
-	if mayServe {
-		return nil, lacks
+	if anyServes := anyOf(answers); anyServes.Verdict != verdict.No {
+		return nil, anyServes.Missing
 	}
 	return faults, nil
 }
