@@ -26,10 +26,11 @@ func (t *Tree) followApplicationSet(d manifest.Deferred) {
 	for _, generator := range d.At("spec", "generators").Elements() {
 		all = append(all, t.generate(d, generator)...)
 	}
+	patched := mayChangeSources(d.At("spec", "templatePatch"))
 	// Applications that differ only in what is not known are one, for all that can be told of them.
 	done := map[string]bool{}
 	for _, p := range all {
-		app := application{Deferred: d, generated: true, patched: mayChangeSources(d.At("spec", "templatePatch"))}
+		app := application{Deferred: d, generated: true, patched: patched}
 		app.Node = template.MapScalars(p.fill)
 		if key := fmt.Sprint(app.Plain()); !done[key] && t.mayFollow() {
 			done[key] = true

@@ -176,10 +176,10 @@ func (s *scan) nothingToCheck() error {
 		s.skipAll(u.content.Gaps)
 	}
 	s.skipAll(apart)
-	isOfChart := func(gap cluster.Gap) bool { return gap.Step == manifest.StepRenderChart }
-	others := slices.DeleteFunc(slices.Clone(s.notRead), isOfChart)
 	if len(s.notRead) > 0 {
-		message += " " + append(others, s.notRead...)[0].Reason
+		isNoChart := func(gap cluster.Gap) bool { return gap.Step != manifest.StepRenderChart }
+		first := max(0, slices.IndexFunc(s.notRead, isNoChart))
+		message += " " + s.notRead[first].Reason
 	}
 	if len(s.notRead) > 1 {
 		message += fmt.Sprintf(" %d more could not be read: --allow-empty lists them.", len(s.notRead)-1)

@@ -50,7 +50,11 @@ func (in *reader) partOfScalingGroup(r *resource.Resource, tags tagging) *cluste
 	for _, block := range slices.Concat(r.At("tag").Items(), tags.tags[r]) {
 		written[block.At("key").PartialText()] = block.At("value").PartialText()
 	}
-	switch name := cmp.Or(clusterNamedBy(written), clusterJoinedBy(in.templatesOf(r, templateBlockOf(r)))); {
+	name := clusterNamedBy(written)
+	if name == "" {
+		name = clusterJoinedBy(in.templatesOf(r, templateBlockOf(r)))
+	}
+	switch {
 	case name != "":
 		return in.partNamed(name, r)
 	case len(in.All(eksCluster)) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(written)), cluster.IsUnknown):
