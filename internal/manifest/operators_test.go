@@ -69,7 +69,7 @@ func TestOperators(t *testing.T) {
 		"switched off": {"example.com", "Ledger", "disk: {enabled: false, storageClass: gp3}", ""},
 		"a slip":       {"rabbitmq.com", "RabbitmqCluster", "replica: 3", "a x1 default/0Gi; replica for replicas"},
 		"a bad number": {"postgresql.cnpg.io", "Cluster", "instances: many, storage: {size: 1Gi}",
-			`0.yaml:1: instances must be a whole number, not "many".`},
+			`0.yaml:1: instances must be a whole number, not text.`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			object := fmt.Sprintf("{apiVersion: %s/v1, kind: %s, metadata: {name: a}, spec: {%s}}", test.group, test.kind, test.spec)

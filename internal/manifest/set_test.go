@@ -104,7 +104,7 @@ func TestFaults(t *testing.T) {
 		"apiVersion: apps/v1\nkind: Statefulset":                      `0.yaml:1: apps/v1 has no kind "Statefulset". Did you mean StatefulSet?`,
 		class + "volumeBindingMode: Wait":                             "0.yaml:3: volumeBindingMode must be",
 		class + "parameters: [a]":                                     "0.yaml:3: parameters must be a map, not a list",
-		managed("minSize: two"):                                       `0.yaml:5: managedNodeGroups[0].minSize must be a whole number, not "two"`,
+		managed("minSize: two"):                                       `0.yaml:5: managedNodeGroups[0].minSize must be a whole number, not text`,
 		managed("maxSize: -1"):                                        "0.yaml:5: maxSize must be 0 or more",
 		managed("instanceType: [a]"):                                  "0.yaml:5: an instance type must be text",
 		managed("amiFamily: Botlerocket"):                             "Did you mean Bottlerocket",

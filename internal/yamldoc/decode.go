@@ -83,7 +83,7 @@ func (n *Node) decodeScalar(target reflect.Value, path string) error {
 	default:
 		value, ok := n.whole()
 		if !ok || value < math.MinInt32 || value > math.MaxInt32 {
-			return n.mustBe("a whole number", path)
+			return n.mustBe(wholeNumber, path)
 		}
 		target.SetInt(value)
 	}
@@ -162,16 +162,17 @@ func (d *Decoder) Reset() {
 	d.Unknown = nil
 }
 
+const wholeNumber = "a whole number"
+
 func (n *Node) mustBe(wanted Kind, path string) error {
-	found := string(n.Kind)
-	if n.IsScalar() {
-		found = fmt.Sprintf("%.40q", n.Text)
-	}
 	subject := strings.TrimPrefix(path, ".")
 	if subject == "" {
 		subject = "this"
 	}
-	fault := &Error{n.Line, fmt.Sprintf("%s must be %s, not %s", subject, wanted, found)}
+	fault := &Error{n.Line, fmt.Sprintf("%s must be %s, not %s", subject, wanted, n.Kind)}
+	if wanted == wholeNumber && n.Kind == Number {
+		fault.Message = fmt.Sprintf("%s must be %s of at most %d", subject, wanted, math.MaxInt32)
+	}
 	if IsPlaceholder(n.Text) {
 		return fmt.Errorf("%w; %w", fault, ErrTemplate)
 	}

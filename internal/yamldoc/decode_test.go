@@ -55,13 +55,13 @@ raw: x
 func TestDecodeNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"[1]":                       "line 1: this must be a map, not a list",
-		"items:\n- minSize: two":    `line 2: items[0].minSize must be a whole number, not "two"`,
-		"minSize: 1.5":              `line 1: minSize must be a whole number, not "1.5"`,
-		"minSize: 99999999999":      `line 1: minSize must be a whole number, not "99999999999"`,
-		"enabled: maybe":            `line 1: enabled must be true or false, not "maybe"`,
+		"items:\n- minSize: two":    "line 2: items[0].minSize must be a whole number, not text",
+		"minSize: 1.5":              "line 1: minSize must be a whole number of at most 2147483647",
+		"minSize: 99999999999":      "line 1: minSize must be a whole number of at most 2147483647",
+		"enabled: maybe":            "line 1: enabled must be true or false, not text",
 		"labels: [a]":               "line 1: labels must be a map, not a list",
 		"labels:\n  a: {b: c}":      "line 2: labels.a must be text, not a map",
-		"items: a":                  `line 1: items must be a list, not "a"`,
+		"items: a":                  "line 1: items must be a list, not text",
 		"items:\n- version: 1\n-\n": "line 3: items[1] is empty",
 	} {
 		if _, err := decode(t, text); err == nil || err.Error() != want {

@@ -26,19 +26,6 @@ const (
 	maxAliasedBytes = 32 << 20
 )
 
-// Error is a fault at a line of the input. Line is 0 where it is not known.
-type Error struct {
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.Message
-	}
-	return fmt.Sprintf("line %d: %s", e.Line, e.Message)
-}
-
 // Parse returns the documents of a text that are not empty, with aliases and merge keys resolved.
 func Parse(text string) ([]*Node, error) {
 	var all []*Node
@@ -86,12 +73,7 @@ func documents(text string, lastWins bool) iter.Seq2[*Node, error] {
 	}
 }
 
-var (
-	libraryMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	// templateSyntax matches Go's, Jinja's and Terraform's templates, and Jsonnet.
-	templateSyntax = regexp.MustCompile(`(?m)\{\{|\{%|%\{|^\$\{|^local \w+`)
-	jsonEscape     = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\[\\/]|[\x7f-\x9f\x{fffe}\x{ffff}]`)
-)
+var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\[\\/]|[\x7f-\x9f\x{fffe}\x{ffff}]`)
 
 // withYAMLEscapes respells what JSON allows and the YAML library does not: \/, surrogate pairs and some raw characters.
 func withYAMLEscapes(text string) string {
@@ -103,22 +85,6 @@ func withYAMLEscapes(text string) string {
 		_ = json.Unmarshal([]byte(`"`+escape+`"`), &character) // the whole text was valid
 		return strings.Trim(strconv.QuoteToASCII(character), `"`)
 	})
-}
-
-// ErrTemplate is wrapped by the error for a text that holds template syntax in place of data.
-var ErrTemplate = errors.New("this looks like a template: render it first")
-
-func syntaxError(err error, text string) error {
-	fault := &Error{Line: 1, Message: err.Error()}
-	if parts := libraryMessage.FindStringSubmatch(err.Error()); parts != nil {
-		// The library leaves out the first line's number.
-		line, _ := strconv.Atoi(parts[1])
-		fault = &Error{Line: max(line, 1), Message: "not valid YAML or JSON: " + parts[2]}
-	}
-	if templateSyntax.MatchString(text) {
-		return fmt.Errorf("%w; %w", fault, ErrTemplate)
-	}
-	return fault
 }
 
 type builder struct {
