@@ -16,7 +16,8 @@ import (
 const volumesPerPage = 500
 
 // Running asks about a cluster's instances and volumes. It fails if EC2 knows none of the instances:
-// in another account everything would seem to be gone.
+// in another account everything would seem to be gone. So would Auto Mode's, in an account that hides managed
+// resources from those who do not ask for them.
 func (c *Client) Running(ctx context.Context, instances, volumes []string) (*snapshot.EC2, error) {
 	region, err := c.Region(ctx)
 	if err != nil {
@@ -27,7 +28,9 @@ func (c *Client) Running(ctx context.Context, instances, volumes []string) (*sna
 	}
 	found := 0
 	describeInstances := func(ctx context.Context, api actions, filters []types.Filter) error {
-		input := &ec2.DescribeInstancesInput{Filters: filters, MaxResults: aws.Int32(rowsPerPage)}
+		input := &ec2.DescribeInstancesInput{
+			Filters: filters, MaxResults: aws.Int32(rowsPerPage), IncludeManagedResources: aws.Bool(true),
+		}
 		return eachPage(ctx, ec2.NewDescribeInstancesPaginator(api, input), func(page *ec2.DescribeInstancesOutput) {
 			for _, reservation := range page.Reservations {
 				for _, instance := range reservation.Instances {
@@ -45,7 +48,9 @@ func (c *Client) Running(ctx context.Context, instances, volumes []string) (*sna
 			region, phrase.Count(len(instances), "instance"))
 	}
 	describeVolumes := func(ctx context.Context, api actions, filters []types.Filter) error {
-		input := &ec2.DescribeVolumesInput{Filters: filters, MaxResults: aws.Int32(volumesPerPage)}
+		input := &ec2.DescribeVolumesInput{
+			Filters: filters, MaxResults: aws.Int32(volumesPerPage), IncludeManagedResources: aws.Bool(true),
+		}
 		return eachPage(ctx, ec2.NewDescribeVolumesPaginator(api, input), func(page *ec2.DescribeVolumesOutput) {
 			for _, volume := range page.Volumes {
 				facts.Volumes[aws.ToString(volume.VolumeId)] = diskOf(volume)

@@ -34,3 +34,17 @@ func TestRunningAsksInBatchesAndMarksWhatIsGone(t *testing.T) {
 	_, err = New(Config{}).Running(t.Context(), ids[1:3], []string{"vol-1"})
 	expectError(t, err, "knows none of the cluster's 2 instances", "account")
 }
+
+func TestRunningSeesWhatAutoModeManages(t *testing.T) {
+	serve(t, ec2test.Facts{
+		Instances: map[string]snapshot.Instance{"i-0": {State: "running"}},
+		Volumes:   map[string]snapshot.Disk{"vol-0": {State: "available"}},
+		Managed:   []string{"i-0", "vol-0"},
+	})
+	got, err := New(Config{}).Running(t.Context(), []string{"i-0"}, []string{"vol-0"})
+	expect(t, &snapshot.EC2{
+		Region:    "us-east-1",
+		Instances: map[string]*snapshot.Instance{"i-0": {State: "running"}},
+		Volumes:   map[string]*snapshot.Disk{"vol-0": {State: "available"}},
+	}, got, err)
+}

@@ -34,7 +34,8 @@ func (f Facts) list(action, region string, form url.Values) listing {
 	}
 	var items []string
 	add := func(key, item string) {
-		if len(wanted) == 0 || slices.Contains(wanted, key) {
+		isHidden := slices.Contains(f.Managed, key) && form.Get("IncludeManagedResources") != "true"
+		if !isHidden && (len(wanted) == 0 || slices.Contains(wanted, key)) {
 			items = append(items, element("item", item))
 		}
 	}

@@ -29,6 +29,8 @@ type Facts struct {
 	// Instances and Volumes go by id.
 	Instances map[string]snapshot.Instance
 	Volumes   map[string]snapshot.Disk
+	// Managed names those of them that the account hides unless a request includes managed resources.
+	Managed []string
 }
 
 // Server is a running fake. Point AWS_ENDPOINT_URL at URL.
