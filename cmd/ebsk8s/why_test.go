@@ -106,5 +106,7 @@ func TestWhyRefusesWhatItCannotAnswer(t *testing.T) {
 		w.WriteHeader(http.StatusForbidden)
 		return true
 	}
-	ebsk8s("", "why", "--kubeconfig", server.Kubeconfig).expect(t, exitUnusable, "You may not list pods", "ebsk8s role")
+	t.Setenv("KUBECONFIG", server.Kubeconfig)
+	ebsk8s("", "why").expect(t, exitUnusable, "forbids every list", "ebsk8s role")
+	ebsk8s("", "check", "--live").expect(t, exitUnusable, "forbids every list", "ebsk8s role")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -82,7 +83,11 @@ func (c *Client) call(
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if _, err := settings.Credentials.Retrieve(ctx); err != nil && c.config.RoleARN != "" {
+	_, err = settings.Credentials.Retrieve(ctx)
+	if _, isOfProcess := errors.AsType[*processcreds.ProviderError](err); isOfProcess {
+		// The SDK's error may quote what the process printed.
+		return errors.New("The AWS profile's credential_process gave no usable credentials. Run it to see why.")
+	} else if err != nil && c.config.RoleARN != "" {
 		return fmt.Errorf("The role %s could not be assumed, which takes credentials that allow sts:AssumeRole: %w.",
 			c.config.RoleARN, err)
 	} else if err != nil {
@@ -134,5 +139,5 @@ func endpoint(ctx context.Context, options ec2.Options) string {
 	if err != nil {
 		return options.Region
 	}
-	return resolved.URI.Redacted()
+	return resolved.URI.Scheme + "://" + resolved.URI.Host // the rest may hold a credential
 }

@@ -186,7 +186,7 @@ func TestBadDumps(t *testing.T) {
 			strings.Replace(livetest.Dump, "count: 17", `count: "17"`, 1),
 			`dump:22: CSINode "node-a": spec.drivers.allocatable.count cannot be a string`,
 		},
-		"a bad time":     {strings.Replace(livetest.Dump, "2026-03-01T08:00:00Z", "noon", 1), `dump:3: Node "node-a": parsing time "noon"`},
+		"a bad time":     {strings.Replace(livetest.Dump, "2026-03-01T08:00:00Z", "noon", 1), `dump:3: Node "node-a": a time is not in the form`},
 		"a broken item":  {long(strings.Replace(livetest.Dump, "{name: gp3}", "{name: gp3}}", 1)), "dump:3"},
 		"broken JSON":    {"{\n\"items\": [\n{},\n{oops}]}", "dump:4: not valid JSON"},
 		"no objects":     {"[\n1]", "dump:2: not a Kubernetes object"},

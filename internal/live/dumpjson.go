@@ -35,7 +35,7 @@ func splitJSON(text []byte, take func(object) error) error {
 	case mismatch:
 		return &yamldoc.Error{Line: s.line, Message: "not a Kubernetes object: " + decodingFault(err)}
 	}
-	return &yamldoc.Error{Line: s.lineAt(s.next()), Message: "not valid JSON from here on: " + err.Error()}
+	return &yamldoc.Error{Line: s.lineAt(s.next()), Message: "not valid JSON from here on"}
 }
 
 // next returns the offset of the next value.

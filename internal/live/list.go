@@ -33,8 +33,10 @@ type listing struct {
 	// mutex guards what follows.
 	mutex sync.Mutex
 	*collector
-	objects int
-	now     time.Time
+	// isAllowed is set once any list has been given.
+	isAllowed bool
+	objects   int
+	now       time.Time
 }
 
 // ReadCluster lists the cluster's objects. A kind that may not be listed is named in Unseen.
@@ -56,6 +58,11 @@ func (r Reader) ReadCluster(
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
+	}
+	if !l.isAllowed {
+		return nil, fmt.Errorf("%s forbids every list, also in namespace %s, so nothing was checked. "+
+			"If this is the right --context, have an administrator run: ebsk8s role | kubectl apply -f - && "+
+			"kubectl create clusterrolebinding ebsk8s --clusterrole=ebsk8s --group=YOUR_GROUP", server, server.Namespace)
 	}
 	return l.finish(l.now), nil
 }
@@ -137,6 +144,7 @@ func (l *listing) pages(ctx context.Context, k kind, namespace string) (answer, 
 func (l *listing) page(k kind, p page, a answer, seen map[snapshot.Name]bool) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	l.isAllowed = true
 	// Ages are measured by the server's clock, as ours may be off.
 	if now, err := http.ParseTime(a.header.Get("Date")); err == nil {
 		l.now = now

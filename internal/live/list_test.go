@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -27,6 +28,7 @@ func list(t *testing.T, connection Connection) (*snapshot.Snapshot, int, error) 
 	if err != nil {
 		return nil, 0, err
 	}
+	server.retries.Duration = time.Millisecond
 	declared := 0
 	count := func(cluster.Place, *yamldoc.Node) error {
 		declared++
@@ -54,12 +56,37 @@ func answering(times int, fragment string, code int, body string) intercept {
 
 const always = -1
 
+// breaking resets the connection of the first requests for nodes, after this much of an answer.
+func breaking(times int, begun string) intercept {
+	return func(w http.ResponseWriter, r *http.Request) bool {
+		// Go's transport itself repeats a request that fails on a connection that was used before.
+		w.Header().Set("Connection", "close")
+		if times == 0 || path.Base(r.URL.Path) != "nodes" {
+			return false
+		}
+		times--
+		connection, _, _ := http.NewResponseController(w).Hijack()
+		fmt.Fprint(connection, begun)
+		_ = connection.(*net.TCPConn).SetLinger(0)
+		_ = connection.Close()
+		return true
+	}
+}
+
+const halfAList = "HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n" + `{"kind": "NodeList", "items": [`
+
 func TestAClusterGivesTheSameAsItsDump(t *testing.T) {
 	for name, mishap := range map[string]intercept{
 		"page by page":                    nil,
 		"a token expires":                 answering(1, "pods?continue=2", http.StatusGone, "{}"),
 		"and the server offers a new one": answering(1, "pods?continue=2", http.StatusGone, `{"metadata": {"continue": "2"}}`),
 		"the server is busy":              answering(3, "/nodes", http.StatusTooManyRequests, ""),
+		"it fails once":                   answering(1, "pods?continue=1", http.StatusInternalServerError, ""),
+		"it restarts":                     answering(4, "/nodes", http.StatusServiceUnavailable, ""),
+		"a gateway loses it":              answering(1, "/nodes", http.StatusBadGateway, "<html>"),
+		"a gateway gives up":              answering(1, "/nodes", http.StatusGatewayTimeout, "<html>"),
+		"a reset":                         breaking(2, ""),
+		"a reset within the body":         breaking(2, halfAList),
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := livetest.Start(t, livetest.Dump)
@@ -151,8 +178,10 @@ func TestAServerThatFailsIsNamedWithTheCause(t *testing.T) {
 		want   string
 	}{
 		"expired credentials": {answering(always, "/", http.StatusUnauthorized, ""), "refused the kubeconfig's credentials"},
-		"an error":            {answering(1, "/nodes", 500, `{"message": "etcd is away"}`), `did not list nodes: 500, "etcd is away"`},
+		"an error":            {answering(5, "/nodes", 500, `{"message": "etcd is away"}`), `did not list nodes: 500, "etcd is away"`},
 		"always busy":         {answering(always, "/nodes", http.StatusTooManyRequests, ""), "did not list nodes: 429"},
+		"always reset":        {breaking(always, halfAList), "could not be reached"},
+		"no rights":           {answering(always, "/", http.StatusForbidden, "{}"), "forbids every list, also in namespace shop"},
 		"tokens never last":   {answering(always, "pods?continue=1", http.StatusGone, "{}"), "did not list pods: 410"},
 		"a login page":        {answering(always, "/", http.StatusOK, "<html>"), "gave something other than a list of"},
 		"a list without end": {

@@ -101,13 +101,17 @@ func (c *collector) bearsOnRules(k kind, o object) bool {
 	return k.forRules
 }
 
-// decodingFault words an error of encoding/json without the names of Go's types.
+// decodingFault words an error of encoding/json without the names of Go's types, and without the value.
 func decodingFault(err error) string {
+	const step = ". Give the dump as kubectl prints it"
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Sprintf("%s cannot be a %s. Give the dump as kubectl prints it",
-			cmp.Or(mismatch.Field, "it"), strings.Replace(mismatch.Value, "array", "list", 1))
+		kind, _, _ := strings.Cut(mismatch.Value, " ")
+		return cmp.Or(mismatch.Field, "it") + " cannot be a " + strings.Replace(kind, "array", "list", 1) + step
 	}
-	return err.Error()
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return "a time is not in the form 2026-01-31T12:00:00Z" + step
+	}
+	return "a quantity or another value is invalid" + step
 }
 
 // saw notes a time that has passed, and returns it.

@@ -60,7 +60,7 @@ func (c *collector) podStatus(p *snapshot.Pod, status corev1.PodStatus) {
 		read := snapshot.Condition{Status: string(condition.Status), Since: c.saw(condition.LastTransitionTime)}
 		switch condition.Type {
 		case corev1.PodScheduled:
-			read.Reason, read.Message = condition.Reason, condition.Message
+			read.Reason, read.Message = condition.Reason, redact(condition.Message)
 			p.Scheduled = read
 		case corev1.PodReady:
 			p.Ready = read
@@ -132,7 +132,7 @@ func (c *collector) event(event *corev1.Event) {
 	if (kind == snapshot.Pods || kind == snapshot.Claims) && slices.Contains(eventReasons, event.Reason) && !isOutput {
 		c.Events = append(c.Events, snapshot.Event{
 			Kind: kind, Object: snapshot.Name{Namespace: about.Namespace, Name: about.Name}, UID: string(about.UID),
-			Reason: event.Reason, Message: event.Message, First: event.FirstTimestamp.Time, Last: last,
+			Reason: event.Reason, Message: redact(event.Message), First: event.FirstTimestamp.Time, Last: last,
 		})
 	}
 }

@@ -59,7 +59,7 @@ func (c *collector) resize(claim *corev1.PersistentVolumeClaim) *snapshot.Resize
 			}
 			resize.OnNode = resize.OnNode || condition.Type == corev1.PersistentVolumeClaimFileSystemResizePending
 		case corev1.PersistentVolumeClaimControllerResizeError, corev1.PersistentVolumeClaimNodeResizeError:
-			resize.Error = condition.Message
+			resize.Error = redact(condition.Message)
 		}
 	}
 	return resize
@@ -134,5 +134,5 @@ func (c *collector) volumeError(fault *storagev1.VolumeError) string {
 		return ""
 	}
 	c.saw(fault.Time)
-	return fault.Message
+	return redact(fault.Message)
 }
