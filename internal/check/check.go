@@ -24,6 +24,8 @@ type Input struct {
 type Report struct {
 	Findings   []diagnostic.Diagnostic
 	NotChecked []cluster.Gap
+	// Grounds holds those of each finding.
+	Grounds map[diagnostic.Diagnostic]Grounds
 }
 
 // Run applies every rule that is not switched off. It fails on an instance type that the catalog lacks.

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/ebs"
@@ -19,8 +18,16 @@ var defaultStorageClass = Rule{
 		"pod has unbound immediate PersistentVolumeClaims",
 	Why: "From EKS 1.30 new clusters have no default class, so a claim that names none stays Pending. " +
 		"With two defaults, Kubernetes takes the newer or, before 1.26, refuses the claim.",
-	Fix: `Give exactly one class the annotation storageclass.kubernetes.io/is-default-class: "true".`,
+	Fix: advise(markDefault, nameClass),
 }
+
+var (
+	markDefault = restartsNothing.to(
+		`Give exactly one class the annotation storageclass.kubernetes.io/is-default-class: "true"`).but(takesUnnamed)
+	nameClass = needsClaim.to("Set storageClassName")
+)
+
+const takesUnnamed = "every new claim that names no class gets it"
 
 func checkDefaultClass(t *topology.Topology, out *output) {
 	if defaults := t.DefaultClasses(); len(defaults) > 1 {
@@ -28,23 +35,25 @@ func checkDefaultClass(t *topology.Topology, out *output) {
 			out.Report(class.Object(), finding{
 				Message: "would each be the default",
 				Detail:  "A claim that names no class gets whichever is newest or, before Kubernetes 1.26, is refused.",
-			})
+				Fix: advise(restartsNothing.to("Keep the annotation storageclass.kubernetes.io/is-default-class " +
+					"only on the class that new claims should get")),
+			}, measured("further defaults", len(defaults)-1))
 		}
 	}
 	lacksDefault := t.HasDefaultClass().Not()
 	f := finding{
 		Message: "would have no storage class",
 		Detail:  "No class is named, and none is the default, so no volume would be made.",
-		Fix:     "Set storageClassName. " + strings.Replace(out.rule.Fix, "Give", "Or give", 1),
 	}
 	if len(t.Classes) == 0 {
 		f.Detail += " EKS makes no default class from 1.30 on, though a cluster first created before 1.30 has kept one."
-		f.Fix = "Set defaultStorageClass.enabled in the driver's values, or make a class and mark it as the default. " +
-			"If the cluster has one, add it to the input."
+		f.Fix = advise(restartsNothing.to("Set defaultStorageClass.enabled in the driver's values, "+
+			"or make a class and mark it as the default").but(takesUnnamed)) +
+			" If the cluster has one, add it to the input."
 	}
 	for _, claim := range t.Claims {
 		if claim.NeedsDefault() {
-			out.Judge(claim.Object(), lacksDefault, f)
+			out.Judge(claim.Object(), lacksDefault, f, only("no default"))
 		}
 	}
 }
@@ -56,7 +65,8 @@ var storageClassMissing = Rule{
 	Why: "EKS comes with one class, gp2, and the driver adds none unless its values say so. " +
 		"A claim for any other name waits until someone makes that class. The rule fires only where the input holds " +
 		"the whole cluster, and not for a name that suggests other storage, such as efs.",
-	Fix: "Make the class, or name one that exists. If it is made elsewhere, add it to the input.",
+	Fix: advise(restartsNothing.to("Make the class"), needsClaim.to("Name one that exists")) +
+		" If it is made elsewhere, add it to the input.",
 }
 
 func checkClassesExist(t *topology.Topology, out *output) {
@@ -71,7 +81,7 @@ func checkClassesExist(t *topology.Topology, out *output) {
 				Message: fmt.Sprintf("names the storage class %q, which nothing makes", *claim.Class),
 				Detail: fmt.Sprintf("The cluster has only %s, so no volume would be made "+
 					"and the pod would stay Pending.", phrase.And(phrase.Quoted(names))),
-			})
+			}, because("class", *claim.Class))
 		}
 	}
 }
@@ -84,8 +94,11 @@ var xfsOldKernel = Rule{
 		"missing codepage or helper program, or other error",
 	Why: "From 1.49 the driver's image has a newer xfsprogs, " +
 		"whose default features the kernel of Amazon Linux 2 does not support.",
-	Fix: "Move the nodes to AL2023, or set node.legacyXFS to true. " +
-		"Volumes made with that setting lack some XFS features.",
+	Fix: advise(
+		restartsPlugin.to("Set node.legacyXFS to true").
+			but("new volumes lack some XFS features, and those already formatted still do not mount"),
+		needsGroup.to("Move to AL2023"),
+	),
 }
 
 func checkXFS(t *topology.Topology, out *output) {
@@ -104,6 +117,6 @@ func checkXFS(t *topology.Topology, out *output) {
 			Detail: fmt.Sprintf("StorageClass %s asks for XFS, "+
 				"and driver %s formats it with features that the kernel of Amazon Linux 2 lacks.",
 				phrase.And(phrase.Quoted(slices.Compact(classes))), t.Driver.Deployed.Version),
-		})
+		}, because("class", classes...))
 	}
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,25 +24,27 @@ var storageClassTopology = Rule{
 	Why: "allowedTopologies must match what the plugin reports for a node: " +
 		"its zone's name under topology.ebs.csi.aws.com/zone or, from driver 1.28, topology.kubernetes.io/zone. " +
 		"Another key, a zone id under a key for names, or only zones without nodes leave every claim Pending.",
-	Fix: "List, by its name and under one of the driver's zone keys, at least one zone that has a group. " +
-		"Or remove allowedTopologies.",
+	Fix: advise(recreatesClass.to("Add to allowedTopologies, by its name and under one of the driver's zone keys, " +
+		"a zone that has a group, and take out any other key")),
 }
 
 func checkClassTopology(t *topology.Topology, out *output) {
 	const outcome = "Its claims would stay Pending."
 	for _, class := range t.ClassesInPlay() {
 		zones := topology.PinnedZones(class)
-		switch fault := topologyFault(class); {
+		switch fault, grounds := topologyFaults(class); {
 		case fault != "":
-			out.Report(class.Object(), finding{Message: fault, Detail: outcome})
+			out.Report(class.Object(), finding{Message: fault, Detail: outcome}, grounds)
 		case usesKeyTooNew(t, class):
 			out.Report(class.Object(), finding{
 				Message: fmt.Sprintf("would restrict volumes by %s, which driver %s does not report for nodes",
 					corev1.LabelTopologyZone, t.Driver.Deployed.Version),
 				Detail: outcome,
-				Fix: fmt.Sprintf("Use %s, or upgrade the driver to %s.",
-					cluster.DriverZoneLabel, release.DriverReportsStandardZone.Since()),
-			})
+				Fix: advise(
+					restartsDriver.to("Upgrade the driver to %s", release.DriverReportsStandardZone.Since()),
+					recreatesClass.to("Use %s", cluster.DriverZoneLabel),
+				),
+			}, because("key", corev1.LabelTopologyZone))
 		case slices.ContainsFunc(zones, cluster.IsZoneID):
 			out.NotChecked(topology.MissingFor(class.Object(),
 				"it names zones by id, and which name an id has differs between accounts. Compare them by hand."))
@@ -49,7 +52,7 @@ func checkClassTopology(t *topology.Topology, out *output) {
 			out.Judge(class.Object(), t.Serves(zones).Not(), finding{
 				Message: "would allow only " + phrase.And(zones) + ", where no group has nodes",
 				Detail:  whereNodesAre(t) + " " + outcome,
-			})
+			}, only("no served zone"))
 		}
 	}
 }
@@ -70,29 +73,35 @@ func usesKeyTooNew(t *topology.Topology, class cluster.Class) bool {
 	return omitsKey && comparesWithNodes && slices.ContainsFunc(topologyExpressions(class), isStandard)
 }
 
-// topologyFault returns what is wrong with allowedTopologies whatever the nodes, or "".
-func topologyFault(class cluster.Class) string {
+// topologyFaults words the first thing that is wrong with allowedTopologies whatever the nodes, or gives "".
+// The grounds are of all.
+func topologyFaults(class cluster.Class) (first string, grounds Grounds) {
+	const mixes = "ids and names"
+	grounds = Grounds{}
 	byID := map[bool]bool{}
 	for _, expression := range topologyExpressions(class) {
 		key := expression.Key
 		namesZones := key == cluster.ZoneIDLabel || slices.Contains(topology.ZoneKeys(class), key)
 		if !namesZones && !readsOtherKey(class, key) {
-			return "would restrict volumes by " + key + ", which the driver does not read"
+			first = cmp.Or(first, "would restrict volumes by "+key+", which the driver does not read")
+			grounds.Add(because("key", key))
 		}
 		for _, zone := range expression.Values {
-			if !namesZones || cluster.IsUnknown(zone) {
-				continue
+			switch {
+			case !namesZones || cluster.IsUnknown(zone):
+			case cluster.IsZoneID(zone) != (key == cluster.ZoneIDLabel):
+				first = cmp.Or(first, fmt.Sprintf("would mix zone ids and names, with %s under %s", zone, key))
+				grounds.Add(only(mixes))
+			default:
+				byID[key == cluster.ZoneIDLabel] = true
 			}
-			if cluster.IsZoneID(zone) != (key == cluster.ZoneIDLabel) {
-				return fmt.Sprintf("would mix zone ids and names, with %s under %s", zone, key)
-			}
-			byID[key == cluster.ZoneIDLabel] = true
 		}
 	}
 	if len(byID) > 1 {
-		return "would mix zone ids and names"
+		first = cmp.Or(first, "would mix zone ids and names")
+		grounds.Add(only(mixes))
 	}
-	return ""
+	return first, grounds
 }
 
 func readsOtherKey(class cluster.Class, key string) bool {
@@ -108,8 +117,7 @@ var immediateBinding = Rule{
 	Symptom: volumeAffinityConflict,
 	Why: "With volumeBindingMode Immediate, which is the default, each volume is made in a zone picked without " +
 		"regard to its pod. A pod with two such volumes, or whose nodes are elsewhere, can never run.",
-	Fix: "Set volumeBindingMode: WaitForFirstConsumer. The field cannot be changed, " +
-		"so delete and recreate the class; its volumes are not affected.",
+	Fix: advise(recreatesClass.to("Set volumeBindingMode: WaitForFirstConsumer")),
 }
 
 func checkImmediateBinding(t *topology.Topology, out *output) {
@@ -119,7 +127,7 @@ func checkImmediateBinding(t *topology.Topology, out *output) {
 				Message: "would make volumes before their pods have a zone",
 				Detail: "Binding is Immediate, and nodes are in several zones. " +
 					"A volume can be made where its pod cannot run.",
-			})
+			}, only("immediate"))
 		}
 	}
 }

@@ -21,8 +21,11 @@ var controllerUnschedulable = Rule{
 		"and NoExecute taints, and no longer those once a list of your own replaces the default. " +
 		"A tainted node still counts as an empty domain for spreading, " +
 		"which is why kOps 1.24 to 1.27 leaves the second replica Pending on a cluster with one worker.",
-	Fix: "Start with an untainted node, or give the controller tolerations. " +
-		"For spreading or anti-affinity, add a node, or make the constraint soft.",
+	Fix: advise(
+		restartsController.to("Let the controller tolerate the taint, or make its spreading or anti-affinity soft").
+			but("it shares nodes that were set aside, or its replicas share one"),
+		addsNodes.to("Start with another untainted node"),
+	),
 }
 
 func checkControllerFits(t *topology.Topology, out *output) {
@@ -30,32 +33,46 @@ func checkControllerFits(t *topology.Topology, out *output) {
 	case verdict.Maybe:
 		out.NotChecked(runs.Missing)
 	case verdict.No:
-		f := whyUnscheduled(shortfall)
+		f, obstacle := whyUnscheduled(shortfall)
 		if t.Driver.Installer == cluster.ByKops {
 			f.Fix = kopsAdvice(t.Cluster.Versions.Kops, shortfall.Replicas)
 		}
-		out.Report(t.Driver.ControllerObject(), f)
+		grounds := measured("replicas pending for "+obstacle, shortfall.Replicas-shortfall.Placed)
+		if shortfall.Placed == 0 {
+			grounds.Add(only("no replica"))
+		}
+		out.Report(t.Driver.ControllerObject(), f, grounds)
 	}
 }
 
-func whyUnscheduled(s topology.Shortfall) finding {
-	var f finding
+func whyUnscheduled(s topology.Shortfall) (f finding, obstacle string) {
 	switch {
 	case s.Hosts == 0:
 		f.Detail = "No group starts with a node."
-		f.Fix = "Give one group a desired size of at least 1."
+		f.Fix = advise(addsNodes.to("Give one group a desired size of at least 1"))
+		obstacle = "nodes"
 	case s.Selected == 0:
 		f.Detail = "Its nodeSelector and affinity match no node that is there at the start."
-		f.Fix = "Widen them, or start a Linux group that they match."
+		f.Fix = advise(restartsController.to("Widen them"), addsNodes.to("Start a Linux group that they match"))
+		obstacle = "selectors"
 	case s.Open == 0:
 		f.Detail = fmt.Sprintf("Every node there at the start has a taint that it does not tolerate, such as %s of %q.",
 			describeTaints(s.Taints), s.Tainted.Subject())
-		f.Fix = "Start an untainted group, or add a toleration to controller.tolerations."
+		f.Fix = advise(
+			restartsController.to("Put a toleration in controller.tolerations, and repeat the chart's defaults there").
+				but("it runs on nodes that were set aside"),
+			addsNodes.to("Add an untainted group"),
+		)
+		obstacle = "taints"
 	default:
 		f.Detail = fmt.Sprintf("Its required anti-affinity or hard spreading leaves no more room on the %s open to "+
 			"it. A tainted node counts as an empty spreading domain.", phrase.Count(s.Open, "node"))
-		f.Fix = "Add a node that takes it, lower controller.replicaCount, make the constraint soft, " +
-			"or set nodeTaintsPolicy: Honor."
+		f.Fix = advise(
+			restartsController.to("Set nodeTaintsPolicy: Honor, make the constraint soft, or lower "+
+				"controller.replicaCount").but("one node's loss may stop every replica"),
+			addsNodes.to("Add a node that takes it"),
+		)
+		obstacle = "spreading"
 	}
 	if s.Placed == 0 {
 		f.Message = "would have no node to run on"
@@ -64,14 +81,14 @@ func whyUnscheduled(s topology.Shortfall) finding {
 		f.Message = fmt.Sprintf("would run %d of its %d replicas", s.Placed, s.Replicas)
 		f.Detail += " The rest would stay Pending, and the installation would never become healthy."
 	}
-	return f
+	return f, obstacle
 }
 
 func kopsAdvice(kops release.Version, replicas int) string {
-	advice := "Add an untainted worker."
+	cures := []cure{addsNodes.to("Add an untainted worker")}
 	if cured := release.KopsAlwaysRunsTwoOnWorkers[0].Until; replicas > 1 && !kops.AtLeast(cured) {
-		advice += fmt.Sprintf(" Or upgrade to kOps %s, "+
-			"which runs one replica unless there are several control-plane groups.", cured)
+		cures = append(cures, replacesNodes.to("Upgrade to kOps %s, "+
+			"which runs one replica unless there are several control-plane groups", cured))
 	}
-	return advice
+	return advise(cures...)
 }

@@ -18,8 +18,12 @@ var attachCountDrifts = Rule{
 		"terraform-aws-modules/eks v21 and of Karpenter, it cannot, and it misses extra disks as well. The same goes " +
 		"where metadataSources has kubernetes before imds, or AWS_EC2_METADATA_DISABLED is set. The rule is silent " +
 		"where max pods is no higher than the safe limit, as only pods with several volumes could then reach it.",
-	Fix: "Let ebsk8s_csi_addon set a limit for each type. On Kubernetes 1.34 or later, " +
-		"node.hostNetwork or a hop limit of 2 is a simpler cure; behind an overlay network it takes 3.",
+	Fix: advise(
+		restartsPlugin.to("On Kubernetes 1.34 or later, set node.hostNetwork to true").but(onHostNetwork),
+		limitEachType,
+		replacesNodes.to("Raise the hop limit, on 1.34 or later, to 2, or to 3 behind an overlay network").
+			but("every pod can then use the node's role"),
+	),
 }
 
 func checkCountDrifts(t *topology.Topology, out *output) {
@@ -29,13 +33,13 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 			continue
 		}
 		worst, others := worstOf(t, faulty)
-		cause, fix := driftCause(t, g, worst)
+		cause, cures := driftCause(t, g, worst)
 		out.Report(g.Object(), finding{
-			Message: "can " + advertisesTooMany(t, worst), Fix: fix + lowerWorstCase(g, worst),
+			Message: "can " + advertisesTooMany(t, worst), Fix: advise(cures...) + lowerWorstCase(g, worst),
 			Shared: amongPools(g, "can advertise more volumes than some nodes can attach", excessOf(t, worst)),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",
 				sumOf(t, worst.Node), cause, others+assumedDriver(t)),
-		})
+		}, excesses(faulty, func(r topology.Running) int { return excessOf(t, r) }))
 	}
 }
 
@@ -51,27 +55,26 @@ func lowerWorstCase(g *topology.Group, worst topology.Running) string {
 	if g.Manager != cluster.Karpenter || worst.Safe.InterfaceSlots == 0 {
 		return ""
 	}
-	return " To lower the worst case, cap network interfaces (MAX_ENI, with prefix delegation), leave out the " +
-		"largest sizes, or keep to types such as m7i and m8g, whose volumes share no slots with interfaces."
+	return " " + advise(replacesNodes.to("To lower the worst case, keep the pool to types such as m7i and m8g, "+
+		"whose volumes share none with network interfaces"))
 }
 
-func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (cause, fix string) {
-	fix = "Set volumeAttachLimit to the lowest safe limit, or let the ebsk8s_csi_addon resource set one for each type."
-	if t.Driver.Generated {
-		fix = `Use limit_strategy "per_type".`
-	}
+func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (cause string, cures []cure) {
+	cures = fixedLimitCures(t, g, r.Plugin)
+	first := func(c cure) []cure { return []cure{c, cures[0]} }
 	switch metadata := t.MetadataOf(g, r.Plugin); {
 	case r.ReservesTooFew():
-		return "reservedVolumeAttachments is lower than the number of system volumes.", fix + " Or raise the reserve."
+		return "reservedVolumeAttachments is lower than the number of system volumes.", first(
+			restartsPlugin.to("Raise the reserve to %d", r.Safe.SystemVolumes+r.Safe.InterfaceSlots).but(fewerSlots))
 	case metadata.SeesDevices.Verdict == verdict.No:
-		obstacle, cure := describeObstacle(t, metadata.Obstacle)
+		obstacle, removal := describeObstacle(metadata.Obstacle)
 		if t.RefreshesCount().Verdict == verdict.Yes || r.Safe.InterfaceSlots == 0 {
-			fix += " Simpler here: " + cure + "."
+			cures = first(removal)
 		}
 		return "The plugin cannot reach instance metadata (" + obstacle + "), " +
-			"so it assumes one disk and one network interface for good.", fix
+			"so it assumes one disk and one network interface for good.", cures
 	case r.Safe.InterfaceSlots == 0:
-		return "The driver does not know that this node has fewer slots.", fix
+		return "The driver does not know that this node has fewer slots.", cures
 	}
-	return "The driver counts once, at start-up, and the CNI attaches more network interfaces later.", fix
+	return "The driver counts once, at start-up, and the CNI attaches more network interfaces later.", cures
 }

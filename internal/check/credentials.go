@@ -25,9 +25,14 @@ var controllerCredentials = Rule{
 		"Identity lacks its agent or comes after the driver. So is a controller that lives on its node's role, and " +
 		"can land on a group that lends it none. A missing role is a warning too where one root module makes the " +
 		"cluster and another installs the driver, as a third may give the role.",
-	Fix: "Give ebs-csi-controller-sa a role with AmazonEBSCSIDriverPolicy, " +
-		"by Pod Identity or by IAM roles for service accounts.",
+	Fix: advise(giveRole),
 }
+
+// giveRole is never the node's role, which other pods could use. Pods get credentials only when they are made.
+var giveRole = restartsController.to("Give ebs-csi-controller-sa a role with AmazonEBSCSIDriverPolicy, " +
+	"by Pod Identity or by IAM roles for service accounts" + thenRestart)
+
+const thenRestart = ", and then restart its pods"
 
 func checkCredentials(t *topology.Topology, out *output) {
 	for _, role := range t.ControllerRoles() {
@@ -41,8 +46,8 @@ func checkCredentials(t *topology.Topology, out *output) {
 			Detail: fmt.Sprintf("The ARN in %s is %s. The controller cannot assume a policy, "+
 				"so no volume would be created or attached.",
 				role.Field, knownOr(role.ARN, "a policy's")),
-			Fix: "Attach the policy to a role, and give that role's ARN.",
-		})
+			Fix: advise(restartsController.to("Attach the policy to a role, give that role's ARN" + thenRestart)),
+		}, only("policy as role"))
 	}
 	without := finding{
 		Message: "would have no AWS credentials",
@@ -54,14 +59,14 @@ func checkCredentials(t *topology.Topology, out *output) {
 		without.Severity = cluster.Warning
 		without.Fix += " If a further root module gives it a role, check that one too."
 	}
-	out.Judge(t.Driver.ControllerObject(), t.ControllerHasCredentials().Not(), without)
+	out.Judge(t.Driver.ControllerObject(), t.ControllerHasCredentials().Not(), without, only("no credentials"))
 	for _, g := range t.HostsWithoutRole() {
 		out.Report(g.Object(), finding{
 			Severity: cluster.Warning,
 			Message:  "can take the driver's controller, and would give it no credentials",
 			Detail: "The controller uses the role of its node. Here that lacks the EBS policy or is out of its " +
 				"reach, so while the controller runs here no volume is created or attached.",
-		})
+		}, only("no credentials"))
 	}
 	if !slices.ContainsFunc(t.ControllerRoles(), isPolicy) {
 		checkRoles(t, out)
@@ -80,7 +85,7 @@ func checkRoles(t *topology.Topology, out *output) {
 		f := describeRoleFault(t, fault)
 		f.Severity = cluster.Warning
 		f.Detail += " Claims would stay Pending, or their pods in ContainerCreating."
-		out.Report(controller, f)
+		out.Report(controller, f, roleGrounds(fault))
 	}
 }
 
@@ -95,8 +100,9 @@ func checkRestores(t *topology.Topology, out *output) {
 			Message:  "could not be restored from its snapshot",
 			Detail: fmt.Sprintf("The policies of %s do not allow %s on a snapshot, where a condition on "+
 				"aws:RequestTag never holds. The claim would stay Pending.", role.Name, iam.CreateVolume),
-			Fix: "Allow " + iam.CreateVolume + " on arn:*:ec2:*:*:snapshot/*, or attach " + iam.DriverPolicy + ".",
-		})
+			Fix: advise(restartsNothing.to("Allow the role %s on arn:*:ec2:*:*:snapshot/*", iam.CreateVolume).
+				but("it can restore any snapshot that the account can")),
+		}, only("restore"))
 	}
 }
 
@@ -116,14 +122,14 @@ func describeAccount(account iam.ServiceAccount) string {
 }
 
 func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
-	const restart = " Then restart the controller's pods, which get credentials only when they are made."
 	switch fault.Hurdle {
 	case topology.GoesToController:
 		return finding{
 			Message: "would not get the role that is meant for it",
 			Detail: fmt.Sprintf("The role goes to the service account %s, and the controller runs as %s.",
 				describeAccount(t.AccountOf(fault.Given)), describeAccount(t.ControllerAccount())),
-			Fix: "Give the role to the controller's service account, in its namespace." + restart,
+			Fix: advise(restartsController.to("Give the role to the controller's service account, in its namespace" +
+				thenRestart)),
 		}
 	case topology.ComesInTime:
 		return finding{
@@ -131,15 +137,16 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 			Detail: "The association waits for the driver, by depends_on or by a reference, " +
 				"so the first pods get no credentials. " +
 				"From driver 1.49 they never become ready, and Terraform times out before it makes the association.",
-			Fix: "Remove that dependency, and let the driver depend on the association. " +
-				"An add-on can also take the role in its own pod_identity_association block.",
+			Fix: advise(restartsController.to("Remove that dependency, let the driver depend on the association" +
+				thenRestart)),
 		}
 	case topology.HasAgent:
 		return finding{
 			Message: "would wait for a Pod Identity agent that the cluster lacks",
 			Detail: "Its role comes by Pod Identity, and " +
 				"nothing installs " + cluster.PodIdentityAgent + ", which hands out the credentials.",
-			Fix: "Add the add-on " + cluster.PodIdentityAgent + ".",
+			Fix: advise(restartsController.to("Add the add-on %s, and then restart the controller's pods",
+				cluster.PodIdentityAgent)),
 		}
 	case topology.IsTrusted:
 		return describeDistrust(t, fault)
@@ -147,7 +154,7 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 	f := finding{
 		Message: "would be refused by EC2",
 		Detail:  fmt.Sprintf("The policies of %s do not allow %s.", fault.Role.Name, phrase.Or(fault.Refused)),
-		Fix:     "Attach " + iam.DriverPolicy + " to the role.",
+		Fix:     advise(restartsNothing.to("Attach %s to the role", iam.DriverPolicy)),
 	}
 	if slices.Equal(fault.Refused, []string{iam.DescribeZones}) {
 		f.Detail += fmt.Sprintf(" Driver %s needs that for its health check, which older releases lack.",
@@ -155,12 +162,28 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 	}
 	switch {
 	case fault.IsDenied:
-		f.Fix = "Narrow the statement that denies the role these calls. " +
-			"Then attach " + iam.DriverPolicy + ", if it lacks that."
+		f.Fix = advise(restartsNothing.to("Exempt this role from the statement that denies these calls, "+
+			"and attach %s if it lacks that", iam.DriverPolicy).but(liftsDeny))
 	case fault.Role.Boundary != nil:
-		f.Fix += " Its permissions boundary must allow these calls too."
+		f.Fix += " If its permissions boundary lacks these calls, allow them there too."
 	}
 	return f
+}
+
+const liftsDeny = "someone set that Deny on purpose, so ask first"
+
+var hurdleGrounds = map[topology.RoleHurdle]string{
+	topology.GoesToController: "another service account",
+	topology.ComesInTime:      "association too late",
+	topology.HasAgent:         "no agent",
+	topology.IsTrusted:        "not trusted",
+}
+
+func roleGrounds(fault topology.RoleFault) Grounds {
+	if name, isNamed := hurdleGrounds[fault.Hurdle]; isNamed {
+		return only(name)
+	}
+	return because("refused", fault.Refused...)
 }
 
 func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding {
@@ -168,14 +191,15 @@ func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding {
 	f := finding{
 		Message: "could not assume " + fault.Role.Name,
 		Detail:  fmt.Sprintf("The role's trust policy does not let in the OIDC token of %s.", account),
-		Fix: fmt.Sprintf("Allow sts:AssumeRoleWithWebIdentity to the cluster's OIDC provider, with <issuer>:sub "+
-			"equal to system:serviceaccount:%s. The issuer begins with its host, such as oidc.eks, without https://.",
-			account),
+		Fix: advise(restartsNothing.to("Add a statement that allows sts:AssumeRoleWithWebIdentity to the cluster's "+
+			"OIDC provider, with <issuer>:sub equal to system:serviceaccount:%s, "+
+			"where the issuer has no https://", account)),
 	}
 	switch region := t.Cluster.Region(); {
 	case fault.Given.ByPodIdentity:
 		f.Detail = fmt.Sprintf("The role's trust policy does not let in Pod Identity for %s.", account)
-		f.Fix = "Allow sts:AssumeRole and sts:TagSession to the service " + iam.PodIdentityService + "."
+		f.Fix = advise(restartsNothing.to("Add a statement that allows sts:AssumeRole and sts:TagSession "+
+			"to the service %s", iam.PodIdentityService))
 	case fault.Role.TrustsOnlyOtherRegions(region):
 		f.Detail += " The cluster is in " + region + ", and the policy names no OIDC provider of that region."
 	}
@@ -184,8 +208,8 @@ func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding {
 
 func eksctlCredentialsAdvice(installer cluster.Installer) string {
 	if installer != cluster.Addon {
-		return " With eksctl, list that account under iam.serviceAccounts or iam.podIdentityAssociations; " +
+		return " If you use eksctl, list that account under iam.serviceAccounts or iam.podIdentityAssociations; " +
 			"withOIDC alone serves only the add-on."
 	}
-	return " With eksctl, set iam.withOIDC or the add-on's useDefaultPodIdentityAssociations."
+	return " If you use eksctl, set iam.withOIDC or the add-on's useDefaultPodIdentityAssociations."
 }

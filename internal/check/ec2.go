@@ -35,8 +35,10 @@ var typeNotOffered = Rule{
 		"Availability Zone (us-east-1e)",
 	Why: "Not every zone has every type. " +
 		"A group for one zone cannot fall back on another, so it never gets a node.",
-	Fix: "Add a type that the zone has, or leave the zone out.",
+	Fix: advise(leaveZoneOut, addsNodes.to("Add another group there, of a type that the zone has")),
 }
+
+var leaveZoneOut = restartsNothing.to("Leave out the group for that zone, unless the zone has volumes")
 
 func checkOfferings(t *topology.Topology, out *output) {
 	for _, groups := range t.GroupsByObject() {
@@ -51,18 +53,22 @@ func checkOfferings(t *topology.Topology, out *output) {
 					out.Report(g.Object(), finding{
 						Message: "cannot be checked against EC2 in " + t.EC2.Region, Severity: cluster.Warning,
 						Detail: "The zones are in " + region + ".",
-						Fix:    "Set region in the provider's aws block.",
-					})
+						Fix:    advise(restartsNothing.to("Set region in the provider's aws block")),
+					}, only("another region"))
 				} else if typesKnown && !slices.ContainsFunc(g.InstanceTypes, isSold) {
 					bare = append(bare, zone)
 				}
 			}
 		}
 		if len(bare) > 0 {
-			out.Report(groups[0].Object(), finding{
+			f := finding{
 				Message: "would get no node in " + phrase.And(bare),
 				Detail:  fmt.Sprintf("EC2 offers none of its types there: %s.", phrase.And(groups[0].InstanceTypes)),
-			})
+			}
+			if groups[0].SpansZones() {
+				f.Fix = advise(costOfDroppingTypes(groups[0]).to("Use a type that the zone has, or leave the zone out"))
+			}
+			out.Report(groups[0].Object(), f, because("not sold in", bare...))
 		}
 	}
 }
@@ -75,14 +81,16 @@ var subnetZoneMismatch = Rule{
 		"The autoscaler then grows the wrong group for a pod whose volume is in either. " +
 		"The provider asks EC2 for each subnet's zone if it has an aws block, and the command with --aws. " +
 		"The command warns where the subnets are in the Terraform source, plan or state that it checks.",
-	Fix: "Key subnets_by_zone by each subnet's own availability_zone.",
+	Fix: advise(needsGroup.to("Key subnets_by_zone by each subnet's own availability_zone, " +
+		"in a pool of another name if this one has nodes")),
 }
 
 func checkSubnetZones(t *topology.Topology, out *output) {
 	for _, groups := range t.GroupsByObject() {
 		var misplaced []string
+		grounds := Grounds{}
 		for _, g := range groups {
-			misplaced = append(misplaced, misplacedSubnets(t, g, out)...)
+			misplaced = append(misplaced, misplacedSubnets(t, g, out, grounds)...)
 		}
 		var severity cluster.Level
 		if t.EC2 == nil {
@@ -93,13 +101,14 @@ func checkSubnetZones(t *topology.Topology, out *output) {
 				Message: "would start nodes in the wrong zone", Severity: severity,
 				Detail: phrase.And(misplaced) + ". The autoscaler would grow the wrong group, " +
 					"and pods with volumes would stay Pending.",
-			})
+			}, grounds)
 		}
 	}
 }
 
-// misplacedSubnets describes the group's subnets that are in another zone, and warns of those that EC2 does not know.
-func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output) []string {
+// misplacedSubnets describes the group's subnets that are in another zone, and adds them to the grounds.
+// It warns of those that EC2 does not know.
+func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output, grounds Grounds) []string {
 	var misplaced []string
 	for _, zone := range slices.Sorted(maps.Keys(g.Subnets)) {
 		for _, id := range g.Subnets[zone] {
@@ -109,13 +118,14 @@ func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output) []st
 					"the source does not name the zones of its subnets. Add a plan."))
 			case exists && actual != zone:
 				misplaced = append(misplaced, fmt.Sprintf("%s is in %s, not %s", id, actual, zone))
+				grounds.Add(only(actual + " listed as " + zone))
 			case !exists && t.EC2 != nil && cluster.RegionOf(zone) == t.EC2.Region:
 				// A subnet made in this apply can take a moment to appear.
 				out.Report(g.Object(), finding{
 					Message: "would use " + id + ", which EC2 does not know", Severity: cluster.Warning,
 					Detail: "Its zone could not be checked.",
-					Fix:    "Check the id, and which account the AWS credentials are for.",
-				})
+					Fix:    advise(restartsNothing.to("Check the id, and which account the AWS credentials are for")),
+				}, because("unknown", id))
 			}
 		}
 	}

@@ -16,7 +16,10 @@ var karpenterLabelRefused = Rule{
 		"node-role.kubernetes.io among them. " +
 		"The API server refuses such a NodePool, so pods that need its nodes stay Pending. " +
 		"The well-known labels are exempt, as are node.kubernetes.io, node-restriction.kubernetes.io and kops.k8s.io.",
-	Fix: "Use a prefix of your own, or upgrade Karpenter and its CRDs to 1.9 or later.",
+	Fix: advise(
+		replacesNodes.to("Use a prefix of your own, in the pool and in its pods' selectors"),
+		upgradesKarpenter.to("Upgrade Karpenter and its CRDs to 1.9 or later"),
+	),
 }
 
 func checkKarpenterLabels(t *topology.Topology, out *output) {
@@ -26,6 +29,6 @@ func checkKarpenterLabels(t *topology.Topology, out *output) {
 			Message: "would be refused for " + phrase.And(labels),
 			Detail: fmt.Sprintf("Karpenter %s takes no such label, so the pool would launch no node.",
 				t.Cluster.Versions.Karpenter),
-		})
+		}, because("label", labels...))
 	}
 }

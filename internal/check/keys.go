@@ -19,17 +19,27 @@ var kmsKeyDenied = Rule{
 		"AmazonEBSCSIDriverPolicy allows nothing on keys, and a key's default policy leaves the decision to the " +
 		"role's policies. The rule reads those, the key's policy and its grants. It also follows a class without a " +
 		"key to the account's default key, and is silent on AWS's own key, alias/aws/ebs.",
-	Fix: "Allow the controller's role kms:CreateGrant, kms:Decrypt and kms:GenerateDataKeyWithoutPlaintext on the key.",
+	Fix: advise(restartsNothing.to("Allow the controller's role kms:CreateGrant, kms:Decrypt and " +
+		"kms:GenerateDataKeyWithoutPlaintext on the key").but(usesKey)),
 }
+
+const usesKey = "the role can decrypt all else under that key"
 
 func checkKeys(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
 		refusal, isRefused := t.KeyIsRefused(class)
 		out.NotChecked(isRefused.Missing)
 		if isRefused.Verdict == verdict.Yes {
-			out.Report(class.Object(), describeKeyRefusal(refusal))
+			out.Report(class.Object(), describeKeyRefusal(refusal), keyGrounds(refusal))
 		}
 	}
+}
+
+func keyGrounds(refusal topology.KeyRefusal) Grounds {
+	if refusal.Role == nil {
+		return because("disabled", refusal.Key.Name)
+	}
+	return because(refusal.Key.Name+" refuses", refusal.Actions...)
 }
 
 func describeKeyRefusal(refusal topology.KeyRefusal) finding {
@@ -40,7 +50,8 @@ func describeKeyRefusal(refusal topology.KeyRefusal) finding {
 	}
 	if refusal.Role == nil {
 		f.Detail = "The key is disabled." + vanishes
-		f.Fix = "Enable the key. Volumes that it has encrypted cannot be attached without it."
+		f.Fix = advise(restartsNothing.to("Enable the key, without which its volumes cannot be attached either").
+			but("someone disabled it on purpose, so ask first"))
 		return f
 	}
 	actions, role := phrase.And(refusal.Actions), refusal.Role.Name
@@ -48,13 +59,14 @@ func describeKeyRefusal(refusal topology.KeyRefusal) finding {
 	switch {
 	case refusal.IsDenied:
 		f.Detail = fmt.Sprintf("A Deny keeps %s from using it, and the role lacks %s.", role, actions) + vanishes
-		f.Fix = "Exempt the role from the statement that denies it, in the key's policy or its own, " +
-			"and allow it these actions."
+		f.Fix = advise(restartsNothing.to("Exempt the role from the statement that denies it, in the key's policy " +
+			"or its own, and allow it these actions").but(liftsDeny))
 	case refusal.ShutsOutIAM:
-		f.Fix = "Allow the role these actions in the key's policy. That does not name the account, " +
-			"so the role's own policies have no say."
+		f.Detail += " The key's policy does not name the account, so the role's own policies have no say."
+		f.Fix = advise(restartsNothing.to("Add a statement to the key's policy that allows the role these actions").
+			but(usesKey))
 	default:
-		f.Fix = "Allow these actions on the key, in a policy of the role or in the key's own."
+		f.Fix = advise(restartsNothing.to("Allow these actions on the key, in a policy of the role").but(usesKey))
 	}
 	return f
 }

@@ -12,7 +12,7 @@ import (
 
 // knownFault is a fault of some releases, which only those meet who use a feature.
 type knownFault struct {
-	// name, fixedIn and source make its row in the manual.
+	// name, fixedIn and source make its row in the manual. Baselines know it by its source.
 	name, fixedIn, source string
 	// users lists what uses the feature, and isPresent tells whether the cluster has the fault.
 	users     func(*topology.Topology) []cluster.Object
@@ -31,8 +31,8 @@ var knownFaults = []knownFault{
 		isPresent: driverLacks(release.DriverLiftsStartupTaint),
 		message:   "would keep the start-up taint for good",
 		detail:    "This driver does not lift it, so new nodes would take no pods.",
-		fix: "Upgrade to driver " + release.DriverRacesForStartupTaint[0].Until.String() +
-			" or later, or remove the taint.",
+		fix: advise(restartsDriver.to("Upgrade to driver %s or later",
+			release.DriverRacesForStartupTaint[0].Until)),
 	},
 	{
 		name: "A race can leave the start-up taint on a node", source: driverRepository + "#2492",
@@ -72,8 +72,9 @@ var knownFaults = []knownFault{
 		message: "would find its ReadWriteOncePod volume owned by root",
 		detail: "Unless the CSIDriver has the fsGroupPolicy File, this kubelet does not apply fsGroup to it, " +
 			"and a process that is not root cannot write there.",
-		fix: "Upgrade the nodes to Kubernetes " + release.KubeletOwnsSinglePodVolumes.Since().String() +
-			" or later. Until then, ask for ReadWriteOnce in new claims.",
+		fix: advise(ownByInitContainer,
+			replacesNodes.to("Upgrade the nodes to Kubernetes %s or later",
+				release.KubeletOwnsSinglePodVolumes.Since())),
 	},
 	{
 		name:      "Nor is it applied to a PersistentVolume without `fsType`, unless that policy is `File`",
@@ -84,8 +85,7 @@ var knownFaults = []knownFault{
 		message:   "would find its volume owned by root",
 		detail: "The PersistentVolume has no fsType, so under this CSIDriver the kubelet does not apply fsGroup, " +
 			"and a process that is not root cannot write there.",
-		fix: "Set spec.csi.fsType on the PersistentVolume. " +
-			"That cannot be changed, so set its reclaim policy to Retain before you delete it and make it again.",
+		fix: advise(ownByInitContainer) + " If you make further PersistentVolumes, give them spec.csi.fsType.",
 	},
 	{
 		name: "A VolumeAttributesClass on an in-tree volume crashes the resizer", source: driverRepository + "#2340",
@@ -107,8 +107,14 @@ var knownFaults = []knownFault{
 	},
 }
 
-const inTreeAttributesFix = "Give the claim a class of " + cluster.DriverProvisioner + " if it has no volume yet. " +
-	"Otherwise do without the VolumeAttributesClass, and change the volume in EC2."
+var (
+	ownByInitContainer = restartsPods.to("Let an init container chown the volume").but("that container runs as root")
+
+	inTreeAttributesFix = advise(
+		restartsNothing.to("Change the volume in EC2, and name no VolumeAttributesClass in new in-tree claims"),
+		needsClaim.to("Give a claim that has no volume yet a class of %s", cluster.DriverProvisioner),
+	)
+)
 
 func driverHas(behaviour release.Behaviour) func(*topology.Topology) topology.Answer {
 	return func(t *topology.Topology) topology.Answer { return t.Driver.Has(behaviour) }
@@ -129,7 +135,8 @@ var driverKnownFault = Rule{
 		"csi-resizer: panic: runtime error: invalid memory address or nil pointer dereference",
 	Why: "The rule knows these faults, and is silent where the cluster does not use the feature.\n\n" +
 		knownFaultsTable(),
-	Fix: "Upgrade to the release that the finding names, or do without the feature.",
+	Fix: advise(restartsDriver.to("Upgrade to the release that the finding names")) +
+		" If no release of the driver cures the fault, the finding gives a way around it.",
 }
 
 func knownFaultsTable() string {
@@ -148,10 +155,10 @@ func checkKnownFaults(t *topology.Topology, out *output) {
 		}
 		f := finding{Message: fault.message, Detail: fault.detail + " See " + fault.source + ".", Fix: fault.fix}
 		if f.Fix == "" {
-			f.Fix = "Upgrade to " + fault.fixedIn + " or later."
+			f.Fix = advise(restartsDriver.to("Upgrade to %s or later", fault.fixedIn))
 		}
 		for _, user := range fault.users(t) {
-			out.Judge(user, isPresent, f)
+			out.Judge(user, isPresent, f, only(fault.source))
 		}
 	}
 }

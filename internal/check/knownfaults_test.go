@@ -31,7 +31,7 @@ func TestKnownFaults(t *testing.T) {
 	cases{
 		"never lifted":        {scene{addon: "v1.18.0", group: withStartupTaint}, "for good"},
 		"and not to the race": {scene{addon: "v1.18.0", group: withStartupTaint}, "Upgrade to driver 1.45.0"},
-		"a race":              {scene{addon: "v1.44.0", group: withStartupTaint}, "#2492. Upgrade to driver 1.45.0 or later."},
+		"a race":              {scene{addon: "v1.44.0", group: withStartupTaint}, "#2492. Upgrade to driver 1.45.0 or later ("},
 		"upgraded":            {scene{addon: "v1.45.0", group: withStartupTaint}, silent},
 		"no taint":            {scene{addon: "v1.18.0"}, silent},
 
@@ -67,6 +67,6 @@ func TestKnownFaults(t *testing.T) {
 	cases{
 		"never lifted": {crowded("v1.18.0"), "First upgrade to driver 1.45.0"},
 		"a race":       {crowded("v1.44.0"), "First upgrade to driver 1.45.0"},
-		"reliable":     {crowded("v1.45.0"), "ContainerCreating. Give the taint"},
+		"reliable":     {crowded("v1.45.0"), "ContainerCreating. Give Cluster Autoscaler"},
 	}.judge(t, "startup-taint-missing")
 }

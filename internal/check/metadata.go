@@ -16,8 +16,11 @@ var nodePluginCrashes = Rule{
 	Why: "The plugin tries the sources in node.metadataSources in order, and exits if none works. " +
 		"imds needs a hop limit of 2 or hostNetwork, and metadata-labeler needs its sidecar. " +
 		"kubernetes always works. The plugin also exits on a name that its release does not know.",
-	Fix: "End node.metadataSources with kubernetes, as the default imds,kubernetes does.",
+	Fix: advise(endWithKubernetes),
 }
+
+var endWithKubernetes = restartsPlugin.to("Add kubernetes to the end of metadataSources").
+	but("where it falls back on that, it assumes one disk and one network interface")
 
 func checkPluginCrashes(t *topology.Topology, out *output) {
 	const outcome = " The plugin would exit again and again, and its nodes would mount no volume."
@@ -27,20 +30,23 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 			Message: fmt.Sprintf("names the metadata source %q, which driver %s refuses",
 				source, t.Driver.Deployed.Version),
 			Detail: "The sources are imds and kubernetes from driver 1.45, and metadata-labeler from 1.52." + outcome,
-			Fix:    "Correct the name, or upgrade the driver. Part the names by commas.",
-		})
+			Fix: advise(
+				restartsPlugin.to("Correct the name, and part the names by commas"),
+				restartsDriver.to("Upgrade the driver"),
+			),
+		}, only("source refused"))
 	}
 	for _, g := range t.PluginGroups() {
 		out.NotChecked(t.Driver.LacksPlugins())
 		for _, p := range g.RunningPlugins() {
 			metadata := t.MetadataOf(g, p)
-			obstacle, cure := describeObstacle(t, metadata.Obstacle)
+			obstacle, removal := describeObstacle(metadata.Obstacle)
 			out.Judge(g.Object(), metadata.Starts.Not(), finding{
 				Message: "would run an EBS plugin that exits at once",
 				Detail: fmt.Sprintf("None of the metadata sources of DaemonSet %s works there (%s).",
 					p.Name, obstacle) + outcome,
-				Fix: "Add kubernetes to the end of metadataSources, or " + cure + ".",
-			})
+				Fix: advise(endWithKubernetes, removal),
+			}, because("no source for", p.Name))
 		}
 	}
 }
@@ -60,21 +66,26 @@ func sourcesOf(t *topology.Topology, p *topology.Plugin) cluster.Object {
 	return t.Driver.Object()
 }
 
-// describeObstacle words what keeps a plugin from instance metadata, and the cure, each as a part of a sentence.
-func describeObstacle(t *topology.Topology, obstacle topology.Obstacle) (cause, cure string) {
+const onHostNetwork = "it shares the node's network, and can use the node's role"
+
+// describeObstacle words what keeps a plugin from instance metadata, as a part of a sentence, and gives the cure.
+// That is never a higher hop limit, which replaces the nodes and opens their role to every pod.
+func describeObstacle(obstacle topology.Obstacle) (cause string, removal cure) {
 	switch obstacle {
 	case topology.EndpointDisabled:
-		return "its endpoint is disabled", fmt.Sprintf("enable the endpoint, with a hop limit of %d", t.HopsNeeded())
+		return "its endpoint is disabled", replacesNodes.to("Enable the endpoint, and run the plugin with hostNetwork").
+			but("pods on the node's network can use the node's role")
 	case topology.IMDSDisabled:
-		return cluster.IMDSDisabledVariable + " is set", "remove that variable from the plugin's env"
+		return cluster.IMDSDisabledVariable + " is set", restartsPlugin.to("Remove that variable from the plugin's env")
 	case topology.IMDSNotListed:
-		return "metadataSources leaves out imds", "add imds to metadataSources, before kubernetes"
+		return "metadataSources leaves out imds", restartsPlugin.to("Add imds to metadataSources, before kubernetes")
 	case topology.KubernetesFirst:
-		return "metadataSources has kubernetes first, which always works", "put imds first in metadataSources"
+		return "metadataSources has kubernetes first, which always works",
+			restartsPlugin.to("Put imds first in metadataSources")
 	case topology.LabelerNotRunning:
 		return "the metadata labeler does not run",
-			"set sidecars.metadataLabeler.enabled, which only the Helm chart has"
+			restartsDriver.to("Set sidecars.metadataLabeler.enabled, which only the Helm chart has").
+				but("the controller may then change nodes' labels")
 	}
-	return "a hop limit of 1 keeps pods from it",
-		fmt.Sprintf("raise the hop limit to %d, or run the plugin with hostNetwork", t.HopsNeeded())
+	return "a hop limit of 1 keeps pods from it", restartsPlugin.to("Set node.hostNetwork to true").but(onHostNetwork)
 }

@@ -16,7 +16,7 @@ var inputMisspelled = Rule{
 		`no matches for kind "StatefulSet" in version "app/v1"`,
 	Why: "The tool that applies the file refuses the word or drops what stands under it. " +
 		"The rules cannot see that part either, so a fault in it would go unnoticed.",
-	Fix: "Correct the spelling, and check again.",
+	Fix: advise(takesEffect.to("Correct the spelling, and check again")),
 }
 
 var misspelledKinds = map[string]cluster.Kind{
@@ -31,12 +31,21 @@ func checkSpelling(t *topology.Topology, out *output) {
 	inOrder := slices.SortedStableFunc(slices.Values(t.Cluster.Misspellings), func(a, b cluster.Misspelling) int {
 		return a.Place.Compare(b.Place)
 	})
+	// A baseline knows no lines, so only their number tells that a file has the word once more.
+	wordOf := func(m cluster.Misspelling) cluster.Misspelling {
+		m.Place.Line = 0
+		return m
+	}
+	times := map[cluster.Misspelling]int{}
+	for _, m := range inOrder {
+		times[wordOf(m)]++
+	}
 	for _, m := range inOrder {
 		kind := cmp.Or(misspelledKinds[m.Role], cluster.KindKey)
 		out.Report(cluster.Object{Kind: kind, Name: m.Written, Place: m.Place}, finding{
 			Message: fmt.Sprintf("is a near miss of %q", m.Meant),
 			Detail:  "As written it would be refused or ignored, and the rules may not have seen what it stands for.",
-			Fix:     fmt.Sprintf("Write %s, and check again.", m.Meant),
-		})
+			Fix:     advise(takesEffect.to("Write %s, and check again", m.Meant)),
+		}, measured("times", times[wordOf(m)]))
 	}
 }

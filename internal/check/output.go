@@ -28,14 +28,13 @@ type output struct {
 	levels      cluster.Levels
 	groupLevels map[cluster.Object]cluster.Levels
 	driver      *topology.Driver
-	found       map[finding]bool
 	omitted     map[cluster.Gap]bool
 }
 
 func newOutput(t *topology.Topology, levels cluster.Levels) *output {
 	out := &output{
-		levels: levels, driver: &t.Driver,
-		groupLevels: map[cluster.Object]cluster.Levels{}, found: map[finding]bool{}, omitted: map[cluster.Gap]bool{},
+		levels: levels, driver: &t.Driver, report: Report{Grounds: map[finding]Grounds{}},
+		groupLevels: map[cluster.Object]cluster.Levels{}, omitted: map[cluster.Gap]bool{},
 	}
 	for _, g := range t.Groups {
 		out.groupLevels[g.Object()] = g.Rules
@@ -49,18 +48,28 @@ func (o *output) level(object cluster.Object, usual cluster.Level) cluster.Level
 }
 
 // Report records a finding. Without a Severity it has the rule's level, and without a Fix the rule's.
-func (o *output) Report(object cluster.Object, f finding) {
+// The grounds must tell apart all that the rule can say of one object.
+func (o *output) Report(object cluster.Object, f finding, grounds ...Grounds) {
+	all := Grounds{}
+	for _, g := range grounds {
+		all.Add(g)
+	}
 	f.Rule = o.rule.ID
 	f.Object = object
 	f.Severity = o.level(object, f.Severity)
 	f.Fix = cmp.Or(f.Fix, o.rule.Fix)
 	if o.driver.Sensitive && o.rule.quotesValues {
-		f = o.withheld(f)
+		f, all = o.withheld(f), measured("withheld", len(all))
 	}
-	if f.Severity != cluster.Off && !o.found[f] {
-		o.found[f] = true
-		o.report.Findings = append(o.report.Findings, f)
+	if f.Severity == cluster.Off {
+		return
 	}
+	if known, isFound := o.report.Grounds[f]; isFound {
+		known.Add(all)
+		return
+	}
+	o.report.Grounds[f] = all
+	o.report.Findings = append(o.report.Findings, f)
 }
 
 func (o *output) withheld(f finding) finding {
@@ -87,10 +96,10 @@ func (o *output) NotChecked(missing topology.Missing) {
 }
 
 // Judge reports a finding where the answer is yes, and what is missing where it is maybe.
-func (o *output) Judge(object cluster.Object, fault topology.Answer, f finding) {
+func (o *output) Judge(object cluster.Object, fault topology.Answer, f finding, grounds ...Grounds) {
 	switch fault.Verdict {
 	case verdict.Yes:
-		o.Report(object, f)
+		o.Report(object, f, grounds...)
 	case verdict.Maybe:
 		o.NotChecked(fault.Missing)
 	}

@@ -21,8 +21,7 @@ var storageClassParameters = Rule{
 		"The rest are warnings: an empty number, too few IOPS (the driver lowers too many), " +
 		"throughput outside the type's range, a file system or an " +
 		"option for it that the driver lacks, a reserved or malformed tag, and any fault in a VolumeAttributesClass.",
-	Fix: "Correct the parameter. Parameters cannot be changed, so delete and recreate the class; " +
-		"its volumes are not affected.",
+	Fix: advise(recreatesClass.to("Correct the parameter")),
 }
 
 func checkClassParameters(t *topology.Topology, out *output) {
@@ -39,8 +38,8 @@ func checkClassParameters(t *topology.Topology, out *output) {
 			Severity: cluster.Warning,
 			Message:  "would fail to make or change volumes",
 			Detail:   "A new claim that names it would stay Pending.",
-			Fix: "Make a class with corrected parameters, and name that in the claims. " +
-				"Parameters cannot be changed.",
+			Fix: advise(restartsNothing.to("Make another with corrected parameters, and name that in the claims").
+				but("EC2 then modifies their volumes")),
 		})
 	}
 }
@@ -54,8 +53,7 @@ var claimDoesNotSuitClass = Rule{
 		"With iopsPerGB, the size also decides the IOPS, and so the throughput that is allowed. " +
 		"EC2 takes volumeInitializationRate only for a volume from a snapshot, and the driver takes no file system's " +
 		"options for a raw block device. The rule is silent where the driver raises or lowers the IOPS by itself.",
-	Fix: "Ask for a size that suits the class, or name another class. " +
-		"A claim that is Pending must be deleted and made again; it holds no data yet.",
+	Fix: advise(needsClaim.to("Ask for a size that suits the class, or name another class")),
 }
 
 func checkClaimsSuitClasses(t *topology.Topology, out *output) {
@@ -76,9 +74,11 @@ func reportRefusals(out *output, object cluster.Object, refusals topology.Refusa
 		return
 	}
 	var sentences []string
+	grounds := Grounds{}
 	for _, fault := range refusals.Faults {
 		sentences = append(sentences, fault.Sentence)
+		grounds.Add(only(fault.Ground))
 	}
 	f.Detail = strings.Join(append(sentences, f.Detail), " ")
-	out.Report(object, f)
+	out.Report(object, f, grounds)
 }

@@ -20,8 +20,8 @@ var nodePluginMissing = Rule{
 		"A taint that the plugin does not tolerate, or a selector or affinity that leaves the node out, " +
 		"keeps it off, and the DaemonSet still looks healthy. A toleration with tolerationSeconds does not cover a " +
 		"permanent NoExecute taint, and the first toleration that matches is the one that counts.",
-	Fix: "Keep node.tolerateAllTaints true, and make the selectors of the DaemonSets cover every node. " +
-		"ebsk8s_csi_addon generates such values.",
+	Fix: advise(restartsPlugin.to("Keep node.tolerateAllTaints true, " +
+		"and make the selectors of the DaemonSets cover every node")),
 }
 
 func checkPluginMissing(t *topology.Topology, out *output) {
@@ -29,45 +29,50 @@ func checkPluginMissing(t *topology.Topology, out *output) {
 	for _, g := range t.PluginGroups() {
 		bare := faultyNodes(g, out, func(n *topology.Node) topology.Answer { return t.HasPlugin(n).Not() })
 		if len(bare) > 0 {
-			detail, fix := whyBare(t, g, bare)
+			obstacles, detail, fix := whyBare(t, g, bare)
 			message := "would run no EBS plugin" + onTypes(g, bare)
-			out.Report(g.Object(), finding{Message: message, Detail: detail, Fix: fix})
+			f := finding{Message: message, Detail: detail, Fix: fix}
+			out.Report(g.Object(), f, obstacles, becauseOfTypes("no plugin on", bare))
 		}
 	}
 }
 
 const neverStarts = " Pods with EBS volumes would never start there."
 
-func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (detail, fix string) {
+func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (obstacles Grounds, detail, fix string) {
 	forOtherOS := func(p *topology.Plugin) bool { return p.OS != g.Image.OS() }
 	plugins := slices.DeleteFunc(slices.Clone(t.Driver.Plugins), forOtherOS)
 	if len(plugins) == 0 {
 		key := map[string]string{"linux": "enableLinux", "windows": "enableWindows"}[g.Image.OS()]
-		return "The driver has no DaemonSet for " + g.Image.OS() + "." + neverStarts, "Set node." + key + " to true."
+		return only("no DaemonSet"), "The driver has no DaemonSet for " + g.Image.OS() + "." + neverStarts,
+			advise(restartsNothing.to("Set node.%s to true", key))
 	}
-	tolerate := "Set node.tolerateAllTaints to true, or put a toleration for it first in node.tolerations."
+	tolerate := "Set node.tolerateAllTaints to true, or put a toleration for it first in node.tolerations"
 	if t.Driver.Observed != nil {
-		tolerate = "Make {operator: Exists} the DaemonSet's first toleration."
+		tolerate = "Make {operator: Exists} the DaemonSet's first toleration"
 	}
 	for _, p := range plugins {
 		if p.Placement.Selects(bare[0].Node) != verdict.No {
-			return whyRepelled(p, g), tolerate
+			repelling := slices.Concat(p.Placement.BlockedBy(g.Group), p.Placement.EvictedBy(g.Group))
+			return becauseOfTaints(repelling), whyRepelled(p, g), advise(restartsPlugin.to("%s", tolerate))
 		}
 	}
 	span, excludesA1 := release.ChartExcludesA1.SpanOf(t.Driver.ChartVersion())
 	if excludesA1 && !slices.ContainsFunc(bare, func(n *topology.Node) bool { return n.Type.Family() != "a1" }) {
-		return "This release of the driver keeps its plugin off a1 instances." + neverStarts,
-			fmt.Sprintf("Leave out the a1 family, set a1CompatibilityDaemonSet to true, or upgrade to driver %s.",
-				release.DriverOfChart(span.Until))
+		detail = "This release of the driver keeps its plugin off a1 instances." + neverStarts
+		return only("not selected"), detail, advise(
+			restartsNothing.to("Set a1CompatibilityDaemonSet to true"),
+			restartsDriver.to("Upgrade to driver %s", release.DriverOfChart(span.Until)),
+		)
 	}
-	fix = "Widen one of them."
+	detail = "No DaemonSet's nodeSelector and affinity match these nodes." + neverStarts
+	step := "Widen one of them"
 	isEntry := func(p *topology.Plugin) bool { return slices.Contains(p.Path, chart.EntriesKey) }
 	if slices.ContainsFunc(plugins, isEntry) {
-		fix += " An additionalDaemonSets entry inherits node's selector and affinity, " +
-			"so give each entry an affinity of its own."
+		detail += " An additionalDaemonSets entry inherits node's selector and affinity."
+		step += " to these nodes alone, and give each entry an affinity of its own"
 	}
-	return "No DaemonSet's nodeSelector and affinity match these nodes." + neverStarts,
-		fix + " If no pod there mounts a volume, set uses_ebs = false (--no-ebs)."
+	return only("not selected"), detail, advise(restartsPlugin.to("%s", step)) + orStateless
 }
 
 func whyRepelled(p *topology.Plugin, g *topology.Group) string {
@@ -86,13 +91,19 @@ var nodePluginDoubled = Rule{
 	Why: "Both plugins register the same driver through the same socket. Which limit the node gets is chance, " +
 		"and when either leaves it deregisters the driver for both. An additionalDaemonSets entry does not narrow " +
 		"the default DaemonSet, and a nodeSelector of kubernetes.io/os: linux moves the Windows twin onto Linux nodes.",
-	Fix: "Exclude each entry's nodes from the default DaemonSet with a NotIn affinity, and install the driver once. " +
-		"ebsk8s_csi_addon generates such values.",
+	Fix: advise(excludeFromOne) + " If the driver is installed twice, the finding says how to keep one.",
 }
+
+// The plugin that leaves takes the driver's registration with it.
+const thenRestartOther = ", and then restart the plugin that stays"
+
+// excludeFromOne keeps the terms that the DaemonSet has, since a list in the values replaces the chart's own.
+var excludeFromOne = restartsPlugin.to("Keep one DaemonSet off the other's nodes by adding a NotIn to the affinity " +
+	"that it has, the chart's default included" + thenRestartOther)
 
 func checkPluginDoubled(t *topology.Topology, out *output) {
 	if len(t.Cluster.Drivers) > 1 {
-		out.Report(t.Driver.Object(), installedTwice(t.Cluster))
+		out.Report(t.Driver.Object(), installedTwice(t.Cluster), measured("further drivers", len(t.Cluster.Drivers)-1))
 	}
 	for _, g := range t.PluginGroups() {
 		crowded := faultyNodes(g, out, t.HasTwoPlugins)
@@ -100,21 +111,20 @@ func checkPluginDoubled(t *topology.Topology, out *output) {
 			continue
 		}
 		landing := slices.Concat(crowded[0].Runs, crowded[0].Evicted)
-		fix := "Exclude these nodes from one of them with a NotIn affinity, " +
-			"or let ebsk8s_csi_addon generate the DaemonSets."
+		removal := excludeFromOne
 		switch {
 		case landing[0].OS != landing[1].OS:
-			fix = "Remove kubernetes.io/os from nodeSelector, as it also applies to the twin for the other system, " +
-				"or set node.enableWindows to false."
+			removal = restartsPlugin.to("Remove kubernetes.io/os from nodeSelector, " +
+				"as it also applies to the twin for the other system" + thenRestartOther)
 		case t.Driver.Generated:
-			fix = "In your values, exclude your entry's nodes from node's affinity. " +
-				"Or remove the entry, and use limit_overrides for a limit of your own."
+			removal = restartsPlugin.to("In your values, exclude your entry's nodes from node's affinity" +
+				thenRestartOther)
 		}
 		out.Report(g.Object(), finding{
-			Message: "would run two EBS plugins" + onTypes(g, crowded), Fix: fix,
+			Message: "would run two EBS plugins" + onTypes(g, crowded), Fix: advise(removal),
 			Detail: fmt.Sprintf("DaemonSets %s and %s both match. Which limit a node gets is chance, "+
 				"and when either pod leaves, the driver vanishes from the node.", landing[0].Name, landing[1].Name),
-		})
+		}, becauseOfTypes("two plugins on", crowded), measured("further plugins", len(landing)-1))
 	}
 }
 
@@ -123,9 +133,10 @@ func installedTwice(c *cluster.Cluster) finding {
 	for i, driver := range c.Drivers {
 		installations[i] = driver.String()
 	}
-	fix := "Keep one."
+	fix := advise(restartsDriver.to("Copy the values, role and classes of one into the other, remove it, " +
+		"and apply the other again at once").but("they share objects, so no volume attaches in between"))
 	if c.ByKops {
-		fix += " To bring your own under kOps, set managed: false on its EBS CSI driver."
+		fix += " If you bring your own under kOps, set managed: false on its EBS CSI driver."
 	}
 	return finding{
 		Message: fmt.Sprintf("would be installed %d times", len(c.Drivers)), Fix: fix,
@@ -140,7 +151,8 @@ var driverNotInstalled = Rule{
 	Symptom: claimWaits,
 	Why: "From Kubernetes 1.23 every EBS volume goes through the CSI driver, " +
 		"those of the in-tree provisioner kubernetes.io/aws-ebs too. EKS does not install the driver by itself.",
-	Fix: "Install the aws-ebs-csi-driver add-on or chart. If it is installed elsewhere, state its version or values.",
+	Fix: advise(restartsNothing.to("Install the aws-ebs-csi-driver add-on or chart, with an IAM role")) +
+		" If it is installed elsewhere, set addon_version or chart_version (--addon-version, --chart-version).",
 }
 
 func checkDriverInstalled(t *topology.Topology, out *output) {
@@ -154,11 +166,8 @@ func checkDriverInstalled(t *topology.Topology, out *output) {
 	}
 	for _, class := range classes {
 		if class.NeedsDriver() {
-			out.Judge(class.Object(), t.HasDriver().Not(), finding{
-				Message: "would have no driver", Detail: detail,
-				Fix: "Install the driver. If it is installed elsewhere, " +
-					"set addon_version or chart_version (--addon-version, --chart-version).",
-			})
+			f := finding{Message: "would have no driver", Detail: detail}
+			out.Judge(class.Object(), t.HasDriver().Not(), f, only("no driver"))
 		}
 	}
 }
@@ -170,12 +179,15 @@ var karpenterDaemonSetOverhead = Rule{
 	Why: "Before 1.14, Karpenter adds up the requests and pod slots of all DaemonSets that any type of a " +
 		"NodePool could run. With one DaemonSet for each type or limit, it launches larger nodes than needed, " +
 		"and never chooses small types.",
-	Fix: `Upgrade Karpenter to 1.14 or later, or use limit_strategy "reserved" or "driver", which make one DaemonSet.`,
+	Fix: advise(
+		restartsPlugin.to(`Use limit_strategy "reserved", which makes one DaemonSet`).but(fewerSlots),
+		upgradesKarpenter.to("Upgrade Karpenter to 1.14 or later"),
+	),
 }
 
 func checkKarpenterOverhead(t *topology.Topology, out *output) {
 	version := t.Cluster.Versions.Karpenter
-	budgetsAll := topology.Has(release.KarpenterBudgetsEveryDaemonSet, version, topology.MissingKarpenter)
+	budgetsAll := budgetsEveryDaemonSet(t)
 	for _, g := range t.PluginGroups() {
 		if g.Manager != cluster.Karpenter || budgetsAll.Verdict == verdict.No {
 			continue
@@ -186,7 +198,7 @@ func checkKarpenterOverhead(t *topology.Topology, out *output) {
 				Message: fmt.Sprintf("would budget for %d EBS plugins on each node", count),
 				Detail: fmt.Sprintf("Karpenter %s adds up the requests and pod slots of every DaemonSet that one of "+
 					"the pool's types matches. It would launch larger nodes than needed.", version),
-			})
+			}, measured("further plugins", count-1))
 		}
 	}
 }

@@ -16,28 +16,34 @@ var provisionerMismatch = Rule{
 	Why: "EKS Auto Mode has a driver of its own, ebs.csi.eks.amazonaws.com, which serves only its nodes. " +
 		"The ordinary driver, ebs.csi.aws.com, serves only the others. " +
 		"A volume keeps the driver that made it, so a new provisioner in its class does not help it. " +
+		"A cluster with both kinds needs both drivers, a class for each, and " +
+		"selectors that keep each pod with its own. " +
 		"A class for which the cluster has no node at all is an error, and the other cases are warnings.",
-	Fix: "Use the provisioner that fits the cluster's nodes, and move existing volumes by snapshot. A cluster with " +
-		"both kinds needs both drivers, a class for each, and selectors that keep each pod with its own.",
+	Fix: advise(recreatesClass.to("Use the provisioner that fits the cluster's nodes")) + ifVolumesExist,
 }
+
+var ifVolumesExist = " " + advise(copiesVolume.to("If it has volumes, restore a snapshot of each into a new claim"))
 
 func checkProvisioners(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
-		out.Judge(class.Object(), t.HasNodesFor(class.Provisioner).Not(), classWithoutNodes(class))
+		out.Judge(class.Object(), t.HasNodesFor(class.Provisioner).Not(), classWithoutNodes(class),
+			because("no node for", class.Provisioner))
 	}
 	for _, class := range t.UnlistedClassesInPlay() {
 		f := classWithoutNodes(class)
 		f.Severity = cluster.Warning
-		f.Fix = "Make a class with the provisioner " + cluster.AutoModeProvisioner + ", and name that in the claims."
-		out.Judge(class.Object(), t.HasNodesFor(class.Provisioner).Not(), f)
+		f.Fix = advise(needsClaim.to("Make a class with the provisioner %s, and name that in the claims",
+			cluster.AutoModeProvisioner))
+		out.Judge(class.Object(), t.HasNodesFor(class.Provisioner).Not(), f, because("no node for", class.Provisioner))
 	}
 	for _, volume := range t.Volumes {
 		if !volume.Released {
 			out.Judge(volume.Object(), t.HasNodesFor(volume.Driver).Not(), finding{
 				Message: "would have no node that " + volume.Driver + " serves", Severity: cluster.Warning,
 				Detail: "A volume keeps its driver whatever its class says, so it could not be attached.",
-				Fix:    "Keep a group that its driver serves, or " + restoreUnder(otherProvisioner(volume.Driver)),
-			})
+				Fix: advise(addsNodes.to("Keep a group that its driver serves"),
+					restoreUnder(otherProvisioner(volume.Driver))),
+			}, because("no node for", volume.Driver))
 		}
 	}
 	for _, w := range t.Workloads {
@@ -52,20 +58,21 @@ func otherProvisioner(provisioner string) string {
 	return cluster.AutoModeProvisioner
 }
 
-func restoreUnder(provisioner string) string {
-	return "restore a snapshot of the volume into a new claim of a class with the provisioner " + provisioner + "."
+func restoreUnder(provisioner string) cure {
+	return copiesVolume.to("Restore a snapshot of the volume into a new claim of a class with the provisioner %s",
+		provisioner)
 }
 
 func classWithoutNodes(class cluster.Class) finding {
 	f := finding{
 		Message: "would have no node that " + class.Provisioner + " serves",
 		Detail:  "The cluster has no Auto Mode, so its claims would stay Pending.",
-		Fix:     "Use the provisioner " + otherProvisioner(class.Provisioner) + ".",
+		Fix: advise(recreatesClass.to("Use the provisioner %s", otherProvisioner(class.Provisioner))) +
+			ifVolumesExist,
 	}
 	if class.NeedsDriver() {
 		f.Detail = "All nodes are of Auto Mode, so its claims would stay Pending."
 	}
-	f.Fix += " That serves new claims only: move any volume that exists by snapshot."
 	return f
 }
 
@@ -83,15 +90,15 @@ func checkKindOfNode(t *topology.Topology, w *topology.Workload, out *output) {
 			Message: "can land on nodes that cannot mount Auto Mode's volumes", Severity: cluster.Warning,
 			Detail: fmt.Sprintf("Only Auto Mode nodes run %s, and nothing keeps the pods off %s.",
 				cluster.AutoModeProvisioner, phrase.And(phrase.Quoted(slices.Compact(names)))),
-			Fix: "Give the pods the nodeSelector " + cluster.ComputeTypeLabel + ": auto.",
-		})
+			Fix: advise(restartsPods.to("Give the pods the nodeSelector %s: auto", cluster.ComputeTypeLabel)),
+		}, because("strays to", names...))
 		out.Judge(w.Object(), t.IsConfinedToAutoMode(w, claim), finding{
 			Severity: cluster.Warning,
 			Message:  "would run only on Auto Mode nodes, with a volume of the ordinary driver",
 			Detail: "Auto Mode nodes do not run " + cluster.DriverProvisioner +
 				", so the volume could not be made or attached.",
-			Fix: "Keep the pods on an ordinary group. Or use a class of Auto Mode and, for data that exists, " +
-				restoreUnder(cluster.AutoModeProvisioner),
-		})
+			Fix: advise(restartsPods.to("Keep the pods on an ordinary group"),
+				restoreUnder(cluster.AutoModeProvisioner)),
+		}, because("only Auto Mode for", claim.Name))
 	}
 }

@@ -22,8 +22,10 @@ var scaleFromZeroLabels = Rule{
 		"and every release needs tags for a self-managed group's labels and taints. " +
 		"It remembers real nodes until it restarts, which hides the fault for a while. A missing tag for a taint " +
 		"gives only a warning: the imagined node then takes more pods than a real one, not fewer.",
-	Fix: "Tag the Auto Scaling group, as the asg_tags of ebsk8s_node_pool do. " +
-		"For the zone label alone, a current autoscaler is enough.",
+	Fix: advise(
+		restartsNothing.to("Tag the Auto Scaling group, as the asg_tags of ebsk8s_node_pool do"),
+		restartsAutoscaler.to("For the zone label alone, upgrade the autoscaler"),
+	),
 }
 
 func checkScaleFromZero(t *topology.Topology, out *output) {
@@ -37,8 +39,8 @@ func checkScaleFromZero(t *topology.Topology, out *output) {
 				Message: fmt.Sprintf("would be taken for a group in %s, not %s", zone, phrase.And(g.Zones)),
 				Detail: "The tag " + cluster.LabelTagPrefix + label + " says so. " +
 					"The autoscaler would grow it for the wrong volumes.",
-				Fix: "Set the tag to the group's own zone.",
-			})
+				Fix: advise(restartsNothing.to("Set the tag to the group's own zone")),
+			}, because("wrong tag for", label))
 		default:
 			checkTemplate(t, g, out)
 		}
@@ -51,19 +53,20 @@ func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 	imagines := fmt.Sprintf("Cluster Autoscaler %s imagines a node for an empty group, and that one ",
 		t.Cluster.Versions.Autoscaler)
 	tags := slices.Concat(gaps.Labels, gaps.Taints)
-	fix := "Give the Auto Scaling group these tags: " + strings.Join(tags, ", ") + "."
+	fix := advise(restartsNothing.to("Give the Auto Scaling group these tags: %s", strings.Join(tags, ", ")))
+	grounds := because("no tag", tags...)
 	switch {
 	case len(gaps.Labels) > 0:
 		out.Report(g.Object(), finding{
 			Message: "can fail to grow from zero for a waiting pod", Fix: fix,
 			Detail: imagines + "differs from a real node. Pods with volumes there can stay Pending.",
-		})
+		}, grounds)
 	case len(gaps.Taints) > 0:
 		out.Report(g.Object(), finding{
 			Message: "can be grown from zero for a pod that it repels", Fix: fix, Severity: cluster.Warning,
 			Detail: imagines + "lacks the group's taints. " +
 				"The pod waits until a real node shows them and another group is grown.",
-		})
+		}, grounds)
 	}
 }
 
@@ -73,7 +76,7 @@ var mixedInstanceSizes = Rule{
 	Symptom: "pod triggered scale-up, and then again: 0/4 nodes are available: 4 Insufficient cpu.",
 	Why: "Cluster Autoscaler plans with a group's first type, and Auto Scaling may launch any. If the types differ " +
 		"in vCPUs, or by more than a tenth in memory, a scale-up may bring a node that does not help.",
-	Fix: "Keep types of one size in a group, and make another group for each other size.",
+	Fix: advise(needsGroup.to("Keep types of one size in a group, and make another for each other size")),
 }
 
 func checkMixedSizes(t *topology.Topology, out *output) {
@@ -81,9 +84,11 @@ func checkMixedSizes(t *topology.Topology, out *output) {
 		lacksSize := func(row *catalog.InstanceType) bool { return row.VCPUs == 0 }
 		types := slices.DeleteFunc(slices.Clone(g.Types), lacksSize)
 		var odd []string
+		grounds := Grounds{}
 		for _, row := range types {
 			if differInSize(row, types[0]) {
 				odd = append(odd, describeSize(row))
+				grounds.Add(because("odd size", row.Name))
 			}
 		}
 		if len(odd) > 0 {
@@ -91,7 +96,7 @@ func checkMixedSizes(t *topology.Topology, out *output) {
 				Message: "would mix instance sizes",
 				Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
 					describeSize(types[0]), phrase.And(odd)),
-			})
+			}, grounds)
 		}
 	}
 }
@@ -112,7 +117,7 @@ var architectureMismatch = Rule{
 		"amiType AL2023_x86_64_STANDARD",
 	Why: "A group has one image, and an image runs on one processor architecture. " +
 		"The group fails to create, or to launch some of its types.",
-	Fix: "Match the AMI type to the instance types, and keep arm64 and x86 types in separate groups.",
+	Fix: advise(needsGroup.to("Match the AMI type to the instance types, and keep arm64 and x86 types apart")),
 }
 
 func checkArchitectures(t *topology.Topology, out *output) {
@@ -133,14 +138,14 @@ func checkArchitectures(t *topology.Topology, out *output) {
 				Detail: fmt.Sprintf("No image runs on both %s (x86) and %s (arm64), "+
 					"so the group would fail to launch nodes.",
 					phrase.And(x86), phrase.And(arm)),
-				Fix: "Put them in separate groups.",
-			})
+				Fix: advise(needsGroup.to("Put them in separate groups")),
+			}, only("mixed"))
 		case len(unfit) > 0:
 			out.Report(g.Object(), finding{
 				Message: fmt.Sprintf("cannot boot %s on %s", g.Image.TypeFor(g.Image.Architecture), phrase.And(unfit)),
 				Detail:  fmt.Sprintf("That image is for %s, so the group would fail to create.", g.Image.Architecture),
-				Fix:     "Choose the AMI type for their architecture.",
-			})
+				Fix:     advise(needsGroup.to("Choose the AMI type for their architecture")),
+			}, because("cannot boot", unfit...))
 		}
 	}
 }

@@ -47,6 +47,11 @@ func (s scene) text() string {
 
 func (s scene) run(t *testing.T) report.Result {
 	t.Helper()
+	return report.NewResult(s.check(t))
+}
+
+func (s scene) check(t *testing.T) (*cluster.Cluster, check.Report) {
+	t.Helper()
 	var set manifest.Set
 	err := set.Add(cluster.Place{File: "cluster.yaml"}, s.text())
 	parts, partsErr := set.Parts()
@@ -61,7 +66,8 @@ func (s scene) run(t *testing.T) report.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.NewResult(c, found)
+	demandAdviceAndGrounds(t, found)
+	return c, found
 }
 
 // A case wants silence, or notChecked and a part of the reason, or else a part of the rule's one finding.

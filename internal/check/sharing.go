@@ -18,8 +18,8 @@ var rollingUpdateDeadlock = Rule{
 	Why: "An EBS volume attaches to one node at a time. With up to three replicas, the default rolling update " +
 		"starts the new pod and lets no old one go until that is ready. If the new pod lands on another node, " +
 		"each waits for the other. It works whenever the two happen to share a node, so the fault can hide for months.",
-	Fix: "Set strategy.type to Recreate, or set rollingUpdate to maxSurge: 0 and maxUnavailable: 1. " +
-		"Either stops the old pod first, which means a short outage.",
+	Fix: advise(restartsNothing.to("Set strategy.type to Recreate, or set rollingUpdate to maxSurge: 0 and " +
+		"maxUnavailable: 1").but("each rollout then has a short outage")),
 }
 
 func checkRollouts(t *topology.Topology, out *output) {
@@ -42,7 +42,7 @@ func checkRollouts(t *topology.Topology, out *output) {
 				f.Detail = fmt.Sprintf("Claim %q is for one pod, and no old pod may go before the new one is ready. "+
 					"The new pod stays Pending for ever.", claim.Name)
 			}
-			out.Judge(w.Object(), stuck, f)
+			out.Judge(w.Object(), stuck, f, only("keeps old pods"))
 			if stuck.Verdict == verdict.Yes {
 				break
 			}
@@ -57,8 +57,11 @@ var claimSharedAcrossNodes = Rule{
 		"node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use",
 	Why: "An EBS volume attaches to one node at a time, and the scheduler does not keep its pods together. " +
 		"Every pod on another node hangs in ContainerCreating. Jobs and bare Pods are not counted, as they end.",
-	Fix: "Give each pod a claim of its own, as a StatefulSet's volumeClaimTemplates do. To share files, use EFS, " +
-		"or keep the pods on one node with a required podAffinity on kubernetes.io/hostname.",
+	Fix: advise(
+		restartsPods.to("Keep the pods on one node with a required podAffinity on kubernetes.io/hostname").
+			but("that node's loss stops them all"),
+		copiesVolume.to("Give each pod a claim of its own, as a StatefulSet does, or share the files on EFS"),
+	),
 }
 
 func checkSharedClaims(t *topology.Topology, out *output) {
@@ -69,7 +72,9 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 	}
 	for _, shared := range t.SharedClaims() {
 		users := make([]string, len(shared.Users))
+		grounds := Grounds{}
 		for i, w := range shared.Users {
+			grounds.Add(measured(fmt.Sprintf("pods of %s %s", w.Kind, w.Name), w.Replicas))
 			users[i] = describeUser(w)
 		}
 		f := finding{
@@ -81,9 +86,10 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			f.Message = "would be mounted by several pods"
 			f.Detail = fmt.Sprintf("It is ReadWriteOncePod, and mounted by %s. All but one pod stay Pending.",
 				phrase.And(users))
-			f.Fix = "Give each pod a claim of its own, as a StatefulSet's volumeClaimTemplates do."
+			f.Fix = advise(copiesVolume.to("Give each pod a claim of its own, as a StatefulSet does"))
+			grounds.Add(only("for one pod"))
 		}
-		out.Judge(shared.Object(), t.ShutsOut(shared.Claim, shared.Users...), f)
+		out.Judge(shared.Object(), t.ShutsOut(shared.Claim, shared.Users...), f, grounds)
 	}
 }
 
@@ -101,7 +107,7 @@ var accessModeUnsupported = Rule{
 		"Volume capabilities MULTI_NODE_MULTI_WRITER not supported. Only AccessModes[ReadWriteOnce] supported.",
 	Why: "EBS has no shared file system. The driver takes ReadWriteMany only for an io2 volume with volumeMode " +
 		"Block, or from driver 1.67 for such an io1 volume. It never takes ReadOnlyMany.",
-	Fix: "Ask for ReadWriteOnce, with a claim for each pod. To share files between nodes, use EFS.",
+	Fix: advise(needsClaim.to("Ask for ReadWriteOnce with a claim for each pod, or share the files on EFS")),
 }
 
 func checkAccessModes(t *topology.Topology, out *output) {
@@ -111,10 +117,12 @@ func checkAccessModes(t *topology.Topology, out *output) {
 			Message: fmt.Sprintf("asks for %s, which EBS does not give", mode),
 			Detail:  "The driver would refuse it, and its pods would never start.",
 		}
+		kind := "mode"
 		if mode == corev1.ReadWriteMany && claim.Block {
 			f.Message = "asks for ReadWriteMany on a type other than io2"
-			f.Fix = "Use a class with the type io2, or ask for ReadWriteOnce."
+			f.Fix = advise(needsClaim.to("Use a class with the type io2, or ask for ReadWriteOnce"))
+			kind = "block mode"
 		}
-		out.Judge(claim.Object(), refused, f)
+		out.Judge(claim.Object(), refused, f, because(kind, mode))
 	}
 }

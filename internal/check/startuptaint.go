@@ -22,10 +22,14 @@ var startupTaintMissing = Rule{
 		"the scheduler sees no limit, and every waiting pod can land there. " +
 		"The taint " + cluster.StartupTaintKey + " holds pods back until then, unless they tolerate it. " +
 		"The rule counts the pods, of one workload or of many, that fit on one node by their requests.",
-	Fix: "Give new nodes that taint, by startup_taint = true on a new pool, with driver 1.45 or later: " +
-		"older ones can fail to lift it. The plugin lifts it only in its first 10 minutes, " +
-		"so if you add it to running nodes, restart the plugin afterwards.",
+	Fix: advise(restartsPlugin.to("With driver 1.45 or later, tell Cluster Autoscaler of that taint, "+
+		"give it to a managed group with the effect NoSchedule, as startup_taint = true does, "+
+		"and restart the plugin right after").but(keepsTaint)) + " " +
+		advise(replacesNodes.to("If Karpenter or user data gives the nodes their taints, add it there")),
 }
+
+// keepsTaint is so because the plugin lifts the taint only in its first 10 minutes.
+const keepsTaint = "until then, running nodes take no new pod"
 
 func checkStartupTaintMissing(t *topology.Topology, out *output) {
 	// A group is told once: of the largest workload that endangers it, or else of all its workloads together.
@@ -68,16 +72,17 @@ const takesAnyNumber = "Until the plugin reports that, the node takes any number
 
 // checkFloodOfOne reports whether it has dealt with the group.
 func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Candidate, out *output) bool {
-	floods := c.FloodOf(w).Exceeds(c.UsualLimit())
+	flood := c.FloodOf(w)
+	floods, grounds := flood.Exceeds(c.UsualLimit()), floodGrounds(flood, c.UsualLimit())
 	if taint, tainted := c.StartupTaint(); tainted {
-		out.Judge(w.Object(), floods.And(w.Tolerates(taint)).And(c.CanGrow()), toleratesStartupTaint(w))
+		out.Judge(w.Object(), floods.And(w.Tolerates(taint)).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
 		return false
 	}
 	out.Judge(c.Object(), floods.And(c.GrowsWithoutStartupTaint()), finding{
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, c.Group),
 		Detail: fmt.Sprintf("%s %q has %d volumes, and a node's limit is %d. %s",
 			w.Kind, w.Name, w.Volumes(), c.UsualLimit(), takesAnyNumber),
-	})
+	}, grounds)
 	return floods.Verdict == verdict.Yes
 }
 
@@ -88,7 +93,11 @@ func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topo
 		Detail: fmt.Sprintf("By their requests, pods of %d workloads with %d volumes fit on one node, "+
 			"whose limit is %d. %s",
 			flood.Workloads, flood.Volumes, limit, takesAnyNumber),
-	})
+	}, floodGrounds(flood, limit))
+}
+
+func floodGrounds(flood topology.Flood, limit int) Grounds {
+	return measured("volumes too many", flood.Volumes-limit)
 }
 
 func toleratesStartupTaint(w *topology.Workload) finding {
@@ -97,28 +106,32 @@ func toleratesStartupTaint(w *topology.Workload) finding {
 		Detail: fmt.Sprintf("Its %d volumes exceed one node's limit, "+
 			"and all its waiting pods can land on a new node before that limit is known.",
 			w.Volumes()),
-		Fix: "Narrow its tolerations so that none matches " + cluster.StartupTaintKey + ".",
+		Fix: advise(restartsPods.to("Narrow its tolerations to the taints that its nodes keep, so that none matches %s",
+			cluster.StartupTaintKey)),
 	}
 }
 
 func startupTaintAdvice(t *topology.Topology, g *topology.Group) string {
-	advice := "Give the taint " + cluster.StartupTaintKey + " to a new group (startup_taint = true), " +
-		"and tell Cluster Autoscaler of it by " + cluster.StartupTaintFlag(t.Cluster.Versions.Autoscaler) + ". " +
-		"Running nodes would keep it until the plugin restarts."
-	if g.Manager == cluster.Karpenter {
-		advice = "Add " + cluster.StartupTaintKey + " with the effect NoExecute to the NodePool's startupTaints, " +
-			"which reach new nodes only."
-	}
+	// The order matters: an old driver may leave the taint on, and an autoscaler that is not told adds no node.
+	first := ""
 	reliable := release.DriverRacesForStartupTaint[0].Until
 	switch version := t.Driver.Deployed.Version; {
 	case !version.Known() || t.Driver.Assumed:
-		return fmt.Sprintf("%s The driver must be %s or later, as older ones can fail to lift the taint.",
-			advice, reliable)
+		first = fmt.Sprintf("The driver must be %s or later, as older ones can fail to lift the taint. ", reliable)
 	case !version.AtLeast(reliable):
-		return fmt.Sprintf("First upgrade to driver %s or later, as this one can fail to lift the taint. %s",
-			reliable, advice)
+		first = fmt.Sprintf("First upgrade to driver %s or later, as this one can fail to lift the taint. ", reliable)
 	}
-	return advice
+	add := fmt.Sprintf("Give Cluster Autoscaler %s=%s, then give the group that taint with the effect NoSchedule",
+		cluster.StartupTaintFlag(t.Cluster.Versions.Autoscaler), cluster.StartupTaintKey)
+	switch g.Manager {
+	case cluster.Karpenter:
+		return first + advise(replacesNodes.to("Add %s with the effect NoExecute to the NodePool's startupTaints",
+			cluster.StartupTaintKey))
+	case cluster.EKS:
+		return first + advise(restartsPlugin.to("%s (startup_taint = true), and restart the plugin right after", add).
+			but(keepsTaint))
+	}
+	return first + advise(replacesNodes.to("%s (startup_taint = true)", add))
 }
 
 var startupTaintMisplaced = Rule{
@@ -128,8 +141,8 @@ var startupTaintMisplaced = Rule{
 		"0/2 nodes are available: 2 node(s) had untolerated taint {ebs.csi.aws.com/agent-not-ready: }",
 	Why: "Karpenter takes what is under taints to be permanent. " +
 		"It launches no node for a pod that does not tolerate it.",
-	Fix: "Move the taint from taints to startupTaints. " +
-		"In ebsk8s_node_pool, use startup_taint = true in place of a taint block.",
+	Fix: advise(replacesNodes.to("Move the taint from taints to startupTaints")) +
+		" If the pool is an ebsk8s_node_pool, use startup_taint = true in place of a taint block.",
 }
 
 func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
@@ -141,7 +154,7 @@ func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
 				Message: "would launch no node for ordinary pods",
 				Detail: fmt.Sprintf("Karpenter treats %s as permanent, since it is under taints.",
 					describeTaints(misplaced)),
-			})
+			}, only("permanent"))
 		}
 	}
 }

@@ -59,8 +59,8 @@ func TestWorkloads(t *testing.T) {
 		"fits one node":     {with(store("a", 19, 1, "")), silent},
 		"one to a host":     {with(store("a", 20, 1, hostAffinity("podAntiAffinity", "a"))), silent},
 		"cannot grow":       {scene{group: large, values: limit, more: store("a", 20, 1, "")}, silent},
-		"advice is gentle":  {with(store("a", 20, 1, "")), "to a new group"},
-		"an old autoscaler": {scene{group: growing, values: limit, more: store("a", 20, 1, ""), change: autoscaler("1.28.0")}, "by --ignore-taint."},
+		"advice is gentle":  {with(store("a", 20, 1, "")), "with the effect NoSchedule"},
+		"an old autoscaler": {scene{group: growing, values: limit, more: store("a", 20, 1, ""), change: autoscaler("1.28.0")}, "--ignore-taint="},
 		"once for a group":  {with(store("a", 20, 1, "") + store("b", 21, 1, "")), `"b" has 21`},
 		"broad pool":        {scene{more: store("a", 3, 1, "") + nodePool("")}, silent},
 		"Auto Mode's class": {with(store("a", 20, 1, "") + class("gp2", "provisioner: ebs.csi.eks.amazonaws.com")), silent},
@@ -96,7 +96,7 @@ func TestZonesAndScaling(t *testing.T) {
 		"managed":             {scene{group: empty, change: autoscaler("1.33.0")}, silent},
 		"backport":            {scene{addon: "v1.30.0-eksbuild.1", group: empty, change: autoscaler("1.27.4")}, silent},
 		"before the backport": {scene{addon: "v1.30.0-eksbuild.1", group: empty, change: autoscaler("1.27.3")}, cluster.DriverZoneLabel},
-		"effect dropped":      {scene{group: empty + ", propagateASGTags: true", change: selfManaged}, "tags: " + cluster.TaintTagPrefix + "a=b:NoSchedule."},
+		"effect dropped":      {scene{group: empty + ", propagateASGTags: true", change: selfManaged}, "tags: " + cluster.TaintTagPrefix + "a=b:NoSchedule ("},
 		"another zone":        {scene{group: empty + ", propagateASGTags: true, tags: {" + cluster.LabelTagPrefix + cluster.DriverZoneLabel + ": us-east-1b}"}, "us-east-1b, not us-east-1a"},
 	}.judge(t, "scale-from-zero-labels")
 
@@ -122,7 +122,7 @@ func TestClasses(t *testing.T) {
 	}
 	cases{
 		"spare zone":     {topology("topology.kubernetes.io/zone", "us-east-1a, us-east-1c"), silent},
-		"key too new":    {scene{addon: "v1.27.0-eksbuild.1", more: class("a", "volumeBindingMode: WaitForFirstConsumer, allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [us-east-1a]}]}]")}, "upgrade the driver to 1.28.0"},
+		"key too new":    {scene{addon: "v1.27.0-eksbuild.1", more: class("a", "volumeBindingMode: WaitForFirstConsumer, allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [us-east-1a]}]}]")}, "Upgrade the driver to 1.28.0"},
 		"beta key":       {topology("failure-domain.beta.kubernetes.io/zone", "us-east-1a"), "does not read"},
 		"id for a name":  {topology("topology.kubernetes.io/zone", "us-east-1a, use1-az1"), "mix zone ids"},
 		"ids on the key": {topology("topology.k8s.aws/zone-id", "use1-az1"), notChecked + "names zones by id"},
@@ -179,7 +179,7 @@ func TestClasses(t *testing.T) {
 	both := class("a", "") + class("b", "provisioner: ebs.csi.eks.amazonaws.com")
 	cases{
 		"both kinds":     {scene{more: both, change: autoMode(1)}, silent},
-		"only Auto Mode": {scene{more: both, change: autoMode(0)}, "move any volume that exists by snapshot"},
+		"only Auto Mode": {scene{more: both, change: autoMode(0)}, "restore a snapshot of each"},
 		"the class was changed, and its volume was not": {
 			scene{more: class("b", ofAutoMode) + volumeIn("old", "us-east-1a", "data"), change: autoMode(0)},
 			`warning: PersistentVolume "old" would have no node that ebs.csi.aws.com serves`,

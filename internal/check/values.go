@@ -14,7 +14,7 @@ var valuesInvalid = Rule{
 	Why: "Each release of the add-on and of the chart takes its own set of keys, and the add-on takes fewer " +
 		"than the chart. Helm also renders names, selectors and tolerations that the API server then refuses, " +
 		"by which time the default DaemonSet may have let go of the nodes.",
-	Fix: "Correct the key or its type, or move to the release that the finding names.",
+	Fix: advise(restartsDriver.to("Correct the key or its type, or move to the release that the finding names")),
 }
 
 var valuesIgnored = Rule{
@@ -24,7 +24,7 @@ var valuesIgnored = Rule{
 		"daemonset ebs-csi-node -o yaml`.",
 	Why: "The chart drops a limit of 0, lets node's value win over false or empty in an additionalDaemonSets entry, " +
 		"and ignores node.tolerations while tolerateAllTaints is true. Before 2.40 it also ignores misspelled keys.",
-	Fix: "Remove the setting, or move it to where it takes effect.",
+	Fix: advise(restartsNothing.to("Remove the setting"), restartsDriver.to("Move it to where it takes effect")),
 }
 
 // checkValues passes on what the chart's model says under the running rule.
@@ -32,9 +32,16 @@ func checkValues(t *topology.Topology, out *output) {
 	if t.Driver.ValuesUnknown {
 		out.NotChecked(topology.MissingValues)
 	}
+	faults := map[cluster.Object]int{}
 	for _, d := range t.Driver.Diagnostics {
 		if d.Rule == out.rule.ID {
-			out.Report(d.Object, d)
+			faults[d.Object]++
+		}
+	}
+	for _, d := range t.Driver.Diagnostics {
+		if d.Rule == out.rule.ID {
+			d.Fix += " " + advise(restartsDriver.to("Then apply the values"))
+			out.Report(d.Object, d, measured("faults", faults[d.Object]))
 		}
 	}
 	for _, gap := range t.Driver.Gaps {

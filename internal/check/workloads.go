@@ -18,8 +18,13 @@ var workloadDoesNotFit = Rule{
 		"A pod with too many claims, a workload whose claims outnumber the slots of its groups at full size, " +
 		"or pods that a required affinity gathers on one node stay Pending. Fargate mounts no EBS volume at all. " +
 		"Volumes that exist are also counted zone by zone, which gives a warning.",
-	Fix: "Let the groups grow further, use types with more slots, or loosen the affinity.",
+	Fix: advise(
+		addsNodes.to("Let the groups grow further, or add one of a type with more slots"),
+		restartsPods.to("Loosen the affinity"),
+	),
 }
+
+var addLargerGroup = addsNodes.to("Add a group of a type with more slots")
 
 func checkWorkloadFits(t *topology.Topology, out *output) {
 	var bounded, fitting []*topology.Workload
@@ -36,8 +41,9 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 				Message: "would run on Fargate, which cannot mount EBS volumes",
 				Detail: fmt.Sprintf("Fargate profile %q selects its pods, "+
 					"so they would stay Pending whatever other nodes there are.", fargate.Profile.Name),
-				Fix: "Narrow the profile's selectors, or move the workload to another namespace.",
-			})
+				Fix: advise(restartsPods.to("Add a profile whose selectors leave it out, and then delete this one").
+					but("all that this profile runs")),
+			}, only("Fargate"))
 		case capacity.Missing != nil:
 			out.NotChecked(capacity.Missing)
 		case w.VolumesPerPod() > capacity.Largest:
@@ -45,18 +51,20 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 				Message: fmt.Sprintf("would mount %d volumes in one pod, and no node takes more than %d",
 					w.VolumesPerPod(), capacity.Largest),
 				Detail: "The pod would stay Pending.",
-				Fix:    "Use fewer claims, or add a group of a type with more slots.",
-			})
+				Fix:    advise(addLargerGroup),
+			}, measured("volumes too many in a pod", w.VolumesPerPod()-capacity.Largest))
 		case w.Gathered() > capacity.Largest:
 			out.Report(w.Object(), finding{
 				Message: fmt.Sprintf("would gather %d volumes on one node, which takes at most %d",
 					w.Gathered(), capacity.Largest),
 				Detail: "A required affinity or selector ties the pods to one host, " +
 					"so those past its limit stay Pending, however many nodes there are.",
-				Fix: "Make the affinity preferred or zone-wide, or use a type with more slots.",
-			})
+				Fix: advise(addLargerGroup,
+					restartsPods.to("Make the affinity preferred or zone-wide").but("they may part")),
+			}, measured("volumes too many on a node", w.Gathered()-capacity.Largest))
 		case w.OwnVolumes() > capacity.Room:
-			out.Report(w.Object(), lackOfRoom("would need", w.OwnVolumes(), capacity.Room, capacity.Candidates))
+			out.Report(w.Object(), lackOfRoom("would need", w.OwnVolumes(), capacity.Room, capacity.Candidates),
+				measured(tooManyInAll, w.OwnVolumes()-capacity.Room))
 		case capacity.Room < topology.Unbounded:
 			bounded = append(bounded, w)
 			fallthrough
@@ -68,7 +76,7 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 	for _, crowd := range t.Crowds(bounded) {
 		crowding := lackOfRoom("would together need", crowd.Needed, crowd.Room, crowd.Candidates)
 		for _, w := range crowd.Workloads {
-			out.Report(w.Object(), crowding)
+			out.Report(w.Object(), crowding, measured(tooManyInAll, crowd.Needed-crowd.Room))
 			crowded[w] = true
 		}
 	}
@@ -83,10 +91,12 @@ func checkZonesHaveRoom(t *topology.Topology, workloads []*topology.Workload, ou
 			crowd.Needed, crowd.Zone, crowd.Room)
 		f.Detail = "Volumes that exist stay in their zone. " + f.Detail
 		for _, w := range crowd.Workloads {
-			out.Report(w.Object(), f)
+			out.Report(w.Object(), f, measured("volumes too many in "+crowd.Zone, crowd.Needed-crowd.Room))
 		}
 	}
 }
+
+const tooManyInAll = "volumes too many"
 
 func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate) finding {
 	sizes := make([]string, len(candidates))
@@ -96,6 +106,6 @@ func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate)
 	return finding{
 		Message: fmt.Sprintf("%s %d volumes, and the nodes have room for %d", verb, needed, room),
 		Detail:  fmt.Sprintf("That is %s at full size. The remaining pods would stay Pending.", phrase.And(sizes)),
-		Fix:     "Raise the groups' maximum size, or use types with more slots.",
+		Fix:     advise(addsNodes.to("Raise the groups' maximum size"), addLargerGroup),
 	}
 }

@@ -23,8 +23,8 @@ var groupSpansZones = Rule{
 	Symptom: volumeAffinityConflict,
 	Why: "An EBS volume attaches only in its own zone. Auto Scaling, not the autoscaler, picks the zone of a new " +
 		"node, so a pod whose node is gone may get its replacement in the wrong zone, again and again.",
-	Fix: "Use one group for each zone, as ebsk8s_node_pool does. " +
-		"If no pod there mounts a volume, set uses_ebs = false.",
+	Fix: advise(addsNodes.to("Add a group for each zone beside it, and apply").
+		but("only then cordon and drain the old one, and remove it in a later apply")) + orStateless,
 }
 
 func checkGroupSpansZones(t *topology.Topology, out *output) {
@@ -39,9 +39,16 @@ func checkGroupSpansZones(t *topology.Topology, out *output) {
 			Message: "would span " + where,
 			Detail: "A volume attaches only in its own zone, and Auto Scaling picks the zone of each new node. " +
 				"A pod can stay Pending while nodes arrive elsewhere.",
-			Fix: "Use one group for each zone, or set uses_ebs = false (--no-ebs) if no pod there mounts a volume.",
-		})
+		}, spanGrounds(g))
 	}
+}
+
+// spanGrounds counts the zones, whose names differ between source and its plan.
+func spanGrounds(g *topology.Group) Grounds {
+	if g.InEveryZone {
+		return measured("zones", topology.Unbounded)
+	}
+	return measured("zones", len(g.Zones))
 }
 
 var volumeZoneUnserved = Rule{
@@ -50,7 +57,7 @@ var volumeZoneUnserved = Rule{
 	Symptom: volumeAffinityConflict,
 	Why: "A volume stays in the zone where it was made. " +
 		"Once the last group has left that zone, its pod has nowhere to run.",
-	Fix: "Add a group in that zone, or move the volume by restoring a snapshot in a served zone.",
+	Fix: advise(addsNodes.to("Add a group in that zone"), moveVolume),
 }
 
 func checkVolumeZones(t *topology.Topology, out *output) {
@@ -76,7 +83,8 @@ func checkVolumeZones(t *topology.Topology, out *output) {
 	}
 	for _, volume := range stranded {
 		zones := phrase.And(volume.Zones)
-		out.Report(volume.Object(), finding{Message: "would have no node in " + zones, Detail: details[zones]})
+		out.Report(volume.Object(), finding{Message: "would have no node in " + zones, Detail: details[zones]},
+			because("no node in", volume.Zones...))
 	}
 }
 
@@ -87,8 +95,8 @@ var singleInstanceType = Rule{
 		"sufficient m5.large capacity in the Availability Zone you requested",
 	Why: "A pod with a volume cannot move to another zone. If its only group there has one type, " +
 		"one shortage of that type strands it.",
-	Fix: "List a second instance type of the same size. On a managed group that replaces the group, " +
-		"so do it when you make a new one.",
+	Fix: advise(addsNodes.to("Add a group of another type beside it, with the same zone, labels and taints").
+		but("none until they are needed, at a minimum size of 0")),
 }
 
 func checkSingleType(t *topology.Topology, out *output) {
@@ -100,9 +108,10 @@ func checkSingleType(t *topology.Topology, out *output) {
 					"so one shortage would strand their volumes.",
 			}
 			if g.Manager == cluster.Karpenter {
-				f.Fix = "Allow a second instance type in the pool's requirements."
+				f.Fix = advise(restartsNothing.to("Allow a second instance type in the pool's requirements").
+					but("Karpenter may then consolidate onto it"))
 			}
-			out.Judge(g.Object(), t.HangsOnOneType(g), f)
+			out.Judge(g.Object(), t.HangsOnOneType(g), f, because("only", g.Types[0].Name))
 		}
 	}
 }

@@ -24,10 +24,12 @@ func (r Request) FaultsFor(volume Volume) []Fault {
 		j.checkSize(int((volume.Bytes-1)/bytesPerGiB) + 1) // the driver rounds up
 	}
 	if rate, _ := r.number(initializationRate); rate > 0 && !volume.MayHaveSource {
-		j.warn("EC2 takes the class's %s only for a volume from a snapshot.", initializationRate)
+		j.warn("initialization without a snapshot",
+			"EC2 takes the class's %s only for a volume from a snapshot.", initializationRate)
 	}
 	if options := r.formatsWith(); volume.IsBlock && len(options) > 0 && r.Class.NeedsDriver() {
-		j.warn("The driver refuses the class's %s for a raw block device.", phrase.And(options))
+		j.warn("formatting a block device",
+			"The driver refuses the class's %s for a raw block device.", phrase.And(options))
 	}
 	return j.faults
 }
@@ -41,13 +43,14 @@ func (j *judgement) checkSize(gib int) {
 	switch {
 	case !isKnown || ranges.mostGiB == 0:
 	case gib < ranges.leastGiB || gib > ranges.mostGiB:
-		j.warn("It asks for %d GiB, and %s volumes have %d to %d GiB.", gib, name, ranges.leastGiB, ranges.mostGiB)
+		j.warn("size",
+			"It asks for %d GiB, and %s volumes have %d to %d GiB.", gib, name, ranges.leastGiB, ranges.mostGiB)
 	case !hasIOPS || !hasPerGB || asked == 0 || ranges.leastIOPS == 0 || iops > 0 && perGB > 0:
 	case perGB > 0 && j.refusesAsTooFew(asked, ranges) == verdict.Yes:
-		j.warn("Its %d GiB at an iopsPerGB of %d give %d IOPS, and %s needs at least %d.",
+		j.warn("too few IOPS for the size", "Its %d GiB at an iopsPerGB of %d give %d IOPS, and %s needs at least %d.",
 			gib, perGB, asked, name, ranges.leastIOPS)
 	case asked > allowed && ranges.iopsPerGiB*gib < ranges.leastIOPS && j.leavesSmallVolumesUncapped() != verdict.No:
-		j.warnIf(j.leavesSmallVolumesUncapped(),
+		j.warnIf("too many IOPS for the size", j.leavesSmallVolumesUncapped(),
 			"Its %d GiB allow %d IOPS, not %d. Drivers before %s do not lower the IOPS of so small a volume.",
 			gib, allowed, asked, release.DriverCapsSmallVolumes.Since())
 	default:
@@ -65,6 +68,7 @@ func (j *judgement) checkThroughputAt(gib, iops int, ranges volumeType) {
 	fixed, _ := j.number("iops")
 	needed := throughput * iopsPerMiB
 	if throughput <= ranges.mostThroughput && needed > iops && (fixed == 0 || fixed >= needed) {
-		j.warn("Its %d GiB get %d IOPS, and a throughput of %d MiB/s needs %d.", gib, iops, throughput, needed)
+		j.warn("throughput for the size",
+			"Its %d GiB get %d IOPS, and a throughput of %d MiB/s needs %d.", gib, iops, throughput, needed)
 	}
 }

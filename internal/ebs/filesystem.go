@@ -59,26 +59,27 @@ func (j *judgement) checkFileSystem() {
 	exists := slices.Contains(fileSystems, fileSystem)
 	switch {
 	case fileSystem == "ext2":
-		j.warnIf(j.driverDoes(release.DriverMakesExt2).Not(), "This driver no longer makes ext2; use ext4.")
+		j.warnIf("file system", j.driverDoes(release.DriverMakesExt2).Not(),
+			"This driver no longer makes ext2; use ext4.")
 	case !exists && fileSystem != "" && !cluster.IsUnknown(fileSystem) && !j.doubtName("file system", fileSystem):
-		j.warn("The driver cannot make the file system %q, only ext3, ext4, xfs and ntfs.", fileSystem)
+		j.warn("file system", "The driver cannot make the file system %q, only ext3, ext4, xfs and ntfs.", fileSystem)
 	}
 	_, hasPrefixed := j.Class.Parameters[fileSystemKey]
 	if _, hasOld := j.lookup("fsType"); hasOld && hasPrefixed && j.Class.Provisioner == cluster.DriverProvisioner {
-		j.warn("The provisioner takes fsType or %s, not both.", fileSystemKey)
+		j.warn("two file systems", "The provisioner takes fsType or %s, not both.", fileSystemKey)
 	}
 	inForce := j.formatsWith()
 	for _, option := range formatOptions {
 		switch value := j.text(option.name); {
 		case !slices.Contains(inForce, option.name):
 		case !alphanumeric.MatchString(value):
-			j.warn("Parameter %s takes only letters and digits, not %q.", option.name, value)
+			j.warn("value of "+option.name, "Parameter %s takes only letters and digits, not %q.", option.name, value)
 		case exists && !slices.Contains(option.fileSystems, fileSystem):
-			j.warn("Parameter %s cannot be used with %s.", option.name, fileSystem)
+			j.warn("file system for "+option.name, "Parameter %s cannot be used with %s.", option.name, fileSystem)
 		}
 	}
 	bigAlloc := j.text("ext4BigAlloc")
 	if slices.Contains(inForce, "ext4ClusterSize") && bigAlloc != "true" && !cluster.IsUnknown(bigAlloc) {
-		j.warn(`Parameter ext4ClusterSize needs ext4BigAlloc set to "true".`)
+		j.warn("ext4ClusterSize alone", `Parameter ext4ClusterSize needs ext4BigAlloc set to "true".`)
 	}
 }

@@ -27,16 +27,17 @@ func (j *judgement) checkKeys() {
 		case cluster.IsUnknown(key), strings.HasPrefix(key, tagPrefix), provisionerKeys.MatchString(key):
 		case isZone && j.Class.Provisioner == cluster.InTreeProvisioner:
 			if len(j.Class.AllowedTopologies) > 0 {
-				j.warn("Kubernetes takes %s or allowedTopologies, not both.", key)
+				j.warn("key "+key, "Kubernetes takes %s or allowedTopologies, not both.", key)
 			}
 		case strings.HasPrefix(key, provisionerPrefix):
-			j.warn("The provisioner rejects the parameter %q.%s", key, phrase.DidYouMean(key, []string{fileSystemKey}))
+			j.warn("key "+key,
+				"The provisioner rejects the parameter %q.%s", key, phrase.DidYouMean(key, []string{fileSystemKey}))
 		case at >= 0:
 			if takers := release.ClassParameters[classKeys[at]]; j.driverDoes(takers) == verdict.No {
-				j.refuse("Parameter %s needs driver %s or later.", key, takers.Since())
+				j.refuse("key "+key, "Parameter %s needs driver %s or later.", key, takers.Since())
 			}
 		case !j.doubtName("parameter", key):
-			j.refuse("The driver rejects the parameter %q.%s", key, phrase.DidYouMean(key, classKeys))
+			j.refuse("key "+key, "The driver rejects the parameter %q.%s", key, phrase.DidYouMean(key, classKeys))
 		}
 	}
 }
@@ -48,7 +49,7 @@ func (j *judgement) checkAttributeKeys() {
 	for _, key := range slices.Sorted(maps.Keys(j.Attributes)) {
 		isTaken := slices.Contains(attributeKeys, key) || strings.HasPrefix(key, tagPrefix)
 		if !isTaken && !cluster.IsUnknown(key) && !j.doubtName("attribute", key) {
-			j.warnIf(j.driverDoes(release.DriverChecksAttributeKeys),
+			j.warnIf("attribute "+key, j.driverDoes(release.DriverChecksAttributeKeys),
 				"The driver makes no volume with the attribute %q.%s", key, phrase.DidYouMean(key, attributeKeys))
 		}
 	}

@@ -23,9 +23,9 @@ func (j *judgement) checkNumbers() {
 		_, isNumber := j.number(name)
 		switch {
 		case isSet && value == "":
-			j.warn("Parameter %s is empty, which the driver cannot read as a number.", name)
+			j.warn("value of "+name, "Parameter %s is empty, which the driver cannot read as a number.", name)
 		case !isNumber && !cluster.IsUnknown(value):
-			j.refuse("Parameter %s must be a whole number, not %q.", name, value)
+			j.refuse("value of "+name, "Parameter %s must be a whole number, not %q.", name, value)
 		}
 	}
 }
@@ -36,17 +36,17 @@ func (j *judgement) checkIOPS() {
 	perGB, hasPerGB := j.number("iopsPerGB")
 	switch {
 	case iops > 0 && perGB > 0:
-		j.refuse("The driver takes iops or iopsPerGB, not both.")
+		j.refuse("iops and iopsPerGB", "The driver takes iops or iopsPerGB, not both.")
 	case !isKnown || !hasIOPS || !hasPerGB:
 	case ranges.needsIOPS && j.text("iops")+j.text("iopsPerGB") == "":
-		j.refuse("Type %s needs iops or iopsPerGB.", name)
+		j.refuse("too few IOPS", "Type %s needs iops or iopsPerGB.", name)
 	case ranges.needsIOPS && iops+perGB == 0:
-		j.warn("Type %s needs more than 0 IOPS.", name)
+		j.warn("too few IOPS", "Type %s needs more than 0 IOPS.", name)
 	case ranges.leastIOPS == 0 && iops+perGB > 0:
-		j.warnIf(j.driverDoes(release.DriverPassesAnyIOPS),
+		j.warnIf("IOPS for the type", j.driverDoes(release.DriverPassesAnyIOPS),
 			"Type %s takes no IOPS. This driver passes them on, and EC2 refuses them.", name)
 	case iops > 0:
-		j.warnIf(j.refusesAsTooFew(iops, ranges),
+		j.warnIf("too few IOPS", j.refusesAsTooFew(iops, ranges),
 			"Type %s needs at least %d IOPS, not %d.", name, ranges.leastIOPS, iops)
 	}
 }
@@ -76,21 +76,22 @@ func (j *judgement) checkThroughput() {
 	switch {
 	case !isKnown || throughput == 0:
 	case !ranges.takesThroughput:
-		j.warnIf(j.driverDoes(release.DriverPassesAnyThroughput),
+		j.warnIf("throughput for the type", j.driverDoes(release.DriverPassesAnyThroughput),
 			"Type %s takes no throughput. This driver passes it on, and EC2 refuses it.", name)
 	case ranges.mostThroughput == 0:
 	case throughput < leastThroughput || throughput > ranges.mostThroughput:
-		j.warn("Type %s takes a throughput of %d to %d MiB/s, not %d.",
+		j.warn("throughput for the type", "Type %s takes a throughput of %d to %d MiB/s, not %d.",
 			name, leastThroughput, ranges.mostThroughput, throughput)
 	case hasIOPS && j.text("iopsPerGB") == "" && throughput*iopsPerMiB > max(iops, ranges.leastIOPS):
-		j.warn("A throughput of %d MiB/s needs iops of at least %d.", throughput, throughput*iopsPerMiB)
+		j.warn("throughput for the IOPS",
+			"A throughput of %d MiB/s needs iops of at least %d.", throughput, throughput*iopsPerMiB)
 	}
 }
 
 func (j *judgement) checkInitializationRate() {
 	rate, _ := j.number(initializationRate)
 	if rate > 0 && (rate < leastInitializationRate || rate > mostInitializationRate) {
-		j.warn("Parameter %s must be %d to %d, not %d.",
+		j.warn("value of "+initializationRate, "Parameter %s must be %d to %d, not %d.",
 			initializationRate, leastInitializationRate, mostInitializationRate, rate)
 	}
 }

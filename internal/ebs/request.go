@@ -28,7 +28,9 @@ type Request struct {
 type Fault struct {
 	// Sentence says what is wrong.
 	Sentence string
-	Level    cluster.Level
+	// Ground names the fault without its values. Baselines store it, so it never changes.
+	Ground string
+	Level  cluster.Level
 	// Doubt is set where the request may yet succeed, and says what that depends on.
 	Doubt Doubt
 }
@@ -51,15 +53,17 @@ type judgement struct {
 	faults []Fault
 }
 
-func (j *judgement) refuse(format string, args ...any) {
-	j.faults = append(j.faults, Fault{Sentence: fmt.Sprintf(format, args...), Level: cluster.Error})
+func (j *judgement) refuse(ground, format string, args ...any) {
+	j.faults = append(j.faults, Fault{Sentence: fmt.Sprintf(format, args...), Ground: ground, Level: cluster.Error})
 }
 
-func (j *judgement) warn(format string, args ...any) { j.warnIf(verdict.Yes, format, args...) }
+func (j *judgement) warn(ground, format string, args ...any) {
+	j.warnIf(ground, verdict.Yes, format, args...)
+}
 
 // warnIf records a fault that depends on the driver's release.
-func (j *judgement) warnIf(applies verdict.Verdict, format string, args ...any) {
-	fault := Fault{Sentence: fmt.Sprintf(format, args...), Level: cluster.Warning}
+func (j *judgement) warnIf(ground string, applies verdict.Verdict, format string, args ...any) {
+	fault := Fault{Sentence: fmt.Sprintf(format, args...), Ground: ground, Level: cluster.Warning}
 	if applies == verdict.Maybe {
 		fault.Doubt = UnknownDriver
 	}

@@ -41,22 +41,23 @@ func (j *judgement) checkTag(name, tag string) {
 	switch {
 	case cluster.IsUnknown(key):
 	case !hasValue:
-		j.warn("Parameter %s must have the form key=value.", name)
+		j.warn("value of "+name, "Parameter %s must have the form key=value.", name)
 	case j.SkipsInvalidTags:
 	case key == "" || utf8.RuneCountInString(key) > maxTagKey:
-		j.warn("The tag in %s needs a key of 1 to %d characters.", name, maxTagKey)
+		j.warn("value of "+name, "The tag in %s needs a key of 1 to %d characters.", name, maxTagKey)
 	case strings.HasPrefix(strings.ToLower(key), "aws:"):
-		j.warn("The tag in %s begins with aws:, which EC2 reserves.", name)
+		j.warn("value of "+name, "The tag in %s begins with aws:, which EC2 reserves.", name)
 	case !j.Class.NeedsDriver():
 	case slices.Contains(reservedTags, key) || strings.HasPrefix(key, "kubernetes.io"):
-		j.warn("The driver reserves the tag %q in %s.", key, name)
+		j.warn("value of "+name, "The driver reserves the tag %q in %s.", key, name)
 	case strings.HasPrefix(key, cluster.DriverProvisioner+"/"):
-		j.warnIf(j.driverDoes(release.DriverReservesItsTagPrefix), "The driver reserves the tag %q in %s.", key, name)
+		j.warnIf("value of "+name, j.driverDoes(release.DriverReservesItsTagPrefix),
+			"The driver reserves the tag %q in %s.", key, name)
 	case cluster.IsUnknown(value):
 	case strings.Contains(value, "{{"):
 		j.checkTemplate(name, value)
 	case utf8.RuneCountInString(value) > maxTagValue:
-		j.warn("The tag in %s has a value of more than %d characters.", name, maxTagValue)
+		j.warn("value of "+name, "The tag in %s has a value of more than %d characters.", name, maxTagValue)
 	}
 }
 
@@ -65,12 +66,12 @@ func (j *judgement) checkTemplate(name, value string) {
 	tree := parse.New(name)
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(value, "", "", map[string]*parse.Tree{}); err != nil {
-		j.warn("The tag in %s is not a valid template.", name)
+		j.warn("value of "+name, "The tag in %s is not a valid template.", name)
 		return
 	}
 	for _, match := range templateField.FindAllStringSubmatch(value, -1) {
 		if meant, isNear := phrase.NearMiss(match[1], templateFields); isNear {
-			j.warn("The tag in %s names .%s, which the driver spells .%s.", name, match[1], meant)
+			j.warn("value of "+name, "The tag in %s names .%s, which the driver spells .%s.", name, match[1], meant)
 		}
 	}
 }

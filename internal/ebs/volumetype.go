@@ -62,17 +62,19 @@ func (j *judgement) checkType() {
 	case cluster.IsUnknown(name):
 	case !exists && j.doubtName("volume type", name):
 	case !exists:
-		j.refuse("%q is not a volume type.%s", name, phrase.DidYouMean(name, usualTypes()))
+		j.refuse("type", "%q is not a volume type.%s", name, phrase.DidYouMean(name, usualTypes()))
 	case name != written:
-		j.warnIf(j.driverDoes(release.DriverChecksVolumeType), "This driver takes "+
+		j.warnIf("type", j.driverDoes(release.DriverChecksVolumeType), "This driver takes "+
 			"the type only in lower case: %s.", name)
 	case strings.HasPrefix(name, "sb") && j.Class.NeedsDriver():
-		j.warnIf(j.driverDoes(release.DriverMakesSnowVolumes).Not(), "This driver no longer makes %s volumes.", name)
+		j.warnIf("type", j.driverDoes(release.DriverMakesSnowVolumes).Not(),
+			"This driver no longer makes %s volumes.", name)
 	case strings.HasSuffix(name, "a") && j.driverDoes(release.DriverChecksVolumeType) == verdict.Yes:
-		j.refuse("Type %s needs driver %s or later.", name, release.DriverKnowsTypesEndingInA.Since())
+		j.refuse("type", "Type %s needs driver %s or later.", name, release.DriverKnowsTypesEndingInA.Since())
 	}
 	if j.isTrue("blockExpress") && exists && name != "io2" {
-		j.warnIf(j.driverDoes(release.DriverChecksBlockExpress), "Parameter blockExpress needs type io2.")
+		j.warnIf("blockExpress for the type", j.driverDoes(release.DriverChecksBlockExpress),
+			"Parameter blockExpress needs type io2.")
 	}
 }
 

@@ -87,9 +87,9 @@ func (t *Topology) runsLabeler() Answer {
 	return certain(controller.RunsLabeler).unless(t.Driver.lacksController())
 }
 
-// HopsNeeded is the hop limit at which pods are sure to reach instance metadata.
+// hopsNeeded is the hop limit at which pods are sure to reach instance metadata.
 // An overlay network can add a hop: Cilium's does (cilium/cilium#25232).
-func (t *Topology) HopsNeeded() int {
+func (t *Topology) hopsNeeded() int {
 	if t.Cluster.Network.CNI == attach.Overlay || t.Cluster.NetworkUnknown {
 		return 3
 	}
@@ -105,7 +105,7 @@ func (t *Topology) reachesIMDS(g *Group, hostNetwork bool) Answer {
 		return yes
 	case g.Unknown.Has(cluster.Metadata):
 		return maybe(g.Lacks(cluster.Metadata))
-	case g.HopLimit >= t.HopsNeeded():
+	case g.HopLimit >= t.hopsNeeded():
 		return yes
 	case g.HopLimit <= 1:
 		return no
@@ -113,7 +113,8 @@ func (t *Topology) reachesIMDS(g *Group, hostNetwork bool) Answer {
 		return maybe(missingNetwork)
 	}
 	return maybe(MissingFor(g.Object(), "behind an overlay network, "+
-		"a hop limit of 2 may not let pods reach instance metadata. Set it to 3, or run the plugin with hostNetwork."))
+		"a hop limit of 2 may not let pods reach instance metadata. Run the plugin with hostNetwork, which only "+
+		"restarts it."))
 }
 
 // RefusedSource returns the first name among the plugin's metadata sources on which the driver's release exits.

@@ -1,3 +1,4 @@
+# Applied at once, this replaces the claim. Do that only while it is Pending, as it then holds no data.
 resource "ebsk8s_cluster_check" "this" {
   kubernetes_version = "1.33"
   addon_version      = "v1.64.0-eksbuild.1"

@@ -1,3 +1,4 @@
+# Applied at once, this replaces the class: delete it and make it again. Its volumes stay as they are.
 resource "ebsk8s_cluster_check" "this" {
   kubernetes_version = "1.33"
   addon_version      = "v1.64.0-eksbuild.1"

@@ -1,6 +1,7 @@
 resource "ebsk8s_csi_addon" "this" {
   kubernetes_version = "1.33"
-  karpenter_version  = "1.14.0"
+  karpenter_version  = "1.8.0"
+  limit_strategy     = "reserved"
 
   node_group {
     name           = "apps"

@@ -1,3 +1,4 @@
+# Applied at once, this replaces any nodes that the pool has, as Karpenter takes them for drifted.
 resource "ebsk8s_cluster_check" "this" {
   kubernetes_version = "1.33"
   karpenter_version  = "1.8.0"

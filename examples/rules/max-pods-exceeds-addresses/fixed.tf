@@ -3,8 +3,7 @@ resource "ebsk8s_cluster_check" "this" {
   addon_version      = "v1.64.0-eksbuild.1"
 
   network {
-    max_enis          = 2
-    prefix_delegation = true
+    max_enis = 4 # on these types, network interfaces take no slots from volumes
   }
 
   node_group {

@@ -1,12 +1,21 @@
+# Applied at once, this destroys the group "db". So first add these two beside it, apply, and drain "db".
 resource "ebsk8s_cluster_check" "this" {
   kubernetes_version = "1.33"
   addon_version      = "v1.64.0-eksbuild.1"
 
   node_group {
-    name           = "db"
+    name           = "db-xlarge"
     instance_types = ["m7i.xlarge", "m7a.xlarge"]
     zones          = ["us-east-1a"]
     min_size       = 1
+    max_size       = 3
+  }
+
+  node_group {
+    name           = "db-4xlarge"
+    instance_types = ["m7i.4xlarge", "m7a.4xlarge"]
+    zones          = ["us-east-1a"]
+    min_size       = 0
     max_size       = 3
   }
 }

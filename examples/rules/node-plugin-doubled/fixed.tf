@@ -10,6 +10,8 @@ resource "ebsk8s_cluster_check" "this" {
             nodeSelectorTerms:
               - matchExpressions:
                   - { key: node.kubernetes.io/instance-type, operator: NotIn, values: [m7i.xlarge] }
+                  # This list replaces the chart's, so it repeats the chart's own term.
+                  - { key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, auto, hybrid] }
     additionalDaemonSets:
       db:
         volumeAttachLimit: 30

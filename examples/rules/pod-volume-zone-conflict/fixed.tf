@@ -50,8 +50,17 @@ resource "ebsk8s_cluster_check" "this" {
     name           = "spare"
     instance_types = ["m7i.xlarge", "m7a.xlarge"]
     zones          = ["us-east-1b"]
-    labels         = { pool = "apps" }
+    labels         = { pool = "batch" }
     min_size       = 2
+    max_size       = 4
+  }
+
+  node_group {
+    name           = "apps-b"
+    instance_types = ["m7i.xlarge", "m7a.xlarge"]
+    zones          = ["us-east-1b"]
+    labels         = { pool = "apps" }
+    min_size       = 1
     max_size       = 4
   }
 }

@@ -4,9 +4,17 @@ resource "ebsk8s_cluster_check" "this" {
 
   node_group {
     name           = "db"
-    instance_types = ["m7i.xlarge", "m7a.xlarge"]
+    instance_types = ["m7i.xlarge"]
     zones          = ["us-east-1a"]
     min_size       = 1
+    max_size       = 3
+  }
+
+  node_group {
+    name           = "db-spare"
+    instance_types = ["m7a.xlarge"]
+    zones          = ["us-east-1a"]
+    min_size       = 0
     max_size       = 3
   }
 }

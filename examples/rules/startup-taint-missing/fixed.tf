@@ -22,6 +22,7 @@ resource "ebsk8s_cluster_check" "this" {
   EOT
   ]
 
+  # Tell Cluster Autoscaler of the taint first. Restart the plugin right after the apply, or running nodes keep it.
   node_group {
     name           = "db"
     instance_types = ["m7i.xlarge", "m7a.xlarge"]

@@ -1,3 +1,5 @@
+# Applied at once, this replaces the pool's group. If that has nodes, add this pool beside it under another name,
+# apply, drain the old one, and remove it in a later apply.
 provider "ebsk8s" {
   aws {
     region = "us-east-1"

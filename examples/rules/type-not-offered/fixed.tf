@@ -1,3 +1,4 @@
+# Applied at once, this destroys the group in us-east-1e, which could never get a node.
 provider "ebsk8s" {
   aws {
     region = "us-east-1"
@@ -7,5 +8,5 @@ provider "ebsk8s" {
 resource "ebsk8s_node_pool" "db" {
   name           = "db"
   instance_types = ["m7i.xlarge"]
-  zones          = ["us-east-1a", "us-east-1b"]
+  zones          = ["us-east-1a"]
 }

@@ -1,4 +1,4 @@
-# With no node, the group costs nothing until a pod needs it.
+# Both groups stay. At a minimum of 0, the autoscaler drains and removes a node that no pod needs.
 resource "aws_eks_node_group" "db" {
   for_each = toset(["us-east-1a", "us-east-1b"])
 
@@ -10,7 +10,7 @@ resource "aws_eks_node_group" "db" {
 
   scaling_config {
     min_size     = 0
-    desired_size = 0
+    desired_size = 1
     max_size     = 3
   }
 }

@@ -24,6 +24,7 @@ type index struct {
 	Sections []*section
 	Rules    []check.Rule
 	Notices  []diagnostic.Notice
+	Costs    []check.Cost
 }
 
 func main() {
@@ -33,7 +34,8 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	if err := write("rules.md", indexPage, index{bySymptom(check.Rules), check.Rules, diagnostic.Notices}); err != nil {
+	all := index{bySymptom(check.Rules), check.Rules, diagnostic.Notices, check.Costs}
+	if err := write("rules.md", indexPage, all); err != nil {
 		log.Fatal(err)
 	}
 }

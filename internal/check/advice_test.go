@@ -1,0 +1,127 @@
+package check_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+)
+
+// unpriced lists the rules whose cures have no cost yet. No rule may join it.
+var unpriced = []string{"zone-abandoned", "driver-removed"}
+
+const (
+	mostCures  = 3
+	longestFix = 450
+)
+
+// hazards gives, for steps that are known to disrupt, words that their cost must have.
+var hazards = map[string]string{
+	`hop limit`:            `replaces the nodes; every pod can then use the node's role`,
+	`hostNetwork`:          `the node's role`,
+	`startupTaints`:        `replaces the nodes`,
+	`max pods`:             `replaces the nodes`,
+	`Upgrade Karpenter`:    `can replace the nodes`,
+	`AMI type|AL2023`:      `needs a new group`,
+	`prefix delegation`:    `needs a new group`,
+	`subnets_by_zone`:      `needs a new group`,
+	`group for each zone`:  `remove it in a later apply`,
+	`restore a snapshot`:   `copies data`,
+	`claim of its own`:     `copies data`,
+	`storageClassName`:     `needs a new claim`,
+	`ask for ReadWrite`:    `needs a new claim`,
+	`volumeBindingMode`:    `recreates the class`,
+	`Recreate`:             `outage`,
+	`delete .*(claim|set)`: `delete none that is Bound`,
+}
+
+var pricedCure = func() *regexp.Regexp {
+	labels := make([]string, len(check.Costs))
+	for i, cost := range check.Costs {
+		labels[i] = regexp.QuoteMeta(cost.Label)
+	}
+	return regexp.MustCompile(`(.+?) \(((` + strings.Join(labels, "|") + `)(?:; [^()]+)?)\)\.`)
+}()
+
+// faultOfAdvice says how a Fix fails its reader, or gives "".
+func faultOfAdvice(fix string) string {
+	cures := pricedCure.FindAllStringSubmatch(fix, -1)
+	rest := pricedCure.ReplaceAllString(fix, "")
+	switch {
+	case len(cures) == 0, rest != "" && !strings.HasPrefix(rest, " If "):
+		return "has a cure without a cost; word it with advise"
+	case len(cures) > mostCures, len(fix) > longestFix:
+		return "is too long"
+	}
+	least := 0
+	for _, cure := range cures {
+		step, price, label := cure[1], cure[2], cure[3]
+		rank := slices.IndexFunc(check.Costs, func(c check.Cost) bool { return c.Label == label })
+		if rank < least {
+			return "does not lead with the cure that costs least"
+		}
+		least = rank
+		for hazard, words := range hazards {
+			if regexp.MustCompile(`(?i)`+hazard).MatchString(step) && !strings.Contains(price, words) {
+				return fmt.Sprintf("understates a cost, which must say %q", words)
+			}
+		}
+	}
+	return ""
+}
+
+// demandAdviceAndGrounds is asked of every case of every rule's table.
+func demandAdviceAndGrounds(t *testing.T, found check.Report) {
+	t.Helper()
+	for _, d := range found.Findings {
+		if slices.Contains(unpriced, d.Rule) {
+			continue
+		}
+		if fault := faultOfAdvice(d.Fix); fault != "" {
+			t.Errorf("the advice of %s %s: %s", d.Rule, fault, d.Fix)
+		}
+		if _, isUnnamed := found.Grounds[d][""]; isUnnamed || len(found.Grounds[d]) == 0 {
+			t.Errorf("%s gives no grounds, so a baseline would hide a worse finding: %s", d.Rule, d.Message)
+		}
+	}
+}
+
+func TestEveryRuleGivesTheCostOfEachCure(t *testing.T) {
+	for _, rule := range check.Rules {
+		if fault := faultOfAdvice(rule.Fix); fault != "" && !slices.Contains(unpriced, rule.ID) {
+			t.Errorf("the advice of %s %s: %s", rule.ID, fault, rule.Fix)
+		}
+	}
+}
+
+func TestHarmfulAdviceIsRefused(t *testing.T) {
+	for fix, want := range map[string]string{
+		"Set a limit.": "without a cost",
+		"Set a limit (restarts the plugin). Simpler here: raise the hop limit to 2.": "without a cost",
+		"Add a group (adds nodes). Or set a limit (restarts the plugin).":            "does not lead",
+		"Raise the hop limit (replaces the nodes).":                                  "understates",
+		"Add the taint to startupTaints (restarts nothing).":                         "understates",
+		"Delete the claim (restarts the pods).":                                      "understates",
+		strings.Repeat("Wait (restarts nothing). ", 3) + "Wait (restarts nothing).":  "too long",
+	} {
+		if got := faultOfAdvice(fix); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", fix, got, want)
+		}
+	}
+}
+
+func TestAdviceDoesNotCauseAnotherFault(t *testing.T) {
+	const blind = large + ", disablePodIMDS: true"
+	cases{
+		"no limit beside a reserve": {
+			scene{group: large, values: "node: {reservedVolumeAttachments: 2}"},
+			"to 19, and remove every reservedVolumeAttachments",
+		},
+		"no tiny limit for a wide pool": {scene{more: nodePool("")}, "more. Pass your values through ebsk8s_csi_addon"},
+		"the host's network is enough":  {scene{kubernetes: "1.34", group: blind, values: "node: {hostNetwork: true}"}, silent},
+		"the limit is enough":           {scene{group: blind, values: "node: {volumeAttachLimit: 19}"}, silent},
+	}.judge(t, "attach-count-drifts")
+}

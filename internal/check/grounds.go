@@ -1,0 +1,69 @@
+package check
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+)
+
+// Grounds names each reason for a finding, with its size: how far it is past what is safe, or 1 where it has no
+// measure. A baseline stores them to tell a finding that has grown from one that it holds. So a name must outlast
+// any rewording, must stay as it is when the fault lessens, and must hold no value that may be a secret.
+type Grounds map[string]int
+
+// Add takes in other grounds. Of two sizes the greater stays.
+func (g Grounds) Add(others Grounds) {
+	for name, size := range others {
+		g[name] = max(g[name], size)
+	}
+}
+
+// because returns a ground without a measure for each name.
+func because[S ~string](kind string, names ...S) Grounds {
+	grounds := Grounds{}
+	for _, name := range names {
+		grounds[kind+" "+cluster.WithoutPlaceholderTags(string(name))] = 1
+	}
+	return grounds
+}
+
+// only returns one ground without a measure.
+func only(name string) Grounds { return measured(name, 1) }
+
+func measured(name string, size int) Grounds {
+	return Grounds{cluster.WithoutPlaceholderTags(name): max(size, 1)}
+}
+
+// typeGround names a node's type. A Karpenter pool has hundreds, and more with each catalog, so it names the family.
+func typeGround(n *topology.Node) string {
+	if n.Group.Manager == cluster.Karpenter {
+		return n.Type.Family()
+	}
+	return n.Type.Name
+}
+
+func becauseOfTypes(kind string, nodes []*topology.Node) Grounds {
+	names := make([]string, len(nodes))
+	for i, n := range nodes {
+		names[i] = typeGround(n)
+	}
+	return because(kind, names...)
+}
+
+func becauseOfTaints(taints []corev1.Taint) Grounds {
+	keys := make([]string, len(taints))
+	for i, taint := range taints {
+		keys[i] = taint.Key
+	}
+	return because("taint", keys...)
+}
+
+// excesses gives for each type how many volumes too many it advertises.
+func excesses(faulty []topology.Running, excess func(topology.Running) int) Grounds {
+	grounds := Grounds{}
+	for _, r := range faulty {
+		grounds.Add(measured("volumes too many on "+typeGround(r.Node), excess(r)))
+	}
+	return grounds
+}
