@@ -139,7 +139,7 @@ func TestBadBaselines(t *testing.T) {
 		`b.json:6: There is no key "severty". Did you mean severity?`:                    {"severity", "severty"},
 		"b.json:6: The severity must be":                                                 {"warning", "high"},
 		"b.json:10: The fingerprint must be":                                             {`"fingerprint": "`, `"fingerprint": "x`},
-		"b.json: This release cannot read this format":                                   {": 1", ": 2"},
+		"b.json: This release cannot read this format":                                   {": 2", ": 3"},
 		"b.json:": {"    {", "<<<<<<< HEAD\n    {"},
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -2,22 +2,11 @@ package accept
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
-)
-
-const (
-	baselineKey    = "ebsk8s_baseline"
-	baselineFormat = "1"
 )
 
 // Record is one rule's finding on one object. It has no line and no message, so that edits leave it as it is.
@@ -25,137 +14,140 @@ type Record struct {
 	Rule     string        `json:"rule"`
 	Severity cluster.Level `json:"severity"`
 	Cluster  string        `json:"cluster,omitempty"`
-	Variant  string        `json:"variant,omitempty"`
 	// Object is for whoever reviews the file.
-	Object      string `json:"object"`
-	File        string `json:"file,omitempty"`
+	Object string `json:"object"`
+	Site
 	Fingerprint string `json:"fingerprint"`
+	// Grounds is nil in a record of format 1, which therefore stands for any.
+	Grounds check.Grounds `json:"grounds"`
+
+	// FirstFingerprint and FirstFile are what format 1 has for today's finding. It took the root for a part of the
+	// cluster's name, and outside a repository it counted paths from the working directory.
+	FirstFingerprint string `json:"-"`
+	FirstFile        string `json:"-"`
 }
 
 // Baseline is the findings of some earlier day.
 type Baseline []Record
 
-var (
-	severities  = []cluster.Level{cluster.Note, cluster.Warning, cluster.Error}
-	recordKeys  = []string{"rule", "severity", "cluster", "variant", "object", "file", "fingerprint"}
-	fingerprint = regexp.MustCompile(`^[0-9a-f]{32}$`)
-)
+var severities = []cluster.Level{cluster.Note, cluster.Warning, cluster.Error}
 
 func weight(r Record) int { return slices.Index(severities, r.Severity) }
 
-func compareRecords(a, b Record) int {
+func compareSites(a, b Record) int {
 	return cmp.Or(
 		cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.Rule, b.Rule),
-		cmp.Compare(a.Object, b.Object), cmp.Compare(a.File, b.File), cmp.Compare(a.Fingerprint, b.Fingerprint),
-		cmp.Compare(weight(b), weight(a)),
+		cmp.Compare(a.Object, b.Object), a.Site.compare(b.Site), cmp.Compare(a.Fingerprint, b.Fingerprint),
 	)
 }
 
-// site is what tells apart the records of one fingerprint, as of one name in two overlays.
-type site struct{ fingerprint, variant, file string }
+func compareRecords(a, b Record) int {
+	return cmp.Or(compareSites(a, b), cmp.Compare(weight(b), weight(a)))
+}
 
-func (r Record) site() site { return site{r.Fingerprint, r.Variant, r.File} }
-
-// NewBaseline keeps the worst record of each site, in an order that makes for small differences.
+// NewBaseline has one record for each site and severity, in an order that makes for small differences.
 func NewBaseline(records []Record) Baseline {
-	sorted := slices.SortedFunc(slices.Values(records), compareRecords)
-	return slices.CompactFunc(sorted, func(a, b Record) bool { return a.site() == b.site() })
-}
-
-// Compare tells which of today's findings the baseline holds, and returns its records that are left over.
-// A finding is new if it has become more severe, or if its fingerprint is now at more sites than it was.
-func (b Baseline) Compare(today []Record) (isKnown []bool, gone Baseline) {
-	matched := map[site]Record{}
-	for _, r := range today {
-		matched[r.site()] = Record{}
-	}
-	spare := map[string]Baseline{}
-	for _, r := range b {
-		if _, stays := matched[r.site()]; stays {
-			matched[r.site()] = r
-		} else {
-			spare[r.Fingerprint] = append(spare[r.Fingerprint], r)
-		}
-	}
-	for _, r := range NewBaseline(today) {
-		if moved := spare[r.Fingerprint]; matched[r.site()] == (Record{}) && len(moved) > 0 {
-			matched[r.site()] = moved[0]
-			spare[r.Fingerprint] = moved[1:]
-		}
-	}
-	for _, r := range today {
-		isKnown = append(isKnown, weight(r) <= weight(matched[r.site()]))
-	}
-	for _, records := range spare {
-		gone = append(gone, records...)
-	}
-	return isKnown, NewBaseline(gone)
-}
-
-// Encode returns the text of a baseline's file.
-func (b Baseline) Encode() []byte {
-	file := map[string]any{baselineKey: json.Number(baselineFormat), "findings": append(Baseline{}, b...)}
-	text, _ := json.MarshalIndent(file, "", "  ") // it holds only text
-	return append(text, '\n')
-}
-
-// IsBaseline tells whether a text is a baseline, however damaged.
-func IsBaseline(text string) bool { return strings.Contains(text, `"`+baselineKey+`"`) }
-
-// ParseBaseline reads what Encode wrote, and what a person has since made of it.
-func ParseBaseline(place cluster.Place, text string) (Baseline, error) {
-	documents, err := yamldoc.Parse(text)
-	switch {
-	case err != nil:
-		return nil, place.Fault(err)
-	case len(documents) != 1 || documents[0].At(baselineKey) == nil:
-		return nil, place.Fault(errors.New("This is no baseline. Make one with --write-baseline."))
-	case documents[0].TextAt(baselineKey) != baselineFormat:
-		return nil, place.Fault(errors.New("This release cannot read this format. Upgrade, or write it again."))
-	}
-	if err := knownKeys(place, documents[0], []string{baselineKey, "findings"}); err != nil {
-		return nil, err
-	}
-	findings := documents[0].At("findings")
-	if findings == nil || findings.Kind != yamldoc.List {
-		return nil, place.Fault(errors.New("A baseline needs a list of findings."))
-	}
 	var b Baseline
-	for _, item := range findings.Items {
-		r, err := parseRecord(place, item)
-		if err != nil {
-			return nil, err
+	for _, r := range slices.SortedFunc(slices.Values(records), compareRecords) {
+		last := len(b) - 1
+		if last < 0 || compareRecords(b[last], r) != 0 {
+			r.Grounds = maps.Clone(r.Grounds)
+			b = append(b, r)
+		} else if b[last].Grounds != nil {
+			b[last].Grounds.Add(r.Grounds)
 		}
-		b = append(b, r)
 	}
-	return NewBaseline(b), nil
+	return b
 }
 
-func parseRecord(place cluster.Place, item *yamldoc.Node) (r Record, err error) {
-	if err := cmp.Or(knownKeys(place, item, recordKeys), place.Fault(item.Decode(&r))); err != nil {
-		return r, err
+// Standing is what a baseline makes of one of today's findings.
+type Standing int
+
+// The standings.
+const (
+	New Standing = iota
+	Known
+	// Presumed is for a finding whose record has no grounds, and so cannot show that it is no worse.
+	Presumed
+)
+
+// Compare gives the standing of each of today's findings, and counts the baseline's that are left over.
+// A site of the baseline answers for one of today's, and only within its own environment.
+func (b Baseline) Compare(today []Record) (standings []Standing, gone int) {
+	spare := spareSites{}
+	for _, site := range b.bySite() {
+		spare[site[0].Fingerprint] = append(spare[site[0].Fingerprint], site)
 	}
-	at := func(key string) cluster.Place {
-		field, _ := item.Field(key)
-		return place.At(cmp.Or(field.Line, item.Line))
+	sites := NewBaseline(today).bySite()
+	earlier := make([]Baseline, len(sites))
+	// What has stayed goes first, so that a copy cannot take the record of its original.
+	for _, isAlike := range []func(a, b Site) bool{Site.isExactly, Site.hasFileOf, Site.mayBecome} {
+		for i, site := range sites {
+			if earlier[i] == nil {
+				earlier[i] = spare.take(site[0], isAlike)
+			}
+		}
 	}
-	switch _, err := check.Find(r.Rule); {
-	case err != nil:
-		return r, at("rule").Fault(err)
-	case weight(r) < 0:
-		return r, at("severity").Fault(fmt.Errorf("The severity must be %s.", phrase.Or(severities)))
-	case !fingerprint.MatchString(r.Fingerprint):
-		return r, at("fingerprint").Fault(errors.New("The fingerprint must be 32 hexadecimal digits."))
+	for _, r := range today {
+		at, _ := slices.BinarySearchFunc(sites, r, func(s Baseline, r Record) int { return compareSites(s[0], r) })
+		standings = append(standings, earlier[at].standingOf(r))
 	}
-	return r, nil
+	for _, left := range spare {
+		gone += len(left)
+	}
+	return standings, gone
 }
 
-func knownKeys(place cluster.Place, n *yamldoc.Node, known []string) error {
-	for _, field := range n.Entries() {
-		if !slices.Contains(known, field.Key) {
-			hint := phrase.DidYouMean(field.Key, known)
-			return place.At(field.Line).Fault(fmt.Errorf("There is no key %q.%s", field.Key, hint))
+// spareSites holds, by fingerprint, the sites of a baseline that answer for none of today's yet.
+type spareSites map[string][]Baseline
+
+func (spare spareSites) take(now Record, isAlike func(old, now Site) bool) Baseline {
+	matches := func(site Baseline) bool {
+		old := site[0]
+		return isAlike(old.Site, now.Site) ||
+			old.Grounds == nil && old.Variant == now.Variant && old.File == now.FirstFile
+	}
+	for _, fingerprint := range []string{now.Fingerprint, now.FirstFingerprint} {
+		if at := slices.IndexFunc(spare[fingerprint], matches); at >= 0 {
+			site := spare[fingerprint][at]
+			spare[fingerprint] = slices.Delete(spare[fingerprint], at, at+1)
+			return site
 		}
 	}
 	return nil
+}
+
+// bySite parts a sorted baseline into the records that differ only in severity.
+func (b Baseline) bySite() []Baseline {
+	var sites []Baseline
+	for _, r := range b {
+		if last := len(sites) - 1; last >= 0 && compareSites(sites[last][0], r) == 0 {
+			sites[last] = append(sites[last], r)
+		} else {
+			sites = append(sites, Baseline{r})
+		}
+	}
+	return sites
+}
+
+// standingOf holds a finding against the records of one site.
+func (b Baseline) standingOf(r Record) Standing {
+	standing := New
+	held := check.Grounds{}
+	for _, old := range b {
+		switch {
+		case weight(old) < weight(r):
+		case old.Grounds == nil:
+			return Presumed
+		default:
+			standing = Known
+			held.Add(old.Grounds)
+		}
+	}
+	for name, size := range r.Grounds {
+		if size > held[name] {
+			return New
+		}
+	}
+	return standing
 }

@@ -33,6 +33,8 @@ type Outcome struct {
 	Reports  []check.Report
 	Catalogs []catalog.Catalog
 
+	// jobs holds the job of each cluster.
+	jobs []Job
 	// run gathers all but the results.
 	run     report.Run
 	ignores *ignores
@@ -127,6 +129,7 @@ func (o *Outcome) add(job Job) error {
 			return err
 		}
 		o.Clusters = append(o.Clusters, c)
+		o.jobs = append(o.jobs, job)
 		o.Reports = append(o.Reports, found)
 		o.Catalogs = append(o.Catalogs, job.Request.Catalog)
 	}

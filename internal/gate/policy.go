@@ -1,12 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/accept"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
@@ -48,16 +48,17 @@ func (p Policy) newFindings(o *Outcome) (report.Run, error) {
 	if p.Baseline == "" && p.WriteBaseline == "" {
 		return o.merged(o.Reports), nil
 	}
-	today := o.records()
+	today := o.records(cmp.Or(p.WriteBaseline, p.Baseline))
 	baseline, err := p.baseline(today)
 	if err != nil {
 		return report.Run{}, err
 	}
-	isKnown, gone := baseline.Compare(today)
-	run := o.without(isKnown)
+	standings, gone := baseline.Compare(today)
+	run := o.onlyNew(standings)
+	run.Baseline.LacksGrounds = slices.Contains(standings, accept.Presumed)
 	run.Baseline.Written = p.WriteBaseline
 	if o.isWhole || o.ignores.file.Path == "" {
-		run.Baseline.Gone = len(gone)
+		run.Baseline.Gone = gone
 	}
 	return run, nil
 }
@@ -89,41 +90,23 @@ func writeBaseline(path string, baseline accept.Baseline) error {
 			return place.Fault(errors.New("It exists and is no baseline. Choose another name."))
 		}
 	}
-	return place.Fault(folders.WithoutPath(os.WriteFile(path, baseline.Encode(), 0o644)))
+	return place.Fault(folders.WithoutPath(replaceFile(path, baseline.Encode())))
 }
 
-// records lists the findings, in the order of the reports.
-func (o *Outcome) records() []accept.Record {
-	var records []accept.Record
-	for i, found := range o.Reports {
-		c := &o.Clusters[i]
-		for _, d := range found.Findings {
-			file, _ := o.run.InRepository(d.Object.Place.File)
-			object := fmt.Sprintln(d.Object.Kind, d.Object.QualifiedName(), d.Object.Place.Address)
-			records = append(records, accept.Record{
-				Rule: d.Rule, Severity: d.Severity, Cluster: c.Name, Variant: c.Variant, File: file,
-				Object:      strings.TrimSpace(object),
-				Fingerprint: report.Fingerprint(d.Rule, c.Name, d.Object),
-			})
-		}
-	}
-	return records
-}
-
-// without leaves out the findings that are marked, in the order of records.
-func (o *Outcome) without(isKnown []bool) report.Run {
+// onlyNew leaves out the findings that the baseline holds. The standings are in the order of records.
+func (o *Outcome) onlyNew(standings []accept.Standing) report.Run {
 	var known []report.Accepted
 	reports := slices.Clone(o.Reports)
 	for i := range reports {
 		var fresh []diagnostic.Diagnostic
 		for j, d := range reports[i].Findings {
-			if isKnown[j] {
+			if standings[j] != accept.New {
 				known = append(known, report.Accepted{Diagnostic: d, Cluster: o.Clusters[i].Name, InBaseline: true})
 			} else {
 				fresh = append(fresh, d)
 			}
 		}
-		isKnown = isKnown[len(reports[i].Findings):]
+		standings = standings[len(reports[i].Findings):]
 		reports[i].Findings = fresh
 	}
 	run := o.merged(reports)

@@ -26,6 +26,8 @@ type Baseline struct {
 	Written string
 	// Gone counts its findings that are no longer there.
 	Gone int
+	// LacksGrounds is set where it hides a finding that it cannot show to be no worse than it was.
+	LacksGrounds bool
 }
 
 // Failure is why a check fails, as a sentence. It is "" for one that passes.
@@ -86,6 +88,9 @@ func (r Run) outcome() string {
 	}
 	if gone := r.Baseline.Gone; gone > 0 {
 		text += fmt.Sprintf(" The baseline has %s that this check did not find.", phrase.Count(gone, "finding"))
+	}
+	if r.Baseline.LacksGrounds {
+		text += " The baseline's format is too old to show a finding that got worse: write it again."
 	}
 	if r.Failure == OnWarnings || r.Failure == OnGaps {
 		text += " " + string(r.Failure)
