@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -83,6 +84,16 @@ func (o *whyOptions) explain(command *cobra.Command, args []string) (why report.
 		if err != nil {
 			return why, awsFault(err)
 		}
+	}
+	if file := o.live.connection.Kubeconfig; file != "" {
+		// The user may paste a command in another folder.
+		if file, err = filepath.Abs(file); err != nil {
+			return why, err
+		}
+		o.input.KubectlFlags = []string{"--kubeconfig=" + file}
+	}
+	if name := o.live.connection.Context; name != "" {
+		o.input.KubectlFlags = append(o.input.KubectlFlags, "--context="+name)
 	}
 	why.Result, why.Now = explain.Explain(o.input), o.input.Snapshot.Now
 	return why, nil

@@ -19,7 +19,7 @@ func TestWhyForPeople(t *testing.T) {
     - Claim data-orders-1 (vol-1) is in us-east-1c.
     - The nodes are in us-east-1a.
     - The scheduler: 0/1 nodes are available: 1 node(s) didn't match PersistentVolume's node affinity.
-    Fix: Add a node in us-east-1c, from a group that is in that zone alone. Groups at zero nodes cannot be seen from here: if one is there, see why it does not grow. Or snapshot the volume, and restore it into a new claim in another zone.
+    Fix: Add a node in us-east-1c, from a group that is in that zone alone. Nothing restarts. Groups at zero nodes cannot be seen from here: if one is there, see why it does not grow. Keep the claim: a new one would start empty, and the policy Delete would destroy this volume.
 
 Not checked
   - It is too early to judge pods that made progress in the last 21 min: shop/orders-0.
@@ -41,9 +41,10 @@ func TestWhyForPrograms(t *testing.T) {
 	if err := json.Unmarshal([]byte(o.stdout), &got); err != nil {
 		t.Fatal(err, o)
 	}
+	const fix = "Ask again with --aws. Read the logs of the driver's controller and of the node's plugin and kubelet."
 	stuck := map[string]any{
 		"pod": "shop/orders-0", "cause": "unknown", "certain": false, "summary": "The evidence fits no known cause.",
-		"fix": "Ask again with --aws. Read the logs of the driver's controller and of the node's plugin and kubelet.",
+		"fix": fix, "steps": []any{map[string]any{"text": fix, "commands": []any{}}},
 		"evidence": []any{
 			"Claim data-orders-0 (vol-0) is in us-east-1a.", "Claim data-orders-0 (vol-0) is not attached.",
 			"Node node-a has 0 volumes attached, and advertises 17.",
@@ -63,6 +64,13 @@ func TestWhyShowsPodsWithOneCauseTogether(t *testing.T) {
 	if strings.Count(o.stdout, "Fix:") != 1 || strings.Count(o.stdout, "The nodes are in") != 1 {
 		t.Errorf("something is said twice:\n%s", o.stdout)
 	}
+}
+
+func TestWhyNamesTheClusterInItsCommands(t *testing.T) {
+	deleted := strings.Replace(livetest.Dump, "    name: pvc-1", "    deletionTimestamp: '2026-03-01T11:00:00Z'\n    name: pvc-1", 1)
+	kubeconfig := livetest.Start(t, deleted).Kubeconfig
+	ebsk8s("", "why", "--kubeconfig", kubeconfig, "--context", "prod").expect(t, exitFindings, "volume-being-deleted",
+		"\n           kubectl --kubeconfig="+kubeconfig+" --context=prod create -f pv-pvc-1.yaml\n")
 }
 
 func TestWhyExitsCleanUnlessEBSIsAtFault(t *testing.T) {

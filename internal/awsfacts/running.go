@@ -96,7 +96,9 @@ func instanceOf(instance types.Instance) *snapshot.Instance {
 }
 
 func diskOf(volume types.Volume) *snapshot.Disk {
-	disk := &snapshot.Disk{State: string(volume.State), KMSKey: aws.ToString(volume.KmsKeyId)}
+	disk := &snapshot.Disk{
+		State: string(volume.State), Zone: aws.ToString(volume.AvailabilityZone), KMSKey: aws.ToString(volume.KmsKeyId),
+	}
 	for _, attachment := range volume.Attachments {
 		if attachment.State != types.VolumeAttachmentStateDetached {
 			disk.Devices = append(disk.Devices, snapshot.Device{

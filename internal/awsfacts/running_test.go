@@ -15,7 +15,7 @@ func TestRunningAsksInBatchesAndMarksWhatIsGone(t *testing.T) {
 		State: "stopped", Interfaces: 3, Devices: []snapshot.Device{device}, AutoScalingGroup: "db",
 		HopLimit: 1, MetadataOff: true, TokensOptional: true,
 	}
-	disk := snapshot.Disk{State: "in-use", KMSKey: "key/1", Devices: []snapshot.Device{device}}
+	disk := snapshot.Disk{State: "in-use", Zone: "us-east-1a", KMSKey: "key/1", Devices: []snapshot.Device{device}}
 	server := serve(t, ec2test.Facts{
 		Instances: map[string]snapshot.Instance{"i-0": instance, "i-other": {}}, Volumes: map[string]snapshot.Disk{"vol-0": disk},
 	})

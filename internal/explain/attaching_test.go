@@ -136,7 +136,7 @@ var attachingCases = cases{
 	}},
 	{"EC2 refuses", "no-physical-slot", "to 17", afterVolumes(20, "AttachmentLimitExceeded")},
 	{"a hang on a node that is nearly empty", "unknown?", "has 2 volumes attached", afterVolumes(2, hangs)},
-	{"another error on a full node", "unknown?", "", afterVolumes(17, "RequestLimitExceeded")},
+	{"another error on a full node", "unknown?", "", afterVolumes(17, "InternalError")},
 	{"EC2 counts no free slot", "no-physical-slot", "25 slots - 18 volumes - 7 further network interfaces = 0 free", func(s *scene) {
 		afterVolumes(17, hangs)(s)
 		s.askEC2(8)

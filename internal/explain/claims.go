@@ -13,10 +13,9 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
-const recreateEmptyClaim = "delete the claim and the pod. The claim has no volume yet, so no data is lost."
-
 var noStorageClass = &Cause{
 	ID: "no-storage-class", Title: "The claim has no storage class", stages: unscheduled, find: findNoClass,
+	restsOn: []snapshot.Kind{snapshot.Volumes},
 }
 
 func findNoClass(q *inquiry) *Finding {
@@ -29,16 +28,20 @@ func findNoClass(q *inquiry) *Finding {
 		switch class := m.claim.Class; {
 		case class == nil:
 			f.Summary = "The claim names no storage class, and the cluster has no default one."
-			f.Fix = "Mark an EBS class as the default, and the claim takes it: kubectl annotate storageclass NAME " +
-				cluster.DefaultClassAnnotations[0] + "=true"
+			f.Fix = do("Set CLASS to an EBS class, and give it to the claim. Nothing restarts:",
+				q.kubectlOn("patch", "pvc", m.claim.Name, "-p", `{"spec":{"storageClassName":"`+theClass+`"}}`),
+			).then("Or make it the default, which every claim without a class then takes, in all namespaces:",
+				q.kubectl("annotate", "--overwrite", "storageclass/"+theClass, cluster.DefaultClassAnnotations[0]+"=true"))
 		case *class == "":
 			f.Summary = `The claim has storageClassName "", ` +
 				"so it waits for a PersistentVolume made by hand, and none matches."
-			f.Fix = "Make that PersistentVolume. Or name a class in the workload, and " + recreateEmptyClaim
+			f.Fix = append(do("Make that PersistentVolume, if the pod needs data that exists. "+
+				"Or, for an empty volume, name a class in the workload."), q.recreateEmptyClaim(m)...)
 		default:
 			f.Summary = fmt.Sprintf("The claim names the storage class %q, which does not exist.%s",
 				*class, phrase.DidYouMean(*class, slices.Collect(maps.Keys(q.Classes))))
-			f.Fix = "Create that class. Or name another in the workload, and " + recreateEmptyClaim
+			f.Fix = append(do("Create that class, which restarts nothing. Or name another in the workload."),
+				q.recreateEmptyClaim(m)...)
 		}
 		return f
 	}
@@ -73,8 +76,8 @@ func findAccessMode(q *inquiry) *Finding {
 					fmt.Sprintf("%s asks %s for %s.", m, m.driver, mode),
 					newest(q.claimEvents(m.claim, "ProvisioningFailed")).quote(),
 				},
-				Fix: "Ask for ReadWriteOnce, or use EFS if several nodes must share the files. Then " +
-					recreateEmptyClaim,
+				Fix: append(do("Ask for ReadWriteOnce, which keeps the claim's pods to one node. "+
+					"Use EFS if several nodes must share the files."), q.recreateEmptyClaim(m)...),
 			}
 		}
 	}
@@ -91,21 +94,28 @@ func findInvalidRequest(q *inquiry) *Finding {
 		return &Finding{
 			Summary:  "The storage class does not allow the zone of the node that was chosen.",
 			Evidence: []string{f.quote()},
-			Fix:      "Recreate the class with that zone in allowedTopologies, or keep the pod to the class's zones.",
+			Fix: do("Recreate the class with that zone in allowedTopologies, which leaves its volumes alone. " +
+				"Or keep the pod to the class's zones, which restarts its workload."),
 		}
 	}
 	f, found := q.failureWith(
 		"infeasible error", "code = InvalidArgument", "code = OutOfRange", "InvalidParameter", "UnknownVolumeType",
 		"InvalidSnapshot", "error getting handle for DataSource", "Volume capabilities not supported",
+		"source was not found", "specify either IOPS or IOPSPerGb",
 	)
-	if !found {
+	if !found || !f.isUnbound() {
 		return nil
+	}
+	fix := do("Correct what the message names. A class cannot be edited: delete it and create it again, which " +
+		"leaves its volumes alone. Go on only if the claim itself is at fault, once the workload is corrected.")
+	if f.has("InvalidSnapshot", "DataSource", "source was not found") {
+		fix = do("Check that the claim's source exists, in this namespace, region and account, and that the claim is " +
+			"no smaller. The provisioner tries again by itself. Go on only if the claim must name another source or size.")
 	}
 	return &Finding{
 		Summary:  "The driver or EC2 refuses the claim's size or source, or its class's parameters.",
 		Evidence: []string{f.quote()},
-		Fix: "Mend what the message names. A class cannot be edited: delete it and create it again, which leaves its " +
-			"volumes alone. If the claim is at fault, mend the workload, and " + recreateEmptyClaim,
+		Fix:      append(fix, q.recreateEmptyClaim(f.mount)...),
 	}
 }
 
@@ -115,13 +125,14 @@ var kmsKeyDenied = &Cause{
 }
 
 func findKeyDenied(q *inquiry) *Finding {
-	const grant = "Enable the key, and allow the controller's role " +
-		"kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext and kms:CreateGrant on it."
+	const grant = "Enable the key, or cancel its deletion, unless it was withdrawn on purpose. Allow the controller's " +
+		"role kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext and kms:CreateGrant on that key alone. " +
+		"Keep the claim: the driver tries again by itself, and nothing restarts."
 	if f, found := q.failureWith("CustomerKeyHasBeenRevoked", "InvalidKMSKey", "KMSKeyNotAccessible"); found {
 		return &Finding{
 			Summary:  "EC2 cannot use the volume's KMS key.",
 			Evidence: []string{f.quote(), q.keyOf(f.mount)},
-			Fix:      grant,
+			Fix:      do(grant),
 		}
 	}
 	for _, f := range q.failures() {
@@ -139,7 +150,8 @@ func findKeyDenied(q *inquiry) *Finding {
 			Summary: "Each new volume vanishes at once, " +
 				"as it does when the controller's role may not use the KMS key.",
 			Evidence: slices.Compact([]string{q.keyOf(f.mount), vanished.quote(), f.quote()}),
-			Fix:      grant + " If the claim stays Pending, " + recreateEmptyClaim,
+			Fix: append(do(grant+" Go on only if it is still Pending after ten minutes."),
+				q.recreateEmptyClaim(f.mount)...),
 		}
 	}
 	return nil
@@ -155,7 +167,7 @@ func (v *view) keyOf(m mount) string {
 		return fmt.Sprintf("Class %s names the key %s.", m.class.Name, m.class.Parameter("kmsKeyId"))
 	}
 	return fmt.Sprintf("Class %s names no key, so the account's default one applies: "+
-		"aws ec2 get-ebs-default-kms-key-id", m.class.Name)
+		"%s", m.class.Name, v.ec2("get-ebs-default-kms-key-id"))
 }
 
 // diskOf returns what EC2 said of a volume, or nil.

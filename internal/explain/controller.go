@@ -1,8 +1,10 @@
 package explain
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
@@ -12,7 +14,7 @@ const noRole = "Neither IRSA nor Pod Identity has given the controller a role."
 
 const giveRole = "Give the service account " + cluster.ControllerServiceAccount +
 	" a role with AmazonEBSCSIDriverPolicy, by Pod Identity or IRSA. " +
-	"Then restart the controller, as only new pods get the role."
+	"Then restart the controller, as only new pods get the role. No other pod restarts."
 
 // What the SDK, STS and EC2 say of credentials that are absent or do not suffice.
 var credentialFragments = []string{
@@ -35,6 +37,15 @@ func findBadCredentials(q *inquiry) *Finding {
 		}
 	}
 	waits := q.waitsForController()
+	if waits != "" && q.controllerIsDown() {
+		for _, pod := range q.controllers {
+			if said := failedCheck(pod); said.has(credentialFragments...) {
+				f := q.refusedByEC2(mount{driver: cluster.DriverProvisioner}, said)
+				f.Evidence = append([]string{waits, q.health(pod)}, f.Evidence...)
+				return f
+			}
+		}
+	}
 	if waits == "" || len(q.controllers) == 0 || slices.ContainsFunc(q.controllers, hasRole) {
 		return nil
 	}
@@ -48,7 +59,7 @@ func findBadCredentials(q *inquiry) *Finding {
 				Inferred: true,
 				Summary:  "The controller has no IAM role of its own, and fails its health check, which calls EC2.",
 				Evidence: []string{waits, q.health(pod), probe.quote(), noRole},
-				Fix:      giveRole + " To be sure first: " + logsOf(pod),
+				Fix:      do("To be sure, read its log:", q.lastLogOf(pod)).then(giveRole),
 			}
 		}
 	}
@@ -58,15 +69,29 @@ func findBadCredentials(q *inquiry) *Finding {
 // timesOutWithoutRole is how older drivers fail: they wait for IMDS for longer than the provisioner waits for them.
 func (q *inquiry) timesOutWithoutRole() *Finding {
 	f, found := q.failureWith(timedOut)
-	if !found || !f.isUnbound() {
+	if !found || !f.isUnbound() || q.hasServedSince(f.claim.Created.Add(-slowSteps*DefaultMinAge)) {
 		return nil
 	}
 	return &Finding{
 		Inferred: true,
 		Summary:  "The controller has no IAM role of its own, and its calls to EC2 time out.",
 		Evidence: []string{f.quote(), noRole},
-		Fix:      giveRole + " If it is meant to use its node's role, check that it reaches IMDS and EC2.",
+		Fix:      do(giveRole + " If it is meant to use its node's role, check instead that it reaches IMDS and EC2."),
 	}
+}
+
+// hasServedSince tells whether the controller has attached a volume since then, which takes credentials.
+func (v *view) hasServedSince(since time.Time) bool {
+	for _, a := range v.Attachments {
+		if a.Driver == cluster.DriverProvisioner && a.Attached && a.Created.After(since) {
+			return true
+		}
+	}
+	return false
+}
+
+func failedCheck(pod *snapshot.Pod) message {
+	return message{"A sidecar of " + pod.Name.Name, pod.FailedCheck}
 }
 
 func (v *view) refusedByEC2(m mount, said message) *Finding {
@@ -75,22 +100,41 @@ func (v *view) refusedByEC2(m mount, said message) *Finding {
 		Evidence: []string{said.quote()},
 	}
 	switch {
+	case said.has("service control policy", "resource control policy"):
+		f.Fix = do("A service control policy or a resource control policy of your organization forbids the call, so no " +
+			"policy on the role can help. Ask its owner what it demands, such as encryption or tags, which the storage " +
+			"class can supply. An exception should be for this role and action alone. Nothing restarts.")
+	case said.has("explicit deny", "permissions boundary", "VPC endpoint policy"):
+		f.Fix = do("The policy that the message names forbids the call, and allowing more on the role does not " +
+			"override that. Ask its owner what it demands, or for an exception for this action alone. Nothing restarts.")
 	case !m.needsDriver():
-		f.Fix = "Attach AmazonEKSBlockStoragePolicy to the cluster's role, which Auto Mode uses."
+		f.Fix = do("Attach AmazonEKSBlockStoragePolicy to the cluster's role, which Auto Mode uses. Nothing restarts.")
+	case said.has(podIdentityAddresses...):
+		f.Fix = do("The Pod Identity agent does not answer on the controller's node, so the role is not at fault. " +
+			"Install the add-on eks-pod-identity-agent, or see why its pod does not run there. " +
+			"Behind a proxy, put the agent's address in NO_PROXY, which restarts only the controller.")
+	case said.has("AssumeRoleWithWebIdentity", "InvalidIdentityToken", "WebIdentityErr"):
+		f.Fix = do("STS does not give the controller its role. Check that IAM has this cluster's OIDC provider, and " +
+			"add it and the service account " + cluster.ControllerServiceAccount + " to the role's trust policy. " +
+			"Keep the statements that are there, which other clusters may need. Nothing restarts.")
 	case slices.ContainsFunc(v.controllers, hasRole):
 		f.Evidence = append(f.Evidence, "The controller's pods are given a role.")
-		f.Fix = "Attach AmazonEBSCSIDriverPolicy to the controller's role, " +
-			"and check that its trust policy admits the service account " + cluster.ControllerServiceAccount + "."
+		f.Fix = do("Attach AmazonEBSCSIDriverPolicy to the controller's role, which lets all who use that role manage " +
+			"volumes. Check that its trust policy admits the service account " + cluster.ControllerServiceAccount +
+			". Nothing restarts.")
 	default:
-		f.Fix = giveRole
+		f.Fix = do(giveRole)
 	}
 	return f
 }
 
+// podIdentityAddresses show in an error only when no answer came from the agent.
+var podIdentityAddresses = []string{"169.254.170.23", "fd00:ec2::23"}
+
 func hasRole(pod *snapshot.Pod) bool { return pod.HasRole }
 
-func logsOf(pod *snapshot.Pod) string {
-	return fmt.Sprintf("kubectl logs -n %s %s -c ebs-plugin --previous", pod.Namespace, pod.Name.Name)
+func (v *view) lastLogOf(pod *snapshot.Pod) string {
+	return v.kubectl("logs", "-n", pod.Namespace, pod.Name.Name, "-c", "ebs-plugin", "--previous")
 }
 
 // waitsForController says what the pod needs the controller for, or returns "".
@@ -132,15 +176,16 @@ func findControllerDown(q *inquiry) *Finding {
 		Evidence: []string{waits},
 	}
 	for _, pod := range q.controllers {
-		f.Evidence = append(f.Evidence, q.health(pod), newest(q.podEvents(pod, "Unhealthy")).quote())
+		f.Evidence = append(f.Evidence, q.health(pod), newest(q.podEvents(pod, "Unhealthy")).quote(),
+			failedCheck(pod).quote())
 	}
 	switch {
 	case len(q.controllers) > 0 && q.controllers[0].Node == "":
-		f.Fix = "Give the controller a node: mend controller.nodeSelector and controller.tolerations in the driver's " +
-			"values, or add a node that takes it."
+		f.Fix = do("Give the controller a node: correct controller.nodeSelector and controller.tolerations in the " +
+			"driver's values, which restarts only the controller. Or add a node that takes it.")
 	case len(q.controllers) > 0:
-		f.Fix = "See why it stops: " + logsOf(q.controllers[0]) +
-			`. "Failed health check" there means that it cannot call EC2 with its role.`
+		f.Fix = do(`See why it stops. "Failed health check" means that it cannot call EC2 with its role:`,
+			q.lastLogOf(q.controllers[0]))
 	default:
 		f.Evidence = append(f.Evidence, "The cluster has no pod of the controller.")
 		f.Fix = q.bringController()
@@ -154,20 +199,17 @@ func findControllerDown(q *inquiry) *Finding {
 
 func isOfKubeSystem(pod *snapshot.Pod) bool { return pod.Namespace == "kube-system" }
 
-func (v *view) bringController() string {
-	var fixes []string
-	for name, replicas := range v.Controllers {
-		fix := fmt.Sprintf("See why its pods are not created: kubectl describe deployment -n %s %s",
-			name.Namespace, name.Name)
-		if replicas == 0 {
-			fix = fmt.Sprintf("It is scaled to 0. Scale it up: kubectl scale deployment -n %s %s --replicas=2",
-				name.Namespace, name.Name)
-		}
-		fixes = append(fixes, fix)
+func (v *view) bringController() Fix {
+	if len(v.Controllers) == 0 {
+		return do("Install the add-on " + cluster.DriverName +
+			", or its Helm chart with the controller, and give it an IAM role.")
 	}
-	if len(fixes) == 0 {
-		return "Install the add-on " + cluster.DriverName +
-			", or its Helm chart with the controller, and give it an IAM role."
+	name := slices.MinFunc(slices.Collect(maps.Keys(v.Controllers)), func(a, b snapshot.Name) int {
+		return cmp.Compare(a.String(), b.String())
+	})
+	if v.Controllers[name] > 0 {
+		return do("See why its pods are not created:", v.kubectlOn("describe", "deployment", name))
 	}
-	return slices.Min(fixes)
+	return do("It is scaled to 0. Unless that was meant, as in a move between clusters, scale it up. It then also "+
+		"destroys the Released volumes whose policy is Delete:", v.kubectlOn("scale", "deployment", name, "--replicas=2"))
 }

@@ -25,6 +25,8 @@ type Input struct {
 	MinAge time.Duration
 	// Only picks pods. An empty namespace or name matches any.
 	Only snapshot.Name
+	// KubectlFlags take the commands of a fix to this cluster.
+	KubectlFlags []string
 }
 
 // Result is what became of the pods that were picked, each list sorted by pod.
@@ -47,13 +49,16 @@ type Stuck struct {
 	Finding
 }
 
-// Finding is what a cause makes of a pod. The summary and the fix do not name the pod, so that pods can share them.
+// Finding is what a cause makes of a pod. Only the evidence and the commands name the pod, so that pods can share
+// the rest.
 type Finding struct {
 	// Inferred is set when the evidence fits the cause and does not prove it.
 	Inferred bool
 	Summary  string
 	Evidence []string
-	Fix      string
+	Fix      Fix
+	// stops holds the other pods that following the fix may stop.
+	stops []*snapshot.Pod
 }
 
 // Waiting is a pod that it is too early to judge.
@@ -121,12 +126,25 @@ func (q *inquiry) judge() (Stuck, bool) {
 		}
 		if finding := cause.find(q); finding != nil {
 			finding.Inferred = finding.Inferred || !q.Shows(cause.restsOn...)
+			q.safeguard(cause, finding)
 			finding.Evidence = slices.DeleteFunc(finding.Evidence, func(line string) bool { return line == "" })
 			age := q.age(q.since())
 			return Stuck{Pod: q.pod.Name, Cause: cause, State: q.state(), Age: age, Finding: *finding}, true
 		}
 	}
 	return Stuck{}, false
+}
+
+// safeguard puts before any fix what keeps it from costing data: many stop a pod, or lead to a new volume.
+func (q *inquiry) safeguard(cause *Cause, f *Finding) {
+	first := q.keepDoomedVolumes(append([]*snapshot.Pod{q.pod}, f.stops...))
+	for _, m := range q.mounts {
+		if cause != volumeMissing && m.claim != nil {
+			rebind, evidence := q.bindEarlierVolume(m)
+			first, f.Evidence = append(first, rebind...), append(f.Evidence, evidence...)
+		}
+	}
+	f.Fix = append(first, f.Fix...)
 }
 
 // Span words a duration in its largest unit, as "4 min" or "3 days".

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +33,8 @@ const (
 	unselected
 	tooSmall
 	shunned
+	// leaving is a node that is being deleted.
+	leaving
 )
 
 // fit is how a pod fits a node.
@@ -48,10 +51,17 @@ func (q *inquiry) fitOnNodes() []fit {
 	required := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)
 	tolerant := placement.NewPod(corev1.PodSpec{Tolerations: spec.Tolerations})
 	avoided := q.avoided()
+	waitsForPlugin := q.schedulerSays().has(driverNotInstalled)
 	for _, node := range q.nodes {
 		f := fit{node: node, obstacles: q.volumeObstacles(node)}
 		for _, taint := range untolerated(tolerant, node) {
 			f.obstacles |= obstacleOf(taint)
+		}
+		if waitsForPlugin && q.lacksDriver(node) {
+			f.obstacles |= noPlugin
+		}
+		if node.Cordoned && isLeaving(node) {
+			f.obstacles |= leaving
 		}
 		if selected, _ := required.Match(q.loadOf(node).node); !selected {
 			f.obstacles |= unselected
@@ -67,6 +77,14 @@ func (q *inquiry) fitOnNodes() []fit {
 	return q.fits
 }
 
+// lacksDriver is also true of a node that has no CSINode.
+func (q *inquiry) lacksDriver(node *snapshot.Node) bool {
+	return q.Shows(snapshot.CSINodes) && slices.ContainsFunc(q.mounts, func(m mount) bool {
+		_, registered := q.Registrations[node.Name][m.driver]
+		return m.isEBS() && !registered
+	})
+}
+
 // nodeThatLacksOnly returns a node that would take the pod but for this, or nil.
 func (q *inquiry) nodeThatLacksOnly(obstacle obstacles) *snapshot.Node {
 	for _, f := range q.fitOnNodes() {
@@ -75,6 +93,17 @@ func (q *inquiry) nodeThatLacksOnly(obstacle obstacles) *snapshot.Node {
 		}
 	}
 	return nil
+}
+
+// leavingTaints are put on a node by what is about to terminate it.
+var leavingTaints = []string{
+	"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption", corev1.TaintNodeOutOfService,
+}
+
+func isLeaving(node *snapshot.Node) bool {
+	return node.Deleted || slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool {
+		return slices.Contains(leavingTaints, taint.Key) || strings.HasPrefix(taint.Key, "aws-node-termination-handler/")
+	})
 }
 
 func repels(taint corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }

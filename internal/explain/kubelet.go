@@ -37,16 +37,21 @@ func findFailedMount(q *inquiry) *Finding {
 		return nil
 	case said.has("Setting volume ownership"):
 		f.Summary = "The kubelet is still giving each file of the volume to the pod's fsGroup."
-		f.Fix = "Let it finish. " +
-			"For the next start, set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext."
+		f.Fix = do("Let it finish, as a restart begins again. Then set fsGroupChangePolicy: OnRootMismatch in the " +
+			"pod's securityContext, which restarts the pod.")
 	case said.has("Failed to find device path"):
 		f.Summary = "EC2 has attached the volume, and its device does not show on the node."
-		f.Fix = "Cordon the node, and delete the pod so that it goes to another. " +
-			"The node's kernel log (dmesg) tells why."
+		f.Fix = q.moveOff(do("Repair the node, whose kernel log (dmesg) tells why."))
 	default:
 		f.Summary = "The node cannot format or mount the volume."
-		f.Fix = "Read the node's kernel log (dmesg), and check the class's file system and mount options. " +
-			"XFS on a kernel before 5.10 needs node.legacyXFS. Repair a file system only once you have a snapshot."
+		f.Fix = do("Keep the claim. Read the node's kernel log (dmesg), and check the class's file system and mount " +
+			"options. Repair a file system only once you have a snapshot, and never format it.")
+		if said.has("xfs", "XFS", "wrong fs type") {
+			f.Fix = f.Fix.then("If the log says that XFS has unknown incompatible features, the volume is sound and " +
+				"needs a node with a newer kernel. From driver 1.49 that goes for Amazon Linux 2 too, even on 5.10. " +
+				"node.legacyXFS helps only volumes that are formatted afterwards, which then lack reflinks and dates " +
+				"after 2038. " + restartsPlugins)
+		}
 	}
 	return f
 }
@@ -60,8 +65,8 @@ func findStuckResize(q *inquiry) *Finding {
 		return &Finding{
 			Summary:  "The node cannot grow the file system, so it does not mount the volume.",
 			Evidence: []string{said.quote()},
-			Fix: "Read the log of the node's plugin. " +
-				"Check or repair the file system only once you have a snapshot.",
+			Fix: do("Keep the claim, and read the log of the node's plugin. " +
+				"Check or repair the file system only once you have a snapshot."),
 		}
 	}
 	for _, m := range q.mounts {
@@ -84,7 +89,7 @@ func findStuckResize(q *inquiry) *Finding {
 		return &Finding{
 			Summary:  "The pod runs, and its volume has not grown as the claim asks.",
 			Evidence: []string{fmt.Sprintf("%s has %s, and asks for %s.", m, resize.From, resize.To), said.quote()},
-			Fix:      q.resizeCure(m, said),
+			Fix:      do(q.resizeCure(m, said)),
 		}
 	}
 	return nil
@@ -95,14 +100,15 @@ func (v *view) resizeCure(m mount, said message) string {
 	case strings.Contains(strings.ToLower(said.text), "optimizing"), said.has("ModificationRateExceeded"):
 		return "Wait: EC2 takes no change while it works on an earlier one. The resizer tries again by itself."
 	case said.has(credentialFragments...):
-		return "Allow the controller's role ec2:ModifyVolume and ec2:DescribeVolumesModifications."
+		return "Allow the controller's role ec2:ModifyVolume and ec2:DescribeVolumesModifications. Nothing restarts."
 	case m.claim.Resize.OnNode:
-		return "Only the file system is left to grow. Check the node's plugin, and then restart the pod."
+		return "Only the file system is left to grow. Check the node's plugin, which does that while the pod runs. " +
+			"Only if it works, restart the pod, at the cost of an outage."
 	case m.needsDriver() && v.controllerIsDown():
-		return "Mend the driver's controller, which has no ready pod."
+		return "Repair the driver's controller, which has no ready pod."
 	case said.text == "":
 		return "Read the log of the container csi-resizer in the controller."
 	}
-	return "Mend what the message names. If the size is out of range, lower the claim's request. " +
+	return "Correct what the message names. If the size is out of range, lower the claim's request, as Kubernetes allows from 1.32. " +
 		"Do not delete the claim, which may delete the volume."
 }

@@ -42,18 +42,23 @@ func (v *view) lossOf(node *snapshot.Node) []string {
 }
 
 // releaseFrom says how to get volumes off a lost node without two writers.
-func (v *view) releaseFrom(node *snapshot.Node) string {
-	taint := fmt.Sprintf("kubectl taint node %s %s=nodeshutdown:NoExecute", node.Name, corev1.TaintNodeOutOfService)
+func (v *view) releaseFrom(node *snapshot.Node) Fix {
+	const afterwards = " That deletes all its pods. Remove the taint if the node comes back:"
+	taint := v.kubectl("taint", "node", node.Name, corev1.TaintNodeOutOfService+"=nodeshutdown:NoExecute")
 	if v.isOff(node) {
-		return "EC2 says that the instance is off, so it is safe to release its pods and volumes: " + taint
+		return do("EC2 says that the instance is off, so it is safe to release its pods and volumes."+afterwards, taint)
 	}
 	instance := "the instance"
 	if node.Instance != "" {
 		instance = "instance " + node.Instance
 	}
-	return "Bring the node back, or stop or terminate " + instance +
-		". Only once EC2 shows it stopped or terminated, release its pods and volumes: " + taint +
-		". Before that, the taint or a forced deletion or detachment can corrupt the data."
+	first := "Bring the node back if you can, as its pods may still be running: check its kubelet and its network."
+	if silent := len(where(v.nodes, v.isLost)); silent > 1 {
+		first += fmt.Sprintf(" %d nodes are silent, so look for a common cause before you stop any.", silent)
+	}
+	return do(first).then("Otherwise stop "+instance+". "+endsInstance).then(
+		"Only once EC2 shows it stopped or terminated, release its pods and volumes. Before that, the taint or a "+
+			"forced deletion or detachment can corrupt the data."+afterwards, taint)
 }
 
 var nodeLost = &Cause{
@@ -74,6 +79,14 @@ func findLostNode(q *inquiry) *Finding {
 		Evidence: q.lossOf(node),
 		Fix:      q.releaseFrom(node),
 		Inferred: !q.isLost(node),
+		stops:    q.podsOn[node.Name],
+	}
+	if !q.isLost(node) {
+		f.Summary = fmt.Sprintf("Node %s reports that it is not ready, so it starts and stops no pods.", node.Name)
+		f.Fix = do("Its kubelet is alive and its pods may be running, so force nothing. Its conditions say what to "+
+			"repair, such as the container runtime or the CNI:", q.kubectl("describe", "node/"+node.Name),
+		).then("If it cannot be repaired, see that its zone has room for its pods, drain it, which restarts them " +
+			"all, and stop its instance. " + endsInstance)
 	}
 	if q.stage == terminating {
 		f.Evidence = append(f.Evidence, "The pod is deleted, and no kubelet confirms that it has stopped.")

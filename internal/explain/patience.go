@@ -61,8 +61,5 @@ func (q *inquiry) isBeingReleased(m mount) bool {
 
 // otherUsers returns the other pods that mount a volume.
 func (q *inquiry) otherUsers(m mount) []*snapshot.Pod {
-	if m.claim == nil {
-		return nil
-	}
-	return where(q.users[m.claim.Name], func(pod *snapshot.Pod) bool { return pod != q.pod })
+	return where(q.holdersOf(m), func(pod *snapshot.Pod) bool { return pod != q.pod && !pod.HasEnded() })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -18,6 +19,9 @@ import (
 var noPluginFragments = []string{
 	"no topology key found", "does not contain driver", "not found in the list of registered CSI drivers",
 }
+
+// driverNotInstalled is what the scheduler says where the CSIDriver has preventPodSchedulingIfMissing.
+const driverNotInstalled = "CSI driver is not installed on the node"
 
 // isUnregistered tells whether a node is known to lack a driver.
 func (v *view) isUnregistered(node *snapshot.Node, driver string) bool {
@@ -65,6 +69,9 @@ func (q *inquiry) pluginless() (*snapshot.Node, []string) {
 	if said.has(noPluginFragments...) {
 		evidence = append(evidence, said.quote())
 	}
+	if said := q.schedulerSays(); said.has(driverNotInstalled) {
+		evidence = append(evidence, said.quote())
+	}
 	plugin := q.pluginOn(node)
 	isKubeletsTurn := q.stage != unscheduled && len(q.unattached()) == 0
 	if evidence == nil && (!isKubeletsTurn || plugin == nil || plugin.Ready.IsTrue()) {
@@ -86,7 +93,8 @@ func findMissingPlugin(q *inquiry) *Finding {
 		return &Finding{
 			Summary:  "A Fargate profile selects the pod, and Fargate mounts no EBS volumes.",
 			Evidence: []string{said.quote()},
-			Fix:      "Narrow the profile, or change the pod's namespace or labels, and delete the pod. Or use EFS.",
+			Fix: do("Change the workload's labels so that no profile selects it, which restarts it. Or use EFS. " +
+				"A profile cannot be edited, and replacing it stops all its pods."),
 		}
 	}
 	node, evidence := q.pluginless()
@@ -111,15 +119,15 @@ func (q *inquiry) wrongKindOfNode(node *snapshot.Node) *Finding {
 	case !needsDriver && computeType != string(cluster.AutoMode):
 		return &Finding{
 			Summary: "The volume is Auto Mode's, and only Auto Mode's nodes can mount it.",
-			Fix:     "Give the pod the node selector " + cluster.ComputeTypeLabel + "=auto.",
+			Fix:     do("Give the workload the node selector " + cluster.ComputeTypeLabel + "=auto, which restarts it."),
 		}
 	case needsDriver && slices.Contains(cluster.ForeignComputeTypes, computeType):
 		return &Finding{
 			Summary: fmt.Sprintf("The pod is on a node of the compute type %s, where the driver's plugin does not run.",
 				computeType),
 			Evidence: []string{label},
-			Fix: "Keep the pod on ordinary EC2 nodes, with a node affinity or by narrowing the Fargate profile, and " +
-				"delete it. On Auto Mode, a new volume can use a class of " + cluster.AutoModeProvisioner + ".",
+			Fix: do("Keep the claim, and keep the workload on ordinary EC2 nodes with a node affinity, which restarts it. " +
+				"On Auto Mode, a new and empty volume can use a class of " + cluster.AutoModeProvisioner + "."),
 		}
 	}
 	return nil
@@ -131,13 +139,13 @@ func (v *view) noDaemonSetFor(node *snapshot.Node) *Finding {
 		return &Finding{
 			Summary:  "The EBS CSI driver is not installed.",
 			Evidence: []string{"No DaemonSet runs its node plugin."},
-			Fix:      "Install the add-on " + cluster.DriverName + ", or its Helm chart, with an IAM role.",
+			Fix:      do("Install the add-on " + cluster.DriverName + ", or its Helm chart, with an IAM role. Nothing restarts."),
 		}
 	}
 	f := &Finding{
 		Summary: "No DaemonSet of the node plugin selects the node.",
-		Fix: "Widen node.nodeSelector and node.affinity in the driver's values. " +
-			"For Windows, set node.enableWindows.",
+		Fix: do("Widen node.nodeSelector and node.affinity in the driver's values, so that exactly one DaemonSet " +
+			"selects the node, with a limit that suits its type. For Windows, set node.enableWindows. " + restartsPlugins),
 	}
 	for _, plugin := range v.Plugins {
 		required := nodeaffinity.NewRequiredNodeAffinity(plugin.Pod.NodeSelector, plugin.Pod.Affinity)
@@ -151,7 +159,8 @@ func (v *view) noDaemonSetFor(node *snapshot.Node) *Finding {
 			return nil
 		}
 		f.Summary = fmt.Sprintf("DaemonSet %s does not tolerate the node's taint %s.", plugin.Name, phrase.And(taints))
-		f.Fix = "Set node.tolerateAllTaints to true in the driver's values, or add the taint to node.tolerations."
+		f.Fix = do("Leave the taint on the node. Add it to node.tolerations in the driver's values, or set " +
+			"node.tolerateAllTaints to true. " + restartsPlugins)
 	}
 	f.Evidence = []string{fmt.Sprintf("Node %s has no pod of the node plugin.", node.Name)}
 	return f
@@ -169,25 +178,34 @@ func findPluginDown(q *inquiry) *Finding {
 		return nil
 	}
 	f := &Finding{Summary: fmt.Sprintf("The node plugin does not run on %s.", node.Name), Evidence: evidence}
-	plugin := q.pluginOn(node)
-	if plugin == nil {
-		f.Fix = "See why the DaemonSet has no pod there, such as a lack of room or of priority: " +
-			"kubectl get pods -A -l app=ebs-csi-node -o wide"
+	plugin := cmp.Or(q.pluginOn(node), q.unplacedPlugins[node.Name])
+	switch {
+	case plugin == nil:
+		f.Fix = do("See why the DaemonSet has no pod there, such as a quota or a policy that refuses it:",
+			q.kubectl("describe", "daemonsets", "-A", "-l", "app.kubernetes.io/name="+cluster.DriverName))
 		if q.Shows(snapshot.Pods) {
 			f.Evidence = append(f.Evidence, "The node has no pod of the node plugin.")
 		}
-	} else {
-		f.Evidence = append(f.Evidence, q.health(plugin))
-		f.Fix = fmt.Sprintf("Read its log: kubectl logs -n %s %s -c ebs-plugin. "+
-			"It needs IMDS or the Kubernetes API to learn of its node.", plugin.Namespace, plugin.Name.Name)
-	}
-	if plugin != nil && plugin.Ready.IsTrue() {
+	case plugin.Node == "" && strings.Contains(plugin.Scheduled.Message, "anti-affinity"):
+		f.Fix = do("The plugin's new pod was kept off by the anti-affinity of an old one, which is gone. The scheduler "+
+			"looks again within five minutes, or at once if you delete the waiting pod. Nothing else restarts:",
+			q.kubectlOn("delete", "pod", plugin.Name))
+	case plugin.Node == "":
+		f.Fix = do("The plugin's pod waits for the scheduler. If it lacks room, move a pod off the node, which restarts " +
+			"that pod. With the priority class system-node-critical, the plugin evicts one by itself.")
+	case plugin.Ready.IsTrue():
 		f.Summary = fmt.Sprintf("The node plugin runs on %s, and has not made the node ready for volumes.", node.Name)
-		f.Fix = fmt.Sprintf("Restart it: kubectl delete pod -n %s %s. If that does not help, read the "+
-			"logs of its containers ebs-plugin and node-driver-registrar.", plugin.Namespace, plugin.Name.Name)
+		f.Fix = do("Restart it; mounted volumes stay mounted. If that does not help, read the logs of its containers "+
+			"ebs-plugin and node-driver-registrar.", q.kubectlOn("delete", "pod", plugin.Name))
+	default:
+		f.Fix = do("Read its log. It needs IMDS or the Kubernetes API to learn of its node:",
+			q.kubectl("logs", "-n", plugin.Namespace, plugin.Name.Name, "-c", "ebs-plugin"))
+	}
+	if plugin != nil {
+		f.Evidence = append(f.Evidence, q.health(plugin))
 	}
 	if slices.ContainsFunc(node.Taints, isStartupTaint) {
-		f.Fix += " Lift the start-up taint by hand only once the CSINode shows a count, or no limit will apply."
+		f.Fix = f.Fix.then("Lift the start-up taint by hand only once the CSINode shows a count, or no limit will apply.")
 	}
 	return f
 }

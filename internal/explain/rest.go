@@ -20,7 +20,7 @@ var NotEBS = &Cause{
 }
 
 func findOtherCause(q *inquiry) *Finding {
-	f := &Finding{Fix: "Start from kubectl describe pod."}
+	f := &Finding{Fix: do("Start from its events:", q.kubectlOn("describe", "pod", q.pod.Name))}
 	switch {
 	case q.stage == unscheduled && !q.volumesAllowScheduling():
 		return nil
@@ -83,28 +83,30 @@ func gatherEvidence(q *inquiry) *Finding {
 		Inferred: true,
 		Summary:  "The evidence fits no known cause.",
 		Evidence: q.whereVolumesAre(),
-		Fix:      readLogs,
 	}
+	fix := readLogs
 	for _, failed := range q.failures() {
 		f.Evidence = append(f.Evidence, q.evidenceOn(failed)...)
 		if failed.has(timedOut) {
-			f.Fix = "Check that the controller reaches EC2 and STS, as through DNS, a proxy or VPC endpoints. " +
+			fix = "Check that the controller reaches EC2 and STS, as through DNS, a proxy or VPC endpoints. " +
 				readLogs
 		}
 	}
 	switch {
 	case q.stage == terminating:
 		f.Evidence = append(f.Evidence, "The pod is deleted, and its kubelet has not confirmed that it has stopped.")
+		fix += " Do not force its deletion: the volume may still be mounted, and two pods could write to it."
 	case q.stage == starting && len(q.unattached()) == 0:
 		said := newest(q.podEvents(q.pod, "FailedMount"))
 		f.Evidence = append(f.Evidence, "No volume waits to be attached, and no container has started.", said.quote())
 	}
 	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
 	if !q.Shows(snapshot.Nodes, snapshot.CSINodes, snapshot.Volumes, snapshot.Classes, snapshot.Pods) {
-		f.Fix = "Ask again with the kinds that were not read. " + f.Fix
+		fix = "Ask again with the kinds that were not read. " + fix
 	} else if q.EC2 == nil {
-		f.Fix = "Ask again with --aws. " + f.Fix
+		fix = "Ask again with --aws. " + fix
 	}
+	f.Fix = do(fix)
 	return f
 }
 

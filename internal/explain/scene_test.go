@@ -95,8 +95,11 @@ func (s *scene) silence(node *snapshot.Node, since time.Duration) {
 }
 
 func (s *scene) claim(name, zone string) *snapshot.Claim {
-	s.Volumes["pv-"+name] = &snapshot.Volume{Name: "pv-" + name, ID: "vol-" + name, Driver: ebs, Zones: []string{zone}}
-	s.Claims[named(name)] = &snapshot.Claim{Name: named(name), Class: new("gp3"), Volume: "pv-" + name, Phase: corev1.ClaimBound}
+	s.Volumes["pv-"+name] = &snapshot.Volume{
+		Name: "pv-" + name, ID: "vol-" + name, Driver: ebs, Zones: []string{zone},
+		Claim: named(name), ClaimUID: "uid-" + name,
+	}
+	s.Claims[named(name)] = &snapshot.Claim{Name: named(name), UID: "uid-" + name, Class: new("gp3"), Volume: "pv-" + name, Phase: corev1.ClaimBound}
 	return s.Claims[named(name)]
 }
 
@@ -227,13 +230,13 @@ func (s *scene) outcome() (verdict, text string) {
 		if stuck.Inferred {
 			verdict += "?"
 		}
-		return verdict, strings.Join(append([]string{stuck.Summary, stuck.Fix}, stuck.Evidence...), "\n")
+		return verdict, strings.Join(append([]string{stuck.Summary, stuck.Fix.String()}, stuck.Evidence...), "\n")
 	}
 }
 
 type cases []struct {
 	name, want string
-	// says is a part of the summary, the fix or the evidence.
+	// says is a part of the summary, the fix or the evidence. What follows a "!" must be in none of them.
 	says  string
 	stage func(*scene)
 }
@@ -243,7 +246,9 @@ func (all cases) run(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s := newScene()
 			c.stage(s)
-			if got, text := s.outcome(); got != c.want || !strings.Contains(text, c.says) {
+			got, text := s.outcome()
+			says, avoids, _ := strings.Cut(c.says, "!")
+			if got != c.want || !strings.Contains(text, says) || avoids != "" && strings.Contains(text, avoids) {
 				t.Errorf("want %s with %q, got %s:\n%s", c.want, c.says, got, text)
 			}
 		})

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
@@ -92,9 +93,20 @@ func freeSlots(row catalog.InstanceType, instance *snapshot.Instance) (int, stri
 	return free, sum
 }
 
-func moveOff(node *snapshot.Node) string {
-	return fmt.Sprintf("Run kubectl cordon %s, and delete the stuck pods so that they go to another node in %s.",
-		node.Name, node.Zone())
+// moveOff sends the pod to another node until its own is cured.
+// Closing the only one of a zone would strand every pod that restarts there.
+func (q *inquiry) moveOff(cure Fix) Fix {
+	isAlternative := func(node *snapshot.Node) bool {
+		return node != q.node && node.Zone() == q.node.Zone() && node.Ready.IsTrue() && !node.Cordoned && !isLeaving(node)
+	}
+	if q.node == nil || !slices.ContainsFunc(q.nodes, isAlternative) {
+		return append(do("To move the pod, first add a node in its volume's zone, as no other is in sight there. "+
+			"Then ask again."), cure...)
+	}
+	return slices.Concat(do("To move the pod, see that another node in "+q.node.Zone()+" has room for it, and close this "+
+		"one to new pods. Those that it has keep running:", q.kubectl("cordon", q.node.Name)),
+		Fix{q.deletePods("Delete the pod.", q.pod)}, cure,
+		do("Only then open the node again:", q.kubectl("uncordon", q.node.Name)))
 }
 
 var placedBeforeLimit = &Cause{
@@ -121,9 +133,10 @@ func findOverfullNode(q *inquiry) *Finding {
 			Summary: fmt.Sprintf("Node %s was given %d volumes, and advertises %d. "+
 				"The scheduler sets no limit until a new node's plugin has reported one.", q.node.Name, used, limit),
 			Evidence: s.evidence,
-			Fix: "Delete the stuck pods: the scheduler now knows the limit. " +
-				"To keep it from happening again, start nodes with the taint " +
-				cluster.StartupTaintKey + ":NoExecute.",
+			Fix: Fix{q.deletePods("Delete the stuck pod, which has not started: the scheduler now knows the limit, "+
+				"and finds or waits for a node with room.", q.pod)}.then(
+				"To keep it from happening again, start new groups with the taint " + cluster.StartupTaintKey +
+					":NoExecute. Do not add it to a managed group that has nodes: they get it too, and lose their pods."),
 		}
 	}
 	return nil
@@ -155,17 +168,18 @@ func findNoSlot(q *inquiry) *Finding {
 		if !s.sure && q.EC2 == nil {
 			s.evidence = append(s.evidence, "Only EC2 shows the node's network interfaces and other disks: add --aws.")
 		}
-		fix := " Then " + lower + ", with node.volumeAttachLimit in the driver's values or with " +
-			"ebsk8s_csi_addon, and uncordon the node."
+		fix := do("For good, " + lower + ", with ebsk8s_csi_addon or with node.volumeAttachLimit in the " +
+			"driver's values. The latter holds for all types of that DaemonSet, so go no higher than the smallest " +
+			"allows. " + restartsPlugins + " A pod that is deleted after that waits for a node with room.")
 		if !f.needsDriver() {
-			fix = " Auto Mode's limit cannot be set, so keep its NodePool to types such as m7i and m8g, " +
-				"whose volumes share no slots with interfaces."
+			fix = do("Auto Mode's limit cannot be set, so keep its NodePool to types such as m7i and m8g, " +
+				"whose volumes share no slots with interfaces. That replaces its nodes of other types.")
 		}
 		return &Finding{
 			Inferred: !s.sure,
 			Summary:  fmt.Sprintf("Node %s has no attachment slot left, though it advertises one.", q.node.Name),
 			Evidence: s.evidence,
-			Fix:      moveOff(q.node) + fix,
+			Fix:      q.moveOff(fix),
 		}
 	}
 	return nil

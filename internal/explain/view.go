@@ -15,16 +15,21 @@ import (
 // view is a snapshot with its indexes. Every list in it is sorted.
 type view struct {
 	*snapshot.Snapshot
-	catalog catalog.Catalog
-	minAge  time.Duration
+	catalog      catalog.Catalog
+	minAge       time.Duration
+	kubectlFlags []string
 
 	nodes []*snapshot.Node
 	pods  []*snapshot.Pod
 	// podsOn holds, by node, the pods that have not ended and that the scheduler counts there.
 	podsOn map[string][]*snapshot.Pod
-	// users holds the pods that have a node and have not ended, by claim.
-	users       map[snapshot.Name][]*snapshot.Pod
+	// holders holds, by claim, the pods that have a node. Some may have ended.
+	holders     map[snapshot.Name][]*snapshot.Pod
 	controllers []*snapshot.Pod
+	// unplacedPlugins holds the plugin's pods that wait for the scheduler, by node.
+	unplacedPlugins map[string]*snapshot.Pod
+	// released holds the EBS volumes whose claim is gone, by its name.
+	released map[snapshot.Name][]*snapshot.Volume
 	// attachmentsOf goes by the volume's id, and attachmentsOn by node.
 	attachmentsOf, attachmentsOn map[string][]*snapshot.Attachment
 	// events are newest first.
@@ -42,8 +47,10 @@ type subject struct {
 
 func newView(input Input) *view {
 	v := &view{
-		Snapshot: input.Snapshot, catalog: input.Catalog, minAge: input.MinAge,
-		podsOn: map[string][]*snapshot.Pod{}, users: map[snapshot.Name][]*snapshot.Pod{},
+		Snapshot: input.Snapshot, catalog: input.Catalog, minAge: input.MinAge, kubectlFlags: input.KubectlFlags,
+		holders: map[snapshot.Name][]*snapshot.Pod{}, unplacedPlugins: map[string]*snapshot.Pod{},
+		released:      map[snapshot.Name][]*snapshot.Volume{},
+		podsOn:        map[string][]*snapshot.Pod{},
 		attachmentsOf: map[string][]*snapshot.Attachment{}, attachmentsOn: map[string][]*snapshot.Attachment{},
 		events: map[subject][]snapshot.Event{}, loads: map[string]*load{}, occupied: map[string]map[string]bool{},
 	}
@@ -56,6 +63,16 @@ func newView(input Input) *view {
 	for _, pod := range v.pods {
 		if !pod.HasEnded() {
 			v.indexPod(pod)
+		}
+		for _, claim := range pod.Claims {
+			if name := (snapshot.Name{Namespace: pod.Namespace, Name: claim}); pod.Node != "" {
+				v.holders[name] = append(v.holders[name], pod)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Volumes)) {
+		if volume := v.Volumes[name]; volume.Released && !volume.Deleted && (mount{driver: volume.Driver}).isEBS() {
+			v.released[volume.Claim] = append(v.released[volume.Claim], volume)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Attachments)) {
@@ -80,10 +97,8 @@ func (v *view) indexPod(pod *snapshot.Pod) {
 	if pod.Part == snapshot.Controller {
 		v.controllers = append(v.controllers, pod)
 	}
-	for _, claim := range pod.Claims {
-		if name := (snapshot.Name{Namespace: pod.Namespace, Name: claim}); pod.Node != "" {
-			v.users[name] = append(v.users[name], pod)
-		}
+	if pod.Part == snapshot.NodePlugin && pod.MeantFor != "" {
+		v.unplacedPlugins[pod.MeantFor] = pod
 	}
 }
 

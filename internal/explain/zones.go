@@ -85,13 +85,7 @@ func findEmptyZone(q *inquiry) *Finding {
 		return nil
 	}
 	if len(zones) == 0 {
-		return &Finding{
-			Summary:  "The pod's volumes are in different zones, and no node is in both.",
-			Evidence: q.whereVolumesAre(),
-			Fix: "Snapshot one of them, and restore it into a new claim in the other's zone. " +
-				"Keep the old claim until the copy is checked. " +
-				"A class with volumeBindingMode WaitForFirstConsumer keeps new volumes together.",
-		}
+		return q.splitOverZones()
 	}
 	var served []string
 	for _, node := range q.nodes {
@@ -105,14 +99,41 @@ func findEmptyZone(q *inquiry) *Finding {
 	f := &Finding{
 		Summary:  fmt.Sprintf("The volume attaches only in %s, where the cluster has no node.", zone),
 		Evidence: slices.Concat(q.whereVolumesAre(), []string{nodes}, q.whatOthersSay()),
-		Fix: fmt.Sprintf("Add a node in %s, from a group that is in that zone alone. "+
-			"Groups at zero nodes cannot be seen from here: if one is there, see why it does not grow.", zone),
 	}
-	f.Fix += q.checkNodePools()
+	fix := fmt.Sprintf("Add a node in %s, from a group that is in that zone alone. Nothing restarts. "+
+		"Groups at zero nodes cannot be seen from here: if one is there, see why it does not grow.", zone)
+	fix += q.checkAutoscaler()
 	if len(q.bound()) > 0 {
-		f.Fix += " Or snapshot the volume, and restore it into a new claim in another zone."
+		fix += " Keep the claim: a new one would start empty, and the policy Delete would destroy this volume."
 	}
+	f.Fix = do(fix)
 	return f
+}
+
+func (q *inquiry) splitOverZones() *Finding {
+	f := &Finding{Summary: "The pod's volumes are in different zones, and no node is in both.", Evidence: q.whereVolumesAre()}
+	placed := where(q.bound(), func(m mount) bool { return len(m.zones()) > 0 })
+	for _, m := range placed {
+		if zone := placed[0].zones()[0]; !slices.Contains(m.zones(), zone) {
+			f.Fix = slices.Concat(q.keepVolume(m), do("To bring "+m.name+" to the others, "+copyVolume(zone)),
+				q.moveClaim(m, theVolumeID, zone),
+				do("A class with volumeBindingMode WaitForFirstConsumer keeps new volumes together."))
+			f.stops = q.holdersOf(m)
+			return f
+		}
+	}
+	f.Fix = do("Recreate the class of the claim that has no volume, with the others' zone in allowedTopologies. " +
+		"That leaves its volumes alone.")
+	return f
+}
+
+// checkAutoscaler says what keeps a node from coming.
+func (q *inquiry) checkAutoscaler() string {
+	if newest(q.podEvents(q.pod, "TriggeredScaleUp", "NotTriggerScaleUp")).has("max node group size reached") {
+		return " The autoscaler says that a group is at its maximum size: " +
+			"raise that, if its nodes would take the pod."
+	}
+	return q.checkNodePools()
 }
 
 // checkNodePools is advice where Karpenter or Auto Mode launches nodes.
@@ -135,7 +156,6 @@ func findFullNodes(q *inquiry) *Finding {
 	f := &Finding{
 		Summary:  fmt.Sprintf("Each node%s that would take the pod is at its volume limit.", q.inZone()),
 		Evidence: q.whereVolumesAre(),
-		Fix:      fmt.Sprintf("Add a node%s.", q.inZone()),
 	}
 	full := where(q.fitOnNodes(), func(f fit) bool { return f.obstacles == noSlot })
 	// A node with no obstacle that we know of has one that we do not model, or counts what we could not read.
@@ -149,15 +169,30 @@ func findFullNodes(q *inquiry) *Finding {
 		f.Evidence = append(f.Evidence, q.slotUse(fit.node)...)
 		hasLeftovers = hasLeftovers || len(q.loadOf(fit.node).leftovers) > 0
 	}
+	fix := fmt.Sprintf("Add a node%s. Nothing restarts.", q.inZone()) + q.checkAutoscaler()
+	if len(full) > 0 && !hasFreeNode && !slices.ContainsFunc(full, q.wouldFitIfEmpty) {
+		f.Summary = fmt.Sprintf("The pod alone needs more volumes than any node%s takes, even an empty one.", q.inZone())
+		fix = "More nodes like these do not help. Require an instance type with more slots, by a node selector or " +
+			"affinity, as an autoscaler does not choose by slots. Or give the pod fewer claims. " +
+			"Either restarts the workload."
+	}
 	if hasLeftovers {
-		f.Fix += " Or clear the attachments that no pod uses; " +
-			"remove a VolumeAttachment's finalizer only once EC2 shows the volume as available."
+		fix += " Or see why the attachments that no pod uses stay, in the log of the container csi-attacher. " +
+			"Remove a VolumeAttachment's finalizer only once EC2 shows the volume as available."
 	}
 	if len(full) > 0 {
-		f.Fix += q.raiseLimit(full[0].node)
+		fix += q.raiseLimit(full[0].node)
 	}
+	f.Fix = do(fix)
 	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
 	return f
+}
+
+func (q *inquiry) wouldFitIfEmpty(f fit) bool {
+	return !slices.ContainsFunc(q.mounts, func(m mount) bool {
+		limit, limited := q.limitOf(f.node, m.driver)
+		return limited && len(where(q.mounts, func(other mount) bool { return other.driver == m.driver })) > limit
+	})
 }
 
 func (q *inquiry) slotUse(node *snapshot.Node) []string {
@@ -188,8 +223,8 @@ func (q *inquiry) raiseLimit(node *snapshot.Node) string {
 		return ""
 	}
 	return fmt.Sprintf(" The plugin's %s=%d is below the %d that %s can take, less any disks of your "+
-		"own; raise it only as far as all of that DaemonSet's instance types allow.",
-		cluster.LimitFlag, limit, machine.Safe().Limit, machine.Type.Name)
+		"own; raise it only as far as all of that DaemonSet's instance types allow. %s",
+		cluster.LimitFlag, limit, machine.Safe().Limit, machine.Type.Name, restartsPlugins)
 }
 
 var zoneHasNoRoom = &Cause{
@@ -213,14 +248,13 @@ func findFullZone(q *inquiry) *Finding {
 		Inferred: hasFreeNode,
 		Summary:  fmt.Sprintf("The volume keeps the pod%s, and no node there takes it.", q.inZone()),
 		Evidence: q.whereVolumesAre(),
-		Fix: fmt.Sprintf("Add a node%s that takes the pod, or make one there do so. "+
-			"Nodes in other zones will not help, so let the autoscaler grow a group that is in that zone alone.",
-			q.inZone()),
 	}
-	f.Fix += q.checkNodePools()
 	if node := q.nodeThatLacksOnly(cordoned); node != nil {
-		f.Fix = fmt.Sprintf("If node %[1]s is to stay, run kubectl uncordon %[1]s. ", node.Name) + f.Fix
+		f.Fix = do(fmt.Sprintf("If node %s is to stay, and no upgrade or repair is draining it, open it again. "+
+			"Nothing restarts:", node.Name), q.kubectl("uncordon", node.Name))
 	}
+	f.Fix = f.Fix.then(fmt.Sprintf("Add a node%s that takes the pod, which restarts nothing. Nodes in other zones "+
+		"will not help, so let the autoscaler grow a group that is in that zone alone.", q.inZone()) + q.checkAutoscaler())
 	for _, fit := range there[:min(len(there), listedNodes)] {
 		f.Evidence = append(f.Evidence, q.describe(fit))
 	}
@@ -250,6 +284,7 @@ func (q *inquiry) describe(f fit) string {
 	}{
 		{notReady, "is not ready"},
 		{cordoned, "is cordoned"},
+		{leaving, "is being deleted"},
 		{tainted, "has the taint " + phrase.And(taintNames(taints))},
 		{unselected, "does not match the pod's node selector or affinity"},
 		{tooSmall, "has too little left of " + strings.Join(short, ", ")},

@@ -118,7 +118,8 @@ var zoneCases = cases{
 	}},
 	{"a new claim, and every node full", "node-volume-limit", "Each node that would", func(s *scene) {
 		s.unbind()
-		s.limit("a", 0)
+		s.fill(1)
+		s.limit("a", 1)
 		s.limit("b", 0)
 	}},
 	{"a needlessly low flag", "node-volume-limit", "--volume-attach-limit=3 is below the 17", func(s *scene) {
@@ -195,9 +196,11 @@ func TestPatience(t *testing.T) {
 	}.run(t)
 }
 
+var allCases = slices.Concat(claimCases, driverCases, attachingCases, zoneCases, cureCases)
+
 func TestEveryCauseHasCases(t *testing.T) {
 	found := map[string]bool{}
-	for _, c := range slices.Concat(claimCases, driverCases, attachingCases, zoneCases) {
+	for _, c := range allCases {
 		found[strings.TrimSuffix(c.want, "?")] = true
 	}
 	guide := harness.ReadFile(t, filepath.Join(harness.Root(), "templates", "guides", "stuck.md.tmpl"))
@@ -213,7 +216,7 @@ func TestNothingIsConcludedFromWhatIsOutOfSight(t *testing.T) {
 	kinds := []snapshot.Kind{
 		snapshot.Nodes, snapshot.CSINodes, snapshot.Classes, snapshot.Volumes, snapshot.Attachments, snapshot.DaemonSets, snapshot.Pods,
 	}
-	for _, c := range slices.Concat(claimCases, driverCases, attachingCases, zoneCases) {
+	for _, c := range allCases {
 		for _, kind := range kinds {
 			s := newScene()
 			c.stage(s)

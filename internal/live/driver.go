@@ -1,6 +1,8 @@
 package live
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +43,41 @@ func partOf(plugin *corev1.Container, ownerKind string) snapshot.Part {
 // givesRole tells the variables that the webhooks of IRSA and of Pod Identity add.
 func givesRole(variable corev1.EnvVar) bool {
 	return variable.Name == "AWS_ROLE_ARN" || variable.Name == "AWS_CONTAINER_CREDENTIALS_FULL_URI"
+}
+
+// meantFor returns the node to which a DaemonSet has tied a pod that is not yet placed.
+func meantFor(spec corev1.PodSpec) string {
+	if spec.NodeName != "" || spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return ""
+	}
+	required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil {
+		return ""
+	}
+	for _, term := range required.NodeSelectorTerms {
+		for _, field := range term.MatchFields {
+			if field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
+				return field.Values[0]
+			}
+		}
+	}
+	return ""
+}
+
+var healthCheckFault = regexp.MustCompile(`Failed health check.*`)
+
+// failedCheck takes one line from a sidecar's last log. The others may hold anything, such as its arguments.
+func failedCheck(status corev1.PodStatus) string {
+	for _, container := range status.ContainerStatuses {
+		ended := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+		if ended == nil || container.Ready {
+			continue
+		}
+		if line := healthCheckFault.FindString(ended.Message); line != "" {
+			return redact(strings.TrimSuffix(line, `"`))
+		}
+	}
+	return ""
 }
 
 func (c *collector) daemonSet(set *appsv1.DaemonSet) {

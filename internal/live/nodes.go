@@ -13,6 +13,7 @@ func (c *collector) node(node *corev1.Node) {
 	n := &snapshot.Node{
 		Name: node.Name, Place: c.at, Created: c.saw(node.CreationTimestamp),
 		Labels: node.Labels, Taints: node.Spec.Taints, Cordoned: node.Spec.Unschedulable,
+		Deleted:     node.DeletionTimestamp != nil,
 		Allocatable: amounts(node.Status.Allocatable),
 		OSImage:     node.Status.NodeInfo.OSImage, Kubelet: node.Status.NodeInfo.KubeletVersion,
 	}

@@ -31,6 +31,7 @@ func (c *collector) pod(pod *corev1.Pod) {
 	if plugin := driverContainer(pod.Spec); plugin != nil {
 		p.Part = partOf(plugin, p.Owner.Kind)
 		p.HasRole = slices.ContainsFunc(plugin.Env, givesRole)
+		p.MeantFor, p.FailedCheck = meantFor(pod.Spec), failedCheck(pod.Status)
 	}
 	c.Pods[p.Name] = p
 }
@@ -42,6 +43,7 @@ func addVolumes(p *snapshot.Pod, volumes []corev1.Volume) {
 			p.Claims = append(p.Claims, volume.PersistentVolumeClaim.ClaimName)
 		case volume.Ephemeral != nil:
 			p.Claims = append(p.Claims, p.Name.Name+"-"+volume.Name)
+			p.HasEphemeralClaim = true
 		case volume.AWSElasticBlockStore != nil:
 			p.InlineVolumes = append(p.InlineVolumes, lastSegment(volume.AWSElasticBlockStore.VolumeID))
 		}

@@ -12,9 +12,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
-// Annotations that the scheduler and the binder put on a claim.
+// Annotations that the binder puts on a claim.
 const (
-	selectedNodeAnnotation    = "volume.kubernetes.io/selected-node"
 	provisionerAnnotation     = "volume.kubernetes.io/storage-provisioner"
 	betaProvisionerAnnotation = "volume.beta.kubernetes.io/storage-provisioner"
 )
@@ -37,7 +36,15 @@ func (c *collector) claim(claim *corev1.PersistentVolumeClaim) {
 		AccessModes: spec.AccessModes,
 		Block:       spec.VolumeMode != nil && *spec.VolumeMode == corev1.PersistentVolumeBlock,
 		Phase:       claim.Status.Phase, Volume: spec.VolumeName, Resize: c.resize(claim),
-		SelectedNode: claim.Annotations[selectedNodeAnnotation],
+		SelectedNode: claim.Annotations[snapshot.SelectedNodeAnnotation], Size: spec.Resources.Requests.Storage().String(),
+	}
+	if size := claim.Status.Capacity.Storage(); !size.IsZero() {
+		read.Size = size.String()
+	}
+	if source := spec.DataSourceRef; source != nil {
+		read.Source = source.Kind + " " + source.Name
+	} else if source := spec.DataSource; source != nil {
+		read.Source = source.Kind + " " + source.Name
 	}
 	if class, annotated := claim.Annotations[corev1.BetaStorageClassAnnotation]; annotated {
 		read.Class = &class
@@ -67,7 +74,14 @@ func (c *collector) resize(claim *corev1.PersistentVolumeClaim) *snapshot.Resize
 
 func (c *collector) volume(volume *corev1.PersistentVolume) {
 	spec := volume.Spec
-	read := &snapshot.Volume{Name: volume.Name, Created: c.saw(volume.CreationTimestamp)}
+	read := &snapshot.Volume{
+		Name: volume.Name, Created: c.saw(volume.CreationTimestamp), Deleted: volume.DeletionTimestamp != nil,
+		Released: volume.Status.Phase == corev1.VolumeReleased, Size: spec.Capacity.Storage().String(),
+		Restore: volume.Labels["velero.io/restore-name"], InTree: spec.AWSElasticBlockStore != nil,
+	}
+	if claim := spec.ClaimRef; claim != nil {
+		read.Claim, read.ClaimUID = snapshot.Name{Namespace: claim.Namespace, Name: claim.Name}, string(claim.UID)
+	}
 	read.Driver, read.ID = sourceOf(&spec)
 	read.Shared = slices.Contains(spec.AccessModes, corev1.ReadWriteMany) ||
 		slices.Contains(spec.AccessModes, corev1.ReadOnlyMany)

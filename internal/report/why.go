@@ -40,7 +40,7 @@ func (y Why) Text(w io.Writer, style Style) error {
 		}
 		p.blank()
 		p.paragraph(cause.ID+": ", colour, fmt.Sprintf("%s (%s)", cause.Title, phrase.Count(len(stuck), "pod")), bold)
-		for _, alike := range gather(stuck, func(s explain.Stuck) string { return s.Summary + s.Fix }) {
+		for _, alike := range gather(stuck, sharedWords) {
 			p.blank()
 			p.stuckPods(alike)
 		}
@@ -98,7 +98,47 @@ func (p *page) stuckPods(alike []explain.Stuck) {
 	for _, line := range evidence {
 		p.paragraph("    - ", plain, line, faint)
 	}
-	p.paragraph("    Fix: ", bold, alike[0].Fix, plain)
+	// Each pod needs its own values.
+	if shown[0].Fix.HasVariables() {
+		shown = shown[:1]
+	}
+	p.steps(shown)
+	if len(shown) < len(alike) && slices.ContainsFunc(shown[0].Fix, func(s explain.Step) bool { return s.Commands != nil }) {
+		covered := fmt.Sprintf("the first %d pods", len(shown))
+		if len(shown) == 1 {
+			covered = shown[0].Pod.String()
+		}
+		p.paragraph(stepIndent, plain, "These commands are for "+covered+" only. Ask again for the others.", plain)
+	}
+}
+
+// sharedWords leaves out the commands, in which pods that are alike differ.
+func sharedWords(s explain.Stuck) string {
+	text := s.Summary
+	for _, step := range s.Fix {
+		text += "\n" + step.Text
+	}
+	return text
+}
+
+const stepIndent = "         "
+
+// steps writes each step once, with the commands of all the pods. A command is never wrapped, so that it can be pasted.
+func (p *page) steps(alike []explain.Stuck) {
+	label := "    Fix: "
+	for i, step := range alike[0].Fix {
+		p.paragraph(label, bold, step.Text, plain)
+		label = stepIndent
+		var written []string
+		for _, s := range alike {
+			for _, command := range s.Fix[i].Commands {
+				if !slices.Contains(written, command) {
+					written = append(written, command)
+					p.out.WriteString(stepIndent + "  " + Printable(command) + "\n")
+				}
+			}
+		}
+	}
 }
 
 type whyGap struct {
@@ -147,21 +187,31 @@ func (y Why) summary() string {
 }
 
 type jsonStuck struct {
-	Pod      string   `json:"pod"`
-	Cause    string   `json:"cause"`
-	Certain  bool     `json:"certain"`
-	Summary  string   `json:"summary"`
-	Evidence []string `json:"evidence"`
-	Fix      string   `json:"fix"`
+	Pod      string     `json:"pod"`
+	Cause    string     `json:"cause"`
+	Certain  bool       `json:"certain"`
+	Summary  string     `json:"summary"`
+	Evidence []string   `json:"evidence"`
+	Fix      string     `json:"fix"`
+	Steps    []jsonStep `json:"steps"`
+}
+
+type jsonStep struct {
+	Text     string   `json:"text"`
+	Commands []string `json:"commands"`
 }
 
 // JSON writes the same for other programs.
 func (y Why) JSON(w io.Writer) error {
 	stuck := []jsonStuck{}
 	for _, s := range y.Stuck {
+		var steps []jsonStep
+		for _, step := range s.Fix {
+			steps = append(steps, jsonStep{step.Text, append([]string{}, step.Commands...)})
+		}
 		stuck = append(stuck, jsonStuck{
 			Pod: s.Pod.String(), Cause: s.Cause.ID, Certain: !s.Inferred,
-			Summary: s.Summary, Evidence: append([]string{}, s.Evidence...), Fix: s.Fix,
+			Summary: s.Summary, Evidence: append([]string{}, s.Evidence...), Fix: s.Fix.String(), Steps: steps,
 		})
 	}
 	return writeJSON(w, struct {

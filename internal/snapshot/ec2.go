@@ -42,6 +42,7 @@ type Device struct {
 type Disk struct {
 	// State is creating, available, in-use, deleting, deleted or error.
 	State   string
+	Zone    string
 	KMSKey  string
 	Devices []Device
 }

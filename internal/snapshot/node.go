@@ -24,6 +24,7 @@ type Node struct {
 	// Instance is the EC2 instance's id, or empty.
 	Instance    string
 	Cordoned    bool
+	Deleted     bool
 	Ready       Condition
 	Allocatable Resources
 	// OSImage and Kubelet are as the node reports them, such as "Bottlerocket OS 1.50.0" and "v1.34.1-eks-113cf36".

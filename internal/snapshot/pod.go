@@ -23,6 +23,8 @@ type Pod struct {
 	Placement *corev1.PodSpec
 	// Claims names its claims, those of ephemeral volumes too. InlineVolumes holds the ids of in-tree volumes.
 	Claims, InlineVolumes []string
+	// HasEphemeralClaim is set when a claim is deleted with the pod.
+	HasEphemeralClaim bool
 
 	Phase corev1.PodPhase
 	// Reason is why the pod failed.
@@ -37,6 +39,10 @@ type Pod struct {
 	Part Part
 	// HasRole is set for a pod of the driver that is given an IAM role of its own.
 	HasRole bool
+	// MeantFor is the node that a pod of the node plugin waits to be placed on.
+	MeantFor string
+	// FailedCheck is what the driver's health check said, if that made a sidecar exit.
+	FailedCheck string
 }
 
 // Owner is what made a pod. A Deployment stands for its ReplicaSets.

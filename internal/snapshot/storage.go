@@ -6,6 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+// SelectedNodeAnnotation holds a claim's SelectedNode.
+const SelectedNodeAnnotation = "volume.kubernetes.io/selected-node"
+
 // Claim is a PersistentVolumeClaim.
 type Claim struct {
 	Name
@@ -18,7 +21,11 @@ type Claim struct {
 	Provisioner string
 	AccessModes []corev1.PersistentVolumeAccessMode
 	Block       bool
-	Phase       corev1.PersistentVolumeClaimPhase
+	// Size is what it has or, before it has a volume, what it asks for.
+	Size string
+	// Source is what a new volume is filled from, such as "VolumeSnapshot nightly", or empty.
+	Source string
+	Phase  corev1.PersistentVolumeClaimPhase
 	// Volume names the PersistentVolume that it is bound to.
 	Volume string
 	// SelectedNode is the node that the scheduler wants a new volume for.
@@ -42,6 +49,17 @@ type Resize struct {
 type Volume struct {
 	Name    string
 	Created time.Time
+	Deleted bool
+	// Claim is the one that it is or was bound to. ClaimUID is empty while it waits for any claim of that name.
+	Claim    Name
+	ClaimUID string
+	// Released is set once that claim is gone.
+	Released bool
+	Size     string
+	// Restore names the Velero restore that wrote it, or is empty.
+	Restore string
+	// InTree is set for an awsElasticBlockStore.
+	InTree bool
 	// Driver is the CSI driver that attaches it, which for an in-tree EBS volume is the EBS driver.
 	Driver string
 	// ID is the driver's name for it, such as vol-0bb1ee9c59905421f.

@@ -186,5 +186,22 @@ var incidents = []incident{
 		s.refused("Insufficient cpu")
 		return app
 	}},
+	{"struck-off", "volume-being-deleted", "which is Terminating", func(s stage) []string {
+		failToAttach(`PersistentVolume "struck-off-data" is marked for deletion`)(s)
+		s.remove(volumesPath + s.volumeOf("data"))
+		return app
+	}},
+	{"pinned", "claim-pinned-to-node", "is meant for gone", func(s stage) []string {
+		s.pinnedClaim("data")
+		s.pod("app", "data")
+		s.refused("nodes are available")
+		return app
+	}},
+	{"early", "snapshot-not-ready", "is not Ready", failToProvision(newClaim+"gp3",
+		"error getting handle for DataSource Type VolumeSnapshot by Name nightly: snapshot nightly is not Ready")},
+	{"over-quota", "quota-exceeded", "VolumeLimitExceeded", failToProvision(newClaim+"gp3",
+		"rpc error: code = Aborted desc = limit exceeded: operation error EC2: CreateVolume, api error VolumeLimitExceeded")},
+	{"throttled", "api-throttled", "RequestLimitExceeded", failToAttach(attachFailed + "api error RequestLimitExceeded")},
+	{"misplaced", "volume-zone-mismatch", "ZoneMismatch", failToAttach(attachFailed + "api error InvalidVolume.ZoneMismatch")},
 	{"strange", "unknown", "the moon is full", failToAttach(attachFailed + "the moon is full")},
 }

@@ -1,8 +1,8 @@
 //go:build e2e
 
 // Package incidents stages stuck pods on a real control plane, and asks the built command about them.
-// The scheduler, the binder and the workload, eviction and attach-detach controllers are real. The tests stand in for
-// the kubelet, the driver and its sidecars, with the messages of their source.
+// The scheduler, the binder and the workload, eviction, protection and attach-detach controllers are real.
+// The tests stand in for the kubelet, the driver and its sidecars, with the messages of their source.
 package incidents
 
 import (
@@ -20,11 +20,13 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
 var plane = kube.Plane{Controllers: []string{
 	"daemonset-controller", "deployment-controller", "replicaset-controller", "taint-eviction-controller",
 	"persistentvolume-binder-controller", "persistentvolume-attach-detach-controller",
+	"statefulset-controller", "persistentvolumeclaim-protection-controller", "persistentvolume-protection-controller",
 }}
 
 func TestMain(m *testing.M) {
@@ -36,6 +38,7 @@ const (
 	zoneA, zoneB, emptyZone = "us-east-1a", "us-east-1b", "us-east-1c"
 
 	nodesPath       = "/api/v1/nodes"
+	volumesPath     = "/api/v1/persistentvolumes/"
 	storagePath     = "/apis/storage.k8s.io/v1/"
 	attachmentsPath = storagePath + "volumeattachments"
 	driverPods      = "/api/v1/namespaces/kube-system/pods"
@@ -66,6 +69,15 @@ func (s stage) create(path, format string, arguments ...any) {
 func (s stage) patch(path, format string, arguments ...any) {
 	s.Helper()
 	plane.Send(s, http.MethodPatch, path, json.RawMessage(fmt.Sprintf(format, arguments...)))
+}
+
+// remove deletes an object, once it has the finalizer that an API server would give it at once.
+func (s stage) remove(path string) {
+	s.Helper()
+	plane.Await(s, "a finalizer on "+path, func() bool {
+		return strings.Contains(string(plane.Send(s, http.MethodGet, path, nil)), "-protection")
+	})
+	plane.Send(s, http.MethodDelete, path, nil)
 }
 
 // await returns the first object at a path that passes a test, once there is one.
@@ -175,6 +187,14 @@ func (s stage) crash(pod corev1.Pod) {
 func (s stage) claim(name, spec string) {
 	s.Helper()
 	s.create(s.core("persistentvolumeclaims"), "{metadata: {name: %s}, spec: {resources: {requests: {storage: 1Gi}}, %s}}", name, spec)
+}
+
+// pinnedClaim makes a claim for which the scheduler has chosen a node that is gone.
+func (s stage) pinnedClaim(name string) {
+	s.Helper()
+	s.claim(name, newClaim+"gp3")
+	s.patch(s.core("persistentvolumeclaims/"+name), `{"metadata": {"annotations": {%q: "gone"}}}`, snapshot.SelectedNodeAnnotation)
+	s.provision(name, `failed to get target node: node "gone" not found`)
 }
 
 func (s stage) volumeOf(claim string) string { return s.name + "-" + claim }

@@ -80,6 +80,7 @@ type answer struct {
 	Stuck []struct {
 		Pod, Cause, Summary, Fix string
 		Evidence                 []string
+		Steps                    []struct{ Commands []string }
 	}
 	NotChecked []struct {
 		Kind string
@@ -151,6 +152,7 @@ func TestWhy(t *testing.T) {
 	}
 	t.Run("incidents", func(t *testing.T) { u.expect(t, stuck, nil, "--min-age=0") })
 	t.Run("the rules", func(t *testing.T) { u.testRules(t) })
+	t.Run("cures", func(t *testing.T) { u.testCures(t) })
 	t.Run("a controller that does not run", func(t *testing.T) { u.testController(t) })
 	t.Run("a role that falls short", func(t *testing.T) { u.testNarrowRole(t) })
 

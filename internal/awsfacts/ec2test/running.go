@@ -35,7 +35,7 @@ func volume(id string, disk snapshot.Disk) string {
 		attachments += element("item", element("instanceId", device.Instance)+attachment(device))
 	}
 	return element("volumeId", id) + element("status", disk.State) + element("kmsKeyId", disk.KMSKey) +
-		element("attachmentSet", attachments)
+		element("availabilityZone", disk.Zone) + element("attachmentSet", attachments)
 }
 
 func attachment(device snapshot.Device) string {

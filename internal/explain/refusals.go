@@ -1,0 +1,125 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+)
+
+var claimPinnedToNode = &Cause{
+	ID: "claim-pinned-to-node", Title: "The claim waits for a node that is gone", stages: unscheduled,
+	find: findPinnedClaim,
+}
+
+func findPinnedClaim(q *inquiry) *Finding {
+	for _, f := range q.failures() {
+		if !f.isUnbound() || f.claim.SelectedNode == "" || q.Nodes[f.claim.SelectedNode] != nil {
+			continue
+		}
+		if isSaid := f.has("failed to get target node"); isSaid || q.Shows(snapshot.Nodes) {
+			return &Finding{
+				Inferred: !isSaid,
+				Summary:  "The scheduler chose a node for the new volume, and that node no longer exists.",
+				Evidence: []string{fmt.Sprintf("%s is meant for %s.", f.mount, f.claim.SelectedNode), f.quote()},
+				Fix: do("Remove the claim's annotation. The scheduler chooses again within five minutes, and nothing "+
+					"restarts:",
+					q.kubectlOn("annotate", "pvc", f.claim.Name, snapshot.SelectedNodeAnnotation+"-")),
+			}
+		}
+	}
+	return nil
+}
+
+var snapshotNotReady = &Cause{
+	ID: "snapshot-not-ready", Title: "The claim's snapshot is not ready", stages: unscheduled, find: findUnreadySnapshot,
+}
+
+func findUnreadySnapshot(q *inquiry) *Finding {
+	for _, f := range q.failures() {
+		if f.has("error getting handle for DataSource") && f.has("is not Ready", "not bound") && f.has("VolumeSnapshot") {
+			return &Finding{
+				Summary:  "The volume is to be made from a VolumeSnapshot that is not ready to use.",
+				Evidence: []string{f.quote()},
+				Fix: do("Keep the claim and the snapshot, and wait: a large snapshot takes hours, and the provisioner "+
+					"tries again by itself. If the snapshot has failed, its status says why:",
+					q.kubectl("describe", "-n", q.pod.Namespace, "volumesnapshots")),
+			}
+		}
+	}
+	return nil
+}
+
+var quotaExceeded = &Cause{
+	ID: "quota-exceeded", Title: "The account is at an EBS quota", stages: unscheduled, find: findQuota,
+}
+
+func findQuota(q *inquiry) *Finding {
+	f, found := q.failureWith("VolumeLimitExceeded", "MaxIOPSLimitExceeded")
+	if !found {
+		return nil
+	}
+	return &Finding{
+		Summary:  "The new volume would exceed the account's EBS storage or IOPS in this region.",
+		Evidence: []string{f.quote()},
+		Fix: do("Raise that quota in Service Quotas. Keep the claim: the provisioner tries again by itself, " +
+			"and its volume may exist already."),
+	}
+}
+
+var apiThrottled = &Cause{
+	ID: "api-throttled", Title: "EC2 throttles the account's calls", stages: unscheduled | starting, find: findThrottling,
+}
+
+func findThrottling(q *inquiry) *Finding {
+	for _, f := range q.failures() {
+		for _, said := range []message{f.message, q.detachFailure(f.mount)} {
+			if said.has(throttled) {
+				return &Finding{
+					Summary:  "EC2 refuses the driver's calls, as the account makes too many.",
+					Evidence: []string{said.quote()},
+					Fix: do("Wait, and move no more pods meanwhile: the driver tries again by itself. If it lasts, " +
+						"ask AWS for a higher rate, and see that controller.batching is on in the driver's values. " +
+						"Changing that restarts the controller, and no other pod."),
+				}
+			}
+		}
+	}
+	return nil
+}
+
+const throttled = "RequestLimitExceeded"
+
+var volumeZoneMismatch = &Cause{
+	ID: "volume-zone-mismatch", Title: "The volume is not in the node's zone", stages: starting, find: findWrongZone,
+}
+
+func findWrongZone(q *inquiry) *Finding {
+	failed, found := q.failureWith("InvalidVolume.ZoneMismatch")
+	if !found {
+		return nil
+	}
+	m := failed.mount
+	f := &Finding{
+		Summary:  "The PersistentVolume does not name the zone of its EBS volume, so the pod was placed in another.",
+		Evidence: append(q.whereVolumesAre(), failed.quote()),
+	}
+	zone := theZone
+	if disk := q.diskOf(m); disk != nil && disk.Zone != "" {
+		zone = disk.Zone
+		f.Evidence = append(f.Evidence, "EC2 says that the volume is in "+zone+".")
+	} else {
+		f.Fix = do("Set ZONE to the volume's true zone:", q.describeVolume(m, "AvailabilityZone"))
+	}
+	switch {
+	case m.claim == nil || m.volume == nil:
+		f.Fix = f.Fix.then("Keep the pod to that zone with a node selector.")
+	case m.volume.Affinity == nil && len(m.volume.Zones) == 0:
+		f.Fix = append(f.Fix.then("Give the PersistentVolume that zone. It cannot be changed afterwards:",
+			q.kubectl("patch", "pv/"+m.volume.Name, "--type=merge", "-p", `{"spec":{`+zoneAffinity(zone)+`}}`)),
+			q.deletePods("Delete the pod, so that it is placed again.", q.pod))
+	default:
+		f.Fix, f.stops = slices.Concat(q.keepVolume(m), f.Fix, q.moveClaim(m, m.volume.ID, zone)), q.holdersOf(m)
+	}
+	return f
+}
