@@ -67,7 +67,7 @@ func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (ca
 		return "reservedVolumeAttachments is lower than the number of system volumes.", first(
 			restartsPlugin.to("Raise the reserve to %d", r.Safe.SystemVolumes+r.Safe.InterfaceSlots).but(fewerSlots))
 	case metadata.SeesDevices.Verdict == verdict.No:
-		obstacle, removal := describeObstacle(metadata.Obstacle)
+		obstacle, removal := describeObstacle(t, metadata.Obstacle)
 		if t.RefreshesCount().Verdict == verdict.Yes || r.Safe.InterfaceSlots == 0 {
 			cures = first(removal)
 		}

@@ -1,6 +1,9 @@
 package check
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
@@ -17,6 +20,12 @@ func (g Grounds) Add(others Grounds) {
 	for name, size := range others {
 		g[name] = max(g[name], size)
 	}
+}
+
+// withheld stands for grounds that come from sensitive values. It shows that they changed, but not which way.
+func (g Grounds) withheld() Grounds {
+	sum := sha256.Sum256(fmt.Append(nil, g))
+	return only(fmt.Sprintf("withheld %x", sum[:4]))
 }
 
 // because returns a ground without a measure for each name.

@@ -29,6 +29,8 @@ func oneLimitOrEach(t *topology.Topology, p *topology.Plugin, step string) []cur
 	switch {
 	case limit == 0: // which the driver would read as no limit
 		return []cure{limitEachType}
+	case t.Driver.Installer == cluster.ByKops: // which takes no values
+		return []cure{one}
 	case limit < leastUsefulLimit:
 		return []cure{limitEachType, one}
 	}

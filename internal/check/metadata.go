@@ -40,7 +40,7 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 		out.NotChecked(t.Driver.LacksPlugins())
 		for _, p := range g.RunningPlugins() {
 			metadata := t.MetadataOf(g, p)
-			obstacle, removal := describeObstacle(metadata.Obstacle)
+			obstacle, removal := describeObstacle(t, metadata.Obstacle)
 			out.Judge(g.Object(), metadata.Starts.Not(), finding{
 				Message: "would run an EBS plugin that exits at once",
 				Detail: fmt.Sprintf("None of the metadata sources of DaemonSet %s works there (%s).",
@@ -70,7 +70,7 @@ const onHostNetwork = "it shares the node's network, and can use the node's role
 
 // describeObstacle words what keeps a plugin from instance metadata, as a part of a sentence, and gives the cure.
 // That is never a higher hop limit, which replaces the nodes and opens their role to every pod.
-func describeObstacle(obstacle topology.Obstacle) (cause string, removal cure) {
+func describeObstacle(t *topology.Topology, obstacle topology.Obstacle) (cause string, removal cure) {
 	switch obstacle {
 	case topology.EndpointDisabled:
 		return "its endpoint is disabled", replacesNodes.to("Enable the endpoint, and run the plugin with hostNetwork").
@@ -87,5 +87,9 @@ func describeObstacle(obstacle topology.Obstacle) (cause string, removal cure) {
 			restartsDriver.to("Set sidecars.metadataLabeler.enabled, which only the Helm chart has").
 				but("the controller may then change nodes' labels")
 	}
-	return "a hop limit of 1 keeps pods from it", restartsPlugin.to("Set node.hostNetwork to true").but(onHostNetwork)
+	key := "node.hostNetwork"
+	if t.Driver.Installer == cluster.ByKops {
+		key = "the driver's hostNetwork"
+	}
+	return "a hop limit of 1 keeps pods from it", restartsPlugin.to("Set %s to true", key).but(onHostNetwork)
 }

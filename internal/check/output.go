@@ -59,7 +59,7 @@ func (o *output) Report(object cluster.Object, f finding, grounds ...Grounds) {
 	f.Severity = o.level(object, f.Severity)
 	f.Fix = cmp.Or(f.Fix, o.rule.Fix)
 	if o.driver.Sensitive && o.rule.quotesValues {
-		f, all = o.withheld(f), measured("withheld", len(all))
+		f, all = o.withheld(f), all.withheld()
 	}
 	if f.Severity == cluster.Off {
 		return

@@ -133,8 +133,8 @@ func installedTwice(c *cluster.Cluster) finding {
 	for i, driver := range c.Drivers {
 		installations[i] = driver.String()
 	}
-	fix := advise(restartsDriver.to("Copy the values, role and classes of one into the other, remove it, " +
-		"and apply the other again at once").but("they share objects, so no volume attaches in between"))
+	fix := advise(restartsDriver.to("Move the values, role and classes of one to the other, remove the first, " +
+		"and apply the second again at once").but("they share objects, so no volume attaches in between"))
 	if c.ByKops {
 		fix += " If you bring your own under kOps, set managed: false on its EBS CSI driver."
 	}

@@ -40,7 +40,7 @@ func checkValues(t *topology.Topology, out *output) {
 	}
 	for _, d := range t.Driver.Diagnostics {
 		if d.Rule == out.rule.ID {
-			d.Fix += " " + advise(restartsDriver.to("Then apply the values"))
+			d.Fix += " " + advise(restartsDriver.to("Apply the corrected values"))
 			out.Report(d.Object, d, measured("faults", faults[d.Object]))
 		}
 	}

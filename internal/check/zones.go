@@ -23,7 +23,7 @@ var groupSpansZones = Rule{
 	Symptom: volumeAffinityConflict,
 	Why: "An EBS volume attaches only in its own zone. Auto Scaling, not the autoscaler, picks the zone of a new " +
 		"node, so a pod whose node is gone may get its replacement in the wrong zone, again and again.",
-	Fix: advise(addsNodes.to("Add a group for each zone beside it, and apply").
+	Fix: advise(addsNodes.to("Add a group for each zone beside it, with its labels and taints, and apply").
 		but("only then cordon and drain the old one, and remove it in a later apply")) + orStateless,
 }
 
