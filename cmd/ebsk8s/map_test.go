@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/xml"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -92,5 +93,17 @@ func TestMapAsSVGKeepsNamesAsTextAndNeedsNoOtherFile(t *testing.T) {
 	}
 	if strings.Contains(drawn.stdout, "href") || strings.Contains(drawn.stdout, "url(") {
 		t.Error("the image refers to another file")
+	}
+}
+
+func TestMapDrawsNoFreeSlotThatIsNotAdvertised(t *testing.T) {
+	for limit, want := range map[string]string{
+		"3": `▒■■■ +17 safe, 3 used, 3 advertised: full\n`,
+		"5": `▒■■■·· +17 safe, 3 used, 5 advertised\n`,
+	} {
+		drawn := ebsk8s("node: {volumeAttachLimit: "+limit+"}", "map", mapExample(""), "--values", "-")
+		if !regexp.MustCompile(want).MatchString(drawn.stdout) {
+			t.Errorf("want %s in:\n%s%s", want, drawn.stdout, drawn.stderr)
+		}
 	}
 }

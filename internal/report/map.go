@@ -256,8 +256,13 @@ var segmentNames = [...]string{"system disks", "network interfaces", "volumes in
 
 // lengths gives the slots in each segment.
 func lengths(s topology.Slots) [len(segmentNames)]int {
-	return [...]int{s.System, s.Interfaces, min(s.InUse, s.Safe), max(s.Safe-s.InUse, 0), s.Beyond()}
+	return [...]int{s.System, s.Interfaces, min(s.InUse, s.Safe), max(usable(s)-s.InUse, 0), s.Beyond()}
 }
+
+// usable counts the slots that pods can have. One that is safe and not advertised is of no use to them.
+func usable(s topology.Slots) int { return min(s.Safe, cmp.Or(s.Advertised, s.Safe)) }
+
+func isFull(s topology.Slots) bool { return s.InUse > 0 && s.InUse >= usable(s) }
 
 func typesLabel(bar topology.TypeSlots) string {
 	if len(bar.Types) == 1 {
@@ -278,8 +283,11 @@ func figures(s topology.Slots) string {
 	switch {
 	case s.Advertised == 0:
 		text += ", ? advertised"
-	case !s.Follows && s.Advertised != s.Safe:
+	case s.Advertised < s.Safe || s.Beyond() > 0:
 		text += fmt.Sprintf(", %d advertised", s.Advertised)
+	}
+	if isFull(s) {
+		text += ": full"
 	}
 	return text
 }

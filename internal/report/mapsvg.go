@@ -1,7 +1,6 @@
 package report
 
 import (
-	_ "embed"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -12,9 +11,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
-
-//go:embed map.css
-var mapStyle string
 
 // Sizes in pixels. The text has a fixed pitch, so that its width is known without measuring.
 const (
@@ -27,7 +23,7 @@ const (
 	slotWidth  = 9
 	markWidth  = 21
 	// figuresWidth has room for three numbers with their words.
-	figuresWidth = 250
+	figuresWidth = 290
 )
 
 var segmentClasses = [...]string{"system", "interfaces", "used", "free", "unsafe"}
@@ -48,13 +44,13 @@ func (maps Maps) SVG(w io.Writer) error {
 		d.cluster(m)
 	}
 	d.legend()
-	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" role="img">
+	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" role="img" %[5]s>
 <title>Zones, node groups and EBS attachment slots</title>
 <style>
 %[3]s</style>
-<rect class="page" width="100%%" height="100%%" rx="6"/>
+<rect %[6]s width="100%%" height="100%%" rx="6"/>
 %[4]s</svg>
-`, d.width, d.y+border, mapStyle, d.out.String())
+`, d.width, d.y+border, darkStyle(), d.out.String(), styled("map"), styled("page"))
 	return err
 }
 
@@ -69,13 +65,13 @@ func textWidth(text string) float64 { return float64(utf8.RuneCountInString(text
 // text writes on the line whose top is at y.
 func (d *drawing) text(class string, x, y float64, text string) {
 	if text != "" {
-		fmt.Fprintf(&d.out, `<text class="%s" x="%.0f" y="%.0f">%s</text>`+"\n", class, x, y+14, escaped(text))
+		fmt.Fprintf(&d.out, `<text %s x="%.0f" y="%.0f">%s</text>`+"\n", styled(class), x, y+14, escaped(text))
 	}
 }
 
 func (d *drawing) box(class string, x, y, width, height, radius float64) {
-	fmt.Fprintf(&d.out, `<rect class="%s" x="%.1f" y="%.0f" width="%.1f" height="%.0f" rx="%g"/>`+"\n",
-		class, x, y, width, height, radius)
+	fmt.Fprintf(&d.out, `<rect %s x="%.1f" y="%.0f" width="%.1f" height="%.0f" rx="%g"/>`+"\n",
+		styled(class), x, y, width, height, radius)
 }
 
 func (d *drawing) marks(x, y float64, marks []mark) {
@@ -179,12 +175,12 @@ func (d *drawing) bar(slots topology.Slots) {
 		if pitch > 4 {
 			dashes = fmt.Sprintf(` stroke-dasharray="%.2f 1.5"`, pitch-1.5)
 		}
-		fmt.Fprintf(&d.out, `<path class="slots %s" d="M%.1f %.0fh%.1f"%s/>`+"\n",
-			segmentClasses[s], x, d.y+lineHeight/2, float64(count)*pitch, dashes)
+		fmt.Fprintf(&d.out, `<path %s d="M%.1f %.0fh%.1f"%s/>`+"\n",
+			styled("slots "+segmentClasses[s]), x, d.y+lineHeight/2, float64(count)*pitch, dashes)
 		x += float64(count) * pitch
 	}
 	class := "faint"
-	if slots.Beyond() > 0 {
+	if slots.Beyond() > 0 || isFull(slots) {
 		class = "alarm"
 	}
 	d.text(class, d.bars+barWidth, d.y, figures(slots))
@@ -239,7 +235,8 @@ func (d *drawing) findings(m clusterMap) {
 func (d *drawing) legend() {
 	x := float64(border)
 	for s, name := range segmentNames {
-		fmt.Fprintf(&d.out, `<path class="slots %s" d="M%.0f %.0fh12"/>`+"\n", segmentClasses[s], x, d.y+lineHeight/2)
+		fmt.Fprintf(&d.out, `<path %s d="M%.0f %.0fh12"/>`+"\n",
+			styled("slots "+segmentClasses[s]), x, d.y+lineHeight/2)
 		d.text("faint", x+18, d.y, name)
 		x += textWidth(name) + 40
 	}
