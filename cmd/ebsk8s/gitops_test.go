@@ -111,11 +111,11 @@ func TestKustomize(t *testing.T) {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [gone.yaml]\n" +
 				"-- b/kustomization.yaml --\nresources: [db.yaml]\nreplicas: [{name: db, count: 500}]\n-- b/db.yaml --\nDATABASE\n",
 			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit b/db.yaml:1"},
-			skipped: []string{"a was not built: read a/gone.yaml: no such file"},
+			skipped: []string{"a was not built: a/kustomization.yaml:1: gone.yaml: no such file"},
 		},
 		"a circle": {
 			files:   "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]\n",
-			skipped: []string{"a was not built: cycle detected"},
+			skipped: []string{"a was not built: b/kustomization.yaml:1: its bases include each other in a circle"},
 		},
 		"changes to a remote base": {
 			files: classInBase + `-- a/kustomization.yaml --
@@ -531,4 +531,37 @@ func TestStorageThatNoReaderSeesIsNamed(t *testing.T) {
 		"a chart that makes claims":      {files: postgres, skipped: []string{"The chart postgresql is not in the input"}},
 		"unless it is told to make none": {files: postgres + "  values: {primary: {persistence: {enabled: false}}}\n"},
 	})
+}
+
+func TestARendererThatCannotRunGivesNoResult(t *testing.T) {
+	for _, archive := range []string{storeChart, classInBase} {
+		inRepository(t, archive)
+		t.Setenv("EBSK8S_RENDERER", "")
+		ebsk8s("", "check").expect(t, exitFindings)
+		t.Setenv("EBSK8S_RENDERER", "1") // it keeps the renderer from starting
+		for _, args := range [][]string{{"check"}, {"check", "--allow-empty"}, {"map"}} {
+			ebsk8s("", args...).expect(t, exitUnusable, "was not built, so the check has no result")
+		}
+	}
+}
+
+func TestCommandsToPasteAreQuoted(t *testing.T) {
+	inRepository(t, `-- cluster.yaml --
+ADDON
+-- it's $(a)/Chart.yaml --
+{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: b}]}
+-- a;b/Chart.yaml --
+{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: b}]}
+-- a;b/templates/a.yaml --
+{{ include "b" . }}
+-- -f/Chart.yaml --
+CHART
+-- -f/templates/a.yaml --
+{{ fail "no" }}
+-- a  b/kustomization.yaml --
+openapi: {version: none}
+`)
+	ebsk8s("", "check", "--verbose").expect(t, exitClean, `helm dependency build 'it'\''s $(a)'.`,
+		"helm dependency build 'a;b'.", "helm template ./-f with", "kustomize build 'a  b'.")
+	ebsk8s("", "limit", "z9.large;id").expect(t, exitUnusable, "--instance-type 'z9.large;id,attachment_kind=KIND,")
 }

@@ -44,18 +44,13 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	switch err := root.Execute(); {
+	switch err := execute(root); {
 	case err == nil:
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		fmt.Fprintln(stderr, "ebsk8s:", report.Printable(err.Error()))
-		if unknown, ok := errors.AsType[*catalog.UnknownTypeError](err); ok && !catalog.IsGlob(unknown.Name) {
-			fmt.Fprintf(stderr, "If the type is real, describe it: "+
-				"--instance-type %s,attachment_kind=KIND,slots=N,max_enis=N,ipv4_per_eni=N\n",
-				report.Printable(unknown.Name))
-		}
+		printError(stderr, err, args)
 		return exitUnusable
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/accept"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/folders"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
@@ -185,8 +186,12 @@ func (p *parser) path(item *yamldoc.Node, mustExist bool) string {
 	switch _, err := p.allowed.Resolve(joined); {
 	case item.Text == "":
 		p.fail(item.Line, errors.New("A path cannot be empty."))
+	case strings.Contains(item.Text, "://"):
+		p.fail(item.Line, fmt.Errorf("%s is a URL, and nothing is fetched. Name a file.", phrase.URL(item.Text)))
 	case errors.Is(err, folders.ErrOutside):
 		p.fail(item.Line, fmt.Errorf("%s is outside the repository. Name it on the command line.", item.Text))
+	case err != nil && mustExist && strings.Contains(item.Text, "="):
+		p.fail(item.Line, errors.New("This is no path. Variables go under var."))
 	case err != nil && mustExist:
 		p.fail(item.Line, fmt.Errorf("%s: %w. Paths begin at this file's folder.", item.Text, err))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/helmrelease"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
@@ -31,7 +32,11 @@ func (t *Tree) deployApplication(app application) {
 	destination := cmp.Or(spec.TextAt("destination", "name"), spec.TextAt("destination", "server"))
 	isOwn := destination == "" || destination == "in-cluster" || strings.Contains(destination, "kubernetes.default")
 	if !isOwn && isSettled(destination) {
-		target = t.branch(shown(destination))
+		// A cluster's name may be that of a kubeconfig's context, such as me@shop.
+		if strings.Contains(destination, "://") {
+			destination = phrase.URL(destination)
+		}
+		target = t.branch(destination)
 	}
 	sources := spec.At("sources").Elements()
 	single := cmp.Or(spec.At("source"), spec.At("sourceHydrator", "drySource"))
@@ -51,7 +56,7 @@ func (t *Tree) deployApplication(app application) {
 var chartTag = regexp.MustCompile(`[a-z]-(\d+\.\d+\.\d+)$`)
 
 func (t *Tree) deploySource(app application, source *yamldoc.Node) {
-	written, repository := source.TextAt("path"), source.TextAt("repoURL")
+	written, repository := source.TextAt("path"), phrase.URL(source.TextAt("repoURL"))
 	release := helmrelease.Release{
 		Name:      cmp.Or(source.TextAt("helm", "releaseName"), nameOf(app.Node)),
 		Namespace: app.TextAt("spec", "destination", "namespace"), Place: app.Place,

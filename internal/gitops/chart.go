@@ -40,14 +40,15 @@ func (t *Tree) render(release helmrelease.Release) {
 	objects, dependencies, err := t.reader.renderAsFarAsKnown(release)
 	missing := t.installDependencies(release, dependencies)
 	chart := t.placeOf(dir).File
+	argument := phrase.ShellPath(chart)
 	// A chart that this release cannot render may still have whole values beside it.
 	if canRender && err == nil || len(t.reader.environments(dir)) == 0 {
 		t.Used[dir] = true
 	}
 	switch {
 	case len(missing) > 0 && err != nil:
-		t.skipChart(dir, stepDepends, "The chart %s was not rendered, as it lacks %s: run helm dependency build %[1]s.",
-			chart, phrase.And(missing))
+		t.skipChart(dir, stepDepends, "The chart %s was not rendered, as it lacks %s: run helm dependency build %s.",
+			chart, phrase.And(missing), argument)
 	case release.PostRendered:
 		t.skipChart(dir, manifest.StepRenderChart,
 			"The chart %s was not read, as what %s renders is patched afterwards.", chart, release)
@@ -56,12 +57,12 @@ func (t *Tree) render(release helmrelease.Release) {
 			"The chart %s was not read, as values of %s are secret or not known.", chart, release)
 	case err != nil:
 		t.skipChart(dir, manifest.StepRenderChart,
-			"The chart %s was not rendered%s: %s Run helm template %[1]s with its values.",
-			chart, t.valuesNote(), phrase.Sentence(err.Error()))
+			"The chart %s was not rendered%s: %s Run helm template %s with its values.",
+			chart, t.valuesNote(), phrase.Sentence(err.Error()), argument)
 	default:
 		if len(missing) > 0 {
-			t.gap(stepDepends, "The chart %s was rendered without %s: run helm dependency build %[1]s.",
-				chart, phrase.And(missing))
+			t.gap(stepDepends, "The chart %s was rendered without %s: run helm dependency build %s.",
+				chart, phrase.And(missing), argument)
 		}
 		t.Charts[dir] = true
 		t.add(slices.DeleteFunc(objects, isTest), inNamespace(release.Namespace, false))

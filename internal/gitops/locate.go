@@ -3,13 +3,13 @@ package gitops
 import (
 	"encoding/base64"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/folders"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
@@ -71,14 +71,12 @@ func orUnknown(text string) string {
 	return cluster.UnknownText
 }
 
-var credentials = regexp.MustCompile(`(//)[^/@]*@|([?&](?:[\w-]*(?i:token|key|secret|password|signature)[\w-]*)=)[^&]*`)
-
 // shown returns a name or a URL as it may be printed.
 func shown(text string) string {
 	if cluster.IsUnknown(text) {
 		return "(unknown)"
 	}
-	return credentials.ReplaceAllString(text, "$1$2")
+	return phrase.URL(text)
 }
 
 // lookUp returns the object that another names: from its own tree, or else the nearest among the neighbours.

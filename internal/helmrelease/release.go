@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 )
 
@@ -102,14 +103,23 @@ func (r Release) Product() Product {
 // chartSuffix matches what follows a chart's name in an archive's name or an OCI reference, and the version in that.
 var chartSuffix = regexp.MustCompile(`(?:-(v?\d+\.\d.*)\.tgz|\.tgz|:([^@]*).*|@.*)$`)
 
+// lastSegment returns the end of the chart's path, without what a URL may have around that.
+func (r Release) lastSegment() string {
+	if r.Chart == "" {
+		return ""
+	}
+	address, _, _ := strings.Cut(phrase.URL(r.Chart), "?")
+	return path.Base(address)
+}
+
 // ChartName returns the chart's own name.
 func (r Release) ChartName() string {
-	return chartSuffix.ReplaceAllString(path.Base(cmp.Or(r.Chart, r.Dir)), "")
+	return chartSuffix.ReplaceAllString(cmp.Or(r.lastSegment(), path.Base(r.Dir)), "")
 }
 
 // versionText returns the chart's version, also where it is part of the chart's reference.
 func (r Release) versionText() string {
-	if match := chartSuffix.FindStringSubmatch(path.Base(r.Chart)); match != nil {
+	if match := chartSuffix.FindStringSubmatch(r.lastSegment()); match != nil {
 		return cmp.Or(r.Version, match[1], match[2])
 	}
 	return r.Version

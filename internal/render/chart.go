@@ -48,7 +48,7 @@ type chartRequest Chart
 
 // Render returns what helm template would print. Beside an error it still returns the dependencies that are known.
 func (r *Renderer) Render(c Chart) ([]Object, []Dependency, error) {
-	built, err := r.ask(request{Chart: (*chartRequest)(&c)})
+	built, err := r.ask(c.Dir, request{Chart: (*chartRequest)(&c)})
 	var objects []Object
 	for _, t := range built.Texts {
 		found, invalid := r.objectsOf(t, (*source).placeRendered)
@@ -61,7 +61,7 @@ func (r *Renderer) Render(c Chart) ([]Object, []Dependency, error) {
 	return objects, built.Dependencies, nil
 }
 
-// render runs in the worker.
+// render runs in the worker. No error has any words of Helm's.
 func (c *chartRequest) render(within folders.Set) (reply, error) {
 	charts := &chartLoader{within: within, leaveOut: c.LeaveOut, dirs: map[string]string{}}
 	top, err := charts.load(c.Dir, 0)
@@ -70,18 +70,21 @@ func (c *chartRequest) render(within folders.Set) (reply, error) {
 	}
 	values, err := c.valuesFor(top)
 	if err != nil {
-		return reply{}, err
+		return reply{}, valuesFault(err)
 	}
 	given, _ := values.Table("Values")
 	built := reply{Dependencies: standIns(top, nil, given)}
 	faster := template.FuncMap{"deepCopy": deepCopy, "mustDeepCopy": deepCopy}
 	rendered, err := engine.Engine{CustomTemplateFuncs: faster}.RenderWithContext(context.Background(), top, values)
+	if err != nil {
+		return built, templateFault(err, top, func(name string) string { return charts.fileOf(c.Dir, name) })
+	}
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(rendered[name]) != "" {
 			built.Texts = append(built.Texts, text{File: charts.fileOf(c.Dir, name), YAML: rendered[name]})
 		}
 	}
-	return built, err
+	return built, nil
 }
 
 func (c *chartRequest) valuesFor(top *chart.Chart) (common.Values, error) {

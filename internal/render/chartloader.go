@@ -42,7 +42,7 @@ func (l *chartLoader) load(dir string, depth int) (*chart.Chart, error) {
 	rules := ignore.Empty()
 	if text, err := l.within.ReadFile(filepath.Join(dir, ignore.HelmIgnore), sizeLimit); err == nil {
 		if rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s has a pattern that Helm refuses", filepath.Join(dir, ignore.HelmIgnore))
 		}
 	}
 	rules.AddDefaults()
@@ -52,7 +52,7 @@ func (l *chartLoader) load(dir string, depth int) (*chart.Chart, error) {
 	}
 	loaded, err := loader.LoadFiles(files)
 	if err != nil {
-		return nil, err
+		return nil, loadFault(err, dir, files)
 	}
 	return loaded, l.complete(loaded, dir, depth)
 }

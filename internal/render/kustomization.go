@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"iter"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -72,30 +73,46 @@ func (r *Renderer) readKustomization(dir string) *Kustomization {
 		if strings.Contains(k.Root.TextAt("apiVersion"), "fluxcd.io") {
 			return nil
 		}
-		for _, field := range k.Root.Entries() {
-			r.findReferences(k, field.Key, field.Value)
+		for key, text := range k.texts() {
+			r.addReference(k, key, text)
 		}
 		return k
 	}
 	return nil
 }
 
-// findReferences takes for a reference any text that is the path of a file, so that it need not know every field.
-func (r *Renderer) findReferences(k *Kustomization, key string, value *yamldoc.Node) {
-	for _, item := range value.Items {
-		r.findReferences(k, key, item)
+// texts yields each text in the file, with the top-level key that it is under.
+func (k *Kustomization) texts() iter.Seq2[string, *yamldoc.Node] {
+	return func(yield func(string, *yamldoc.Node) bool) {
+		var walk func(key string, value *yamldoc.Node) bool
+		walk = func(key string, value *yamldoc.Node) (stopped bool) {
+			return value.Kind == yamldoc.Text && !yield(key, value) ||
+				slices.ContainsFunc(value.Items, func(item *yamldoc.Node) bool { return walk(key, item) }) ||
+				slices.ContainsFunc(value.Fields, func(field yamldoc.Field) bool { return walk(key, field.Value) })
+		}
+		for _, field := range k.Root.Entries() {
+			if walk(field.Key, field.Value) {
+				return
+			}
+		}
 	}
-	for _, field := range value.Fields {
-		r.findReferences(k, key, field.Value)
+}
+
+// pathIn returns the path that a text would name. A generator's file may be written as KEY=PATH.
+func pathIn(key string, text *yamldoc.Node) string {
+	if _, file, hasKey := strings.Cut(text.Text, "="); hasKey && !slices.Contains(includingKeys, key) {
+		return file
 	}
+	return text.Text
+}
+
+// addReference takes for a reference any text that is the path of a file, so that it need not know every field.
+func (r *Renderer) addReference(k *Kustomization, key string, value *yamldoc.Node) {
 	includes := slices.Contains(includingKeys, key)
-	if value.Kind != yamldoc.Text || !includes && !strings.ContainsAny(value.Text, "./") {
+	if !includes && !strings.ContainsAny(value.Text, "./") {
 		return
 	}
-	written := value.Text
-	if _, file, hasKey := strings.Cut(written, "="); hasKey && !includes {
-		written = file
-	}
+	written := pathIn(key, value)
 	path, err := r.Folders.Resolve(filepath.Join(k.Dir, written))
 	switch {
 	case err != nil && includes && (remote.MatchString(written) || errors.Is(err, folders.ErrOutside)):

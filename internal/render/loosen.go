@@ -19,7 +19,7 @@ var lostTarget = regexp.MustCompile(
 
 // loosen changes the draft after a failure, and tells whether another build is worth trying.
 // It leaves out what no rule reads and few checkouts can build, and what only changes objects that were left out.
-func (d *draft) loosen(failure string) bool {
+func (d *draft) loosen(complaint string) bool {
 	changed := false
 	if !d.loosened {
 		d.loosened = true
@@ -28,12 +28,12 @@ func (d *draft) loosen(failure string) bool {
 			changed = d.drop(file, "generators", func(entry any) bool { return d.decrypts(file, entry) }) || changed
 		}
 		// A patch may be meant for one of those secrets.
-		d.partial = d.partial || changed && strings.Contains(failure, "Secret")
+		d.partial = d.partial || changed && strings.Contains(complaint, "Secret")
 		for file := range d.fields {
 			changed = d.partial && d.aimPatches(file) || changed
 		}
 	}
-	if match := lostTarget.FindStringSubmatch(failure); match != nil && d.partial {
+	if match := lostTarget.FindStringSubmatch(complaint); match != nil && d.partial {
 		isLost := func(entry any) bool {
 			fields, _ := entry.(map[string]any)
 			return fields["name"] == match[1]+match[2]

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -31,12 +30,12 @@ type overlayRequest struct {
 func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
 	included := r.Included(slices.Concat(overlay.Resources, overlay.Components)...)
 	d := newDraft(r, overlay, included)
-	built, err := r.ask(d.request())
-	for attempt := 0; built.Failure != "" && attempt < mostAttempts && d.loosen(built.Failure); attempt++ {
-		built, err = r.ask(d.request())
+	built, err := r.ask(overlay.Resources[0], d.request())
+	for attempt := 0; built.Complaint != "" && attempt < mostAttempts && d.loosen(built.Complaint); attempt++ {
+		built, err = r.ask(overlay.Resources[0], d.request())
 	}
-	if built.Failure != "" {
-		err = errors.New(r.presentable(r.withoutSecrets(built.Failure, included)))
+	if built.Complaint != "" {
+		err = r.overlayFault(built.Complaint, overlay, included)
 	}
 	if err != nil {
 		return nil, err

@@ -6,12 +6,10 @@ package render
 
 import (
 	"cmp"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/folders"
@@ -19,10 +17,13 @@ import (
 
 // Limits on one build of an overlay or a chart.
 const (
-	defaultTimeLimit = 15 * time.Second
-	memoryLimit      = 1 << 30
+	// defaultCPULimit is of processor time, so that a busy machine gives the same result as an idle one.
+	defaultCPULimit = 30 * time.Second
+	memoryLimit     = 1 << 30
 	// sizeLimit bounds each file that is read, all files of a chart, and all that is built.
 	sizeLimit = 32 << 20
+	// defaultPatience is by the clock. Passing it says nothing of the input.
+	defaultPatience = 5 * time.Minute
 )
 
 // ErrLimit is wrapped by the error for a build that passed a limit.
@@ -31,105 +32,97 @@ var ErrLimit = errors.New("the limit")
 // Renderer builds what lies in a set of folders. All paths are absolute and without links.
 type Renderer struct {
 	Folders folders.Set
-	// TimeLimit has a default.
-	TimeLimit time.Duration
+	// CPULimit and Patience have defaults.
+	CPULimit, Patience time.Duration
 
 	worker         *worker
+	err            error
 	kustomizations map[string]*Kustomization
 	sources        map[string]*source
 }
 
-type worker struct {
-	process  *exec.Cmd
-	input    io.Closer
-	requests *gob.Encoder
-	replies  *gob.Decoder
-}
-
 // request asks for an overlay or a chart.
 type request struct {
-	Roots     []string
-	TimeLimit time.Duration
-	Overlay   *overlayRequest
-	Chart     *chartRequest
+	Roots    []string
+	CPULimit time.Duration
+	Overlay  *overlayRequest
+	Chart    *chartRequest
 }
 
 type reply struct {
 	Texts        []text
 	Dependencies []Dependency
-	// Failure is the tool's own message.
+	// Failure is in our own words.
 	Failure string
+	// Complaint is in kustomize's, which quote the input. It is never printed.
+	Complaint string
 }
 
 // text is what was built from one file.
 type text struct{ File, YAML string }
 
-func startWorker() (*worker, error) {
-	if os.Getenv(workerVariable) != "" {
-		// Each copy would start another, until the machine gave out.
-		return nil, errors.New("this program does not call ServeIfWorker")
-	}
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	process := exec.Command(program)
-	// Without a PATH, kustomize finds no git.
-	process.Env = []string{workerVariable + "=1"}
-	input, err := process.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	output, err := process.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &worker{process, input, gob.NewEncoder(input), gob.NewDecoder(output)}, process.Start()
-}
+// Err tells why a build was left unfinished for a reason that lies in the machine, and not in the input.
+// Another run could find more, so this one has no result. Nothing is built after it.
+func (r *Renderer) Err() error { return r.err }
 
-// ask returns the worker's reply, which may hold something even beside an error.
-func (r *Renderer) ask(question request) (reply, error) {
+// ask returns the worker's reply about a folder, which may hold something even beside a failure.
+func (r *Renderer) ask(dir string, question request) (reply, error) {
+	if r.err != nil {
+		return reply{}, r.err
+	}
+	unfinished := func(cause error) (reply, error) {
+		r.err = fmt.Errorf("%s was not built, so the check has no result: %w", r.Folders.Written(dir), cause)
+		return reply{}, r.err
+	}
 	if r.worker == nil {
 		started, err := startWorker()
 		if err != nil {
-			return reply{}, fmt.Errorf("the renderer did not start: %w", err)
+			return unfinished(fmt.Errorf("the renderer did not start: %w", err))
 		}
 		r.worker = started
 	}
 	question.Roots = r.Folders.Roots()
-	question.TimeLimit = cmp.Or(r.TimeLimit, defaultTimeLimit)
-	var answer reply
-	if r.worker.requests.Encode(question) != nil || r.worker.replies.Decode(&answer) != nil {
-		return reply{}, whyEnded(r.stop(), question.TimeLimit)
+	question.CPULimit = cmp.Or(r.CPULimit, defaultCPULimit)
+	patience := cmp.Or(r.Patience, defaultPatience)
+	asked := r.worker
+	clock := time.AfterFunc(patience, asked.kill)
+	answer, answered := asked.exchange(question)
+	inTime := clock.Stop()
+	if answered && inTime {
+		return answer, r.failure(answer.Failure)
 	}
-	if answer.Failure != "" {
-		return answer, errors.New(r.presentable(answer.Failure))
-	}
-	return answer, nil
-}
-
-func whyEnded(status int, timeLimit time.Duration) error {
-	switch status {
-	case exitTime:
-		return fmt.Errorf("it took longer than %w of %s", ErrLimit, timeLimit)
-	case exitMemory:
-		return fmt.Errorf("it took more memory than %w of %d MiB", ErrLimit, memoryLimit>>20)
-	}
-	return fmt.Errorf("it crashed the renderer, as it does past %w on memory or on nesting", ErrLimit)
-}
-
-// stop ends the worker, and returns its exit status.
-func (r *Renderer) stop() int {
-	ended := r.worker
 	r.worker = nil
-	_ = ended.input.Close() // it may be gone already
-	_ = ended.process.Wait()
-	return ended.process.ProcessState.ExitCode()
+	switch status := asked.wait(); {
+	case !inTime:
+		return unfinished(fmt.Errorf("the renderer gave no answer in %s. Is the machine too busy?", patience))
+	case status == exitCPU:
+		return reply{}, fmt.Errorf("it took more processor time than %w of %s", ErrLimit, question.CPULimit)
+	case status == exitMemory:
+		return reply{}, fmt.Errorf("it took more memory than %w of %d MiB", ErrLimit, memoryLimit>>20)
+	case status == exitCrash:
+		return reply{}, fmt.Errorf("it crashed the renderer, as it does past %w on memory or on nesting", ErrLimit)
+	}
+	return unfinished(errors.New("something ended the renderer. Is the machine out of memory?"))
+}
+
+// failure returns the worker's failure, if any, with paths as the user wrote them.
+func (r *Renderer) failure(message string) error {
+	const separator = string(filepath.Separator)
+	if message == "" {
+		return nil
+	}
+	for _, root := range r.Folders.Roots() {
+		written := strings.TrimPrefix(r.Folders.Written(root)+separator, "."+separator)
+		message = strings.ReplaceAll(message, root+separator, written)
+	}
+	return errors.New(message)
 }
 
 // Close ends the copy of the program, if one was started.
 func (r *Renderer) Close() {
 	if r.worker != nil {
-		r.stop()
+		r.worker.kill()
+		r.worker.wait()
+		r.worker = nil
 	}
 }

@@ -65,7 +65,7 @@ func TestATemplateThatRunsAwayEnds(t *testing.T) {
 		template, want string
 		limit          time.Duration
 	}{
-		"a loop":    {"{{ range 2000000000 }}{{ range 2000000000 }}{{ end }}{{ end }}", "longer than the limit of 100ms", 100 * time.Millisecond},
+		"a loop":    {"{{ range 2000000000 }}{{ range 2000000000 }}{{ end }}{{ end }}", "more processor time than the limit of 100ms", 100 * time.Millisecond},
 		"memory":    {`{{ $a := repeat 600000000 "x" }}{{ $b := repeat 600000000 "y" }}{{ range 2000000000 }}{{ end }}{{ $a }}{{ $b }}`, "the limit of 1024 MiB", time.Minute},
 		"output":    {`{{ repeat 40000000 "x" }}`, "more than the limit of 32 MiB", time.Minute},
 		"recursion": {`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "a/templates/a.yaml", time.Minute},
@@ -75,11 +75,14 @@ func TestATemplateThatRunsAwayEnds(t *testing.T) {
 				"in/a/Chart.yaml": chartFile, "in/a/templates/a.yaml": test.template,
 				"in/b/Chart.yaml": chartFile, "in/b/templates/a.yaml": object,
 			})
-			r.TimeLimit = test.limit
+			r.CPULimit = test.limit
 			if _, err := build(r, filepath.Join(dir, "a")); err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("want %q, got %v", test.want, err)
 			}
-			r.TimeLimit = time.Minute
+			if r.Err() != nil {
+				t.Errorf("the input's fault is put down to the machine: %v", r.Err())
+			}
+			r.CPULimit = time.Minute
 			if objects, err := build(r, filepath.Join(dir, "b")); err != nil || len(objects) != 1 {
 				t.Errorf("the next chart gives %v, %v", objects, err)
 			}
@@ -181,7 +184,7 @@ func TestNothingIsFetchedRunOrWritten(t *testing.T) {
 func TestACopyThatDoesNotServeStartsNoOther(t *testing.T) {
 	t.Setenv("EBSK8S_RENDERER", "1")
 	r, dir := newRenderer(t, map[string]string{"in/Chart.yaml": chartFile})
-	if _, err := build(r, dir); err == nil || !strings.Contains(err.Error(), "ServeIfWorker") {
+	if _, err := build(r, dir); err == nil || !strings.Contains(err.Error(), "ServeIfWorker") || r.Err() == nil {
 		t.Errorf("got %v", err)
 	}
 }

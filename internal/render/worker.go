@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -17,7 +18,9 @@ const workerVariable = "EBSK8S_RENDERER"
 
 // The worker's exit statuses.
 const (
-	exitTime   = 3
+	// exitCrash is Go's own, for a stack or an allocation that is too large.
+	exitCrash  = 2
+	exitCPU    = 3
 	exitMemory = 4
 )
 
@@ -32,16 +35,28 @@ func ServeIfWorker() {
 	http.DefaultTransport = offline{}
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(memoryLimit / 2)
+	// The collector would use every idle core, and so more processor time on a larger machine.
+	runtime.GOMAXPROCS(2)
+	questions := make(chan request)
+	go listen(requests, questions)
+	for question := range questions {
+		done := make(chan reply)
+		began := cpuTime()
+		go func() { done <- answer(question) }()
+		if replies.Encode(await(done, began+question.CPULimit)) != nil {
+			os.Exit(0)
+		}
+	}
+}
+
+// listen ends the process with its input, also during a build. The system closes that however the parent ends.
+func listen(requests *gob.Decoder, questions chan<- request) {
 	for {
 		var question request
 		if requests.Decode(&question) != nil {
 			os.Exit(0)
 		}
-		done := make(chan reply)
-		go func() { done <- answer(question) }()
-		if replies.Encode(await(done, question.TimeLimit)) != nil {
-			os.Exit(0)
-		}
+		questions <- question
 	}
 }
 
@@ -52,8 +67,7 @@ func (offline) RoundTrip(*http.Request) (*http.Response, error) {
 }
 
 // await ends the process if the build passes a limit.
-func await(done <-chan reply, timeLimit time.Duration) reply {
-	deadline := time.After(timeLimit)
+func await(done <-chan reply, lastCPUTime time.Duration) reply {
 	memory := []metrics.Sample{
 		{Name: "/memory/classes/heap/objects:bytes"},
 		{Name: "/memory/classes/heap/stacks:bytes"},
@@ -62,9 +76,10 @@ func await(done <-chan reply, timeLimit time.Duration) reply {
 		select {
 		case built := <-done:
 			return built
-		case <-deadline:
-			os.Exit(exitTime)
 		case <-time.After(10 * time.Millisecond):
+			if cpuTime() > lastCPUTime {
+				os.Exit(exitCPU)
+			}
 			metrics.Read(memory)
 			if memory[0].Value.Uint64()+memory[1].Value.Uint64() > memoryLimit {
 				os.Exit(exitMemory)
@@ -74,10 +89,10 @@ func await(done <-chan reply, timeLimit time.Duration) reply {
 }
 
 func answer(question request) (built reply) {
-	// The libraries panic on some malformed input.
+	// The libraries panic on some malformed input, and may quote it.
 	defer func() {
-		if cause := recover(); cause != nil {
-			built = reply{Failure: fmt.Sprint(cause)}
+		if recover() != nil {
+			built = reply{Failure: "something in it is so malformed that the renderer cannot go on"}
 		}
 	}()
 	var err error
@@ -93,8 +108,10 @@ func answer(question request) (built reply) {
 	if size > sizeLimit {
 		return reply{Failure: fmt.Sprintf("it makes more than the limit of %d MiB", sizeLimit>>20)}
 	}
-	if err != nil {
+	if err != nil && question.Chart != nil {
 		built.Failure = err.Error()
+	} else if err != nil {
+		built.Complaint = err.Error()
 	}
 	return built
 }

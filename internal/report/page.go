@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -58,12 +59,15 @@ func (p *page) writeTo(w io.Writer) error {
 	return err
 }
 
+// words keeps what is quoted for a shell whole, since a break in it would change a pasted command.
+var words = regexp.MustCompile(`'[^']*'(?:\\''[^']*')*\S*|\S+`)
+
 func wrap(text string, width int) []string {
 	if width <= 0 {
 		return []string{text}
 	}
 	lines := []string{""}
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range words.FindAllString(text, -1) {
 		switch last := &lines[len(lines)-1]; {
 		case *last == "":
 			*last = word

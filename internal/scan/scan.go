@@ -118,7 +118,7 @@ func Read(request Request) (Result, error) {
 	}
 	defer s.gitops.Close()
 	for _, read := range readers {
-		if err := read(s); err != nil {
+		if err := cmp.Or(read(s), s.gitops.Err()); err != nil {
 			return Result{}, err
 		}
 	}

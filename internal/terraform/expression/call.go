@@ -34,6 +34,7 @@ func (e *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope Scope) cty.Valu
 			arguments = append(arguments, entry.Value)
 		}
 	}
+	e.calling = expr.NameRange
 	return e.Call(name, arguments...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -64,6 +65,8 @@ type Evaluator struct {
 	// failed is set once the value at hand has met what Terraform calls an error, which try and can catch.
 	failed bool
 	causes []resource.Cause
+	// calling is where the function at hand is called.
+	calling hcl.Range
 	// symbols holds the item at hand of each splat.
 	symbols map[*hclsyntax.AnonSymbolExpr]cty.Value
 }

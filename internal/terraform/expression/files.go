@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/resource"
 )
 
@@ -25,6 +27,9 @@ type Files interface {
 
 // unreadable never counts as an error that try catches, as the file may well be there when Terraform runs.
 func (e *Evaluator) unreadable(name string, err error) cty.Value {
+	if !phrase.NamesFile(name) {
+		return e.Because(resource.StepFiles, "%s: a file that the code reads was not read: %v.", e.callPlace(), err)
+	}
 	return e.Because(resource.StepFiles, "The file %s, which the code reads, was not read: %v.", name, err)
 }
 
@@ -131,19 +136,33 @@ func mayMatchUnder(pattern, folder string) bool {
 }
 
 func templateFile(e *Evaluator, arguments []cty.Value) cty.Value {
-	return templateString(e, []cty.Value{file(e, arguments), arguments[1]})
+	name, _ := ExactText(arguments[0])
+	return e.template(file(e, arguments), arguments[1], name)
 }
 
 func templateString(e *Evaluator, arguments []cty.Value) cty.Value {
+	return e.template(arguments[0], arguments[1], "")
+}
+
+// template renders a text, which comes from the file of this name if there is one.
+func (e *Evaluator) template(source, variables cty.Value, name string) cty.Value {
 	const parsingSteps = 8 // for each bytesPerStep
-	text, known := ExactText(arguments[0])
+	text, known := ExactText(source)
 	if !known || !e.Spend(parsingSteps*len(text)/bytesPerStep) {
 		return Unknown
 	}
-	template, err := ParseTemplate([]byte(text), "", hcl.InitialPos)
+	start := hcl.InitialPos
+	if name == "" {
+		name, start = e.calling.Filename, e.calling.Start
+	}
+	template, err := ParseTemplate([]byte(text), name, start)
 	if err != nil {
 		e.Fail()
 		return e.Because(resource.StepMend, "A template that the code renders cannot be parsed: %v.", err)
 	}
-	return e.Evaluate(template, func(name string) cty.Value { return e.Attribute(arguments[1], name) })
+	return e.Evaluate(template, func(name string) cty.Value { return e.Attribute(variables, name) })
+}
+
+func (e *Evaluator) callPlace() cluster.Place {
+	return cluster.Place{File: e.calling.Filename, Line: e.calling.Start.Line}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 )
 
 // maxChain bounds the operators in one expression, as each is one more level of its syntax tree.
@@ -87,14 +89,23 @@ func (n *nesting) take(token hclsyntax.Token) {
 
 var directiveSteps = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
 
-// ParseTemplate parses the text of a template file.
+// ParseTemplate parses the text of a template. An error has its place.
 func ParseTemplate(text []byte, name string, start hcl.Pos) (hclsyntax.Expression, error) {
 	if err := CheckNesting(text, true); err != nil {
-		return nil, err
+		return nil, cluster.Place{File: name, Line: start.Line}.Fault(err)
 	}
 	template, diagnostics := hclsyntax.ParseTemplate(text, name, start)
-	if diagnostics.HasErrors() {
-		return nil, errors.New(diagnostics[0].Summary)
+	return template, FaultOf(name, diagnostics)
+}
+
+// FaultOf returns the first of a parser's errors, if any. It leaves out the detail, which may quote a secret.
+func FaultOf(path string, diagnostics hcl.Diagnostics) error {
+	if !diagnostics.HasErrors() {
+		return nil
 	}
-	return template, nil
+	place := cluster.Place{File: path}
+	if subject := diagnostics[0].Subject; subject != nil {
+		place.Line = subject.Start.Line
+	}
+	return place.Fault(errors.New(diagnostics[0].Summary))
 }

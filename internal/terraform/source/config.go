@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,19 +76,7 @@ func parse(path string, text []byte, holdsVariables bool) (*hclsyntax.Body, erro
 		return parseJSON(path, text, holdsVariables)
 	}
 	file, diagnostics := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	return file.Body.(*hclsyntax.Body), faultOf(path, diagnostics)
-}
-
-// faultOf leaves out a diagnostic's detail, which may quote a secret.
-func faultOf(path string, diagnostics hcl.Diagnostics) error {
-	if !diagnostics.HasErrors() {
-		return nil
-	}
-	place := cluster.Place{File: path}
-	if subject := diagnostics[0].Subject; subject != nil {
-		place.Line = subject.Start.Line
-	}
-	return place.Fault(errors.New(diagnostics[0].Summary))
+	return file.Body.(*hclsyntax.Body), expression.FaultOf(path, diagnostics)
 }
 
 func placeOf(at hcl.Range) cluster.Place {

@@ -31,7 +31,7 @@ type property struct {
 func parseJSON(path string, text []byte, holdsVariables bool) (*hclsyntax.Body, error) {
 	document, diagnostics := json.ParseExpression(text, path)
 	if diagnostics.HasErrors() {
-		return nil, faultOf(path, diagnostics)
+		return nil, expression.FaultOf(path, diagnostics)
 	}
 	if _, diagnostics := hcl.ExprMap(document); diagnostics.HasErrors() {
 		return nil, cluster.Place{File: path, Line: 1}.Fault(errors.New("it must hold one JSON object"))
@@ -160,7 +160,7 @@ func (f *jsonFile) expression(value hcl.Expression, hasTemplates bool) hclsyntax
 func (f *jsonFile) template(text string, at hcl.Range, unwraps bool) hclsyntax.Expression {
 	parsed, err := expression.ParseTemplate([]byte(text), at.Filename, at.Start)
 	if err != nil {
-		f.err = cmp.Or(f.err, placeOf(at).Fault(err))
+		f.err = cmp.Or(f.err, err)
 		return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: at}
 	}
 	if wrapper, isWrapped := parsed.(*hclsyntax.TemplateWrapExpr); isWrapped && unwraps {
