@@ -110,14 +110,27 @@ func TestNoSecretOfAClusterIsRepeated(t *testing.T) {
 	expectNoPassword(t, "us-east-1a", "", "map", "--live")
 }
 
+func TestNoSecretOfASidecarsLogIsRepeated(t *testing.T) {
+	const controller = `---
+{apiVersion: v1, kind: Pod, metadata: {name: controller, namespace: kube-system},
+  spec: {nodeName: node-a, containers: [{name: ebs-plugin, args: [controller]}]},
+  status: {containerStatuses: [{name: csi-attacher, lastState: {terminated: {message:
+    "args: hunter2\nFailed health check: AccessDenied at https://me:hunter2@proxy\nhunter2"}}}]}}`
+	dump := strings.ReplaceAll(livetest.Dump, "args: [controller], env", "args: [node], env") + controller
+	expectNoPassword(t, "AccessDenied at https://xxxxx@proxy", dump, "why", "--from", "-")
+}
+
 func TestNoValueOfABrokenDumpIsRepeated(t *testing.T) {
 	for old, broken := range map[string]string{
 		`"2026-03-01T11:40:00Z"`: "hunter2",
 		"cpu: 15890m":            "cpu: hunter2",
 		"value: hunter2":         "value: [hunter2]",
+		"value: hunter2}":        "value: *hunter2}",
 		"count: 17":              "count: hunter2",
 	} {
-		expectNoPassword(t, "stdin:", strings.Replace(livetest.Dump, old, broken, 1), "why", "--from", "-")
+		dump := strings.Replace(livetest.Dump, old, broken, 1)
+		expectNoPassword(t, "stdin:", dump, "why", "--from", "-")
+		expectNoPassword(t, "stdin:", dump, "check", "-")
 	}
 	expectNoPassword(t, "stdin:1", `{"items": [{"value": hunter2}]}`, "why", "--from", "-")
 }

@@ -127,7 +127,7 @@ var kmsKeyDenied = &Cause{
 func findKeyDenied(q *inquiry) *Finding {
 	const grant = "Enable the key, or cancel its deletion, unless it was withdrawn on purpose. Allow the controller's " +
 		"role kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext and kms:CreateGrant on that key alone. " +
-		"Keep the claim: the driver tries again by itself, and nothing restarts."
+		"The driver tries again by itself, and nothing restarts."
 	if f, found := q.failureWith("CustomerKeyHasBeenRevoked", "InvalidKMSKey", "KMSKeyNotAccessible"); found {
 		return &Finding{
 			Summary:  "EC2 cannot use the volume's KMS key.",
@@ -150,8 +150,8 @@ func findKeyDenied(q *inquiry) *Finding {
 			Summary: "Each new volume vanishes at once, " +
 				"as it does when the controller's role may not use the KMS key.",
 			Evidence: slices.Compact([]string{q.keyOf(f.mount), vanished.quote(), f.quote()}),
-			Fix: append(do(grant+" Go on only if it is still Pending after ten minutes."),
-				q.recreateEmptyClaim(f.mount)...),
+			Fix: append(do(grant), q.deleteEmptyClaim(
+				"Only if the claim is still Pending ten minutes later, delete it and create it again.", f.mount)...),
 		}
 	}
 	return nil

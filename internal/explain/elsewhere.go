@@ -82,7 +82,8 @@ func (q *inquiry) holderInEC2(m mount) *Finding {
 			continue
 		}
 		f := q.heldOutside(m)
-		if at := slices.IndexFunc(q.nodes, func(node *snapshot.Node) bool { return node.Instance == device.Instance }); at >= 0 {
+		isHolder := func(node *snapshot.Node) bool { return node.Instance == device.Instance }
+		if at := slices.IndexFunc(q.nodes, isHolder); at >= 0 {
 			if slices.Contains(q.nodes[at].Attached, m.volume.ID) {
 				return q.heldOn(q.nodes[at].Name, m)
 			}
@@ -115,7 +116,7 @@ func (q *inquiry) heldOutside(m mount) *Finding {
 		f.Evidence = []string{fmt.Sprintf("Velero's restore %s wrote %s.", m.volume.Restore, m.volume.Name)}
 	}
 	f.Fix = q.keepVolume(m).then("Leave it attached, and find whose instance that is. While this pod waits, "+
-		"it takes the volume as soon as the other lets go of it, even for a restart.",
+		"it takes the volume as soon as the other lets go of it, even for a restart, so tell its owner now:",
 		q.describeVolume(m, "[Attachments,Tags]"),
 	).then("If the data is to move here, its owner sets Retain in their cluster too and stops their workload, " +
 		"and this pod starts by itself. If both need it, " + copyVolume("the same zone"))

@@ -109,6 +109,6 @@ func (v *view) resizeCure(m mount, said message) string {
 	case said.text == "":
 		return "Read the log of the container csi-resizer in the controller."
 	}
-	return "Correct what the message names. If the size is out of range, lower the claim's request, as Kubernetes allows from 1.32. " +
-		"Do not delete the claim, which may delete the volume."
+	return "Correct what the message names. If the size is out of range, lower the claim's request, " +
+		"as Kubernetes allows from 1.32. Do not delete the claim, which may delete the volume."
 }

@@ -97,7 +97,7 @@ func (q *inquiry) claimsBeingDeleted() *Finding {
 		f.Fix = f.Fix.then("It has no volume. Once it is gone, create it again.")
 		return f
 	}
-	f.Fix = f.Fix.then(createClaimAgain+" With or without volumeName, it must show the same volume as before:", check...)
+	f.Fix = f.Fix.then(createClaimAgain+" It needs no volumeName. Check that it has the same volume as before:", check...)
 	return f
 }
 

@@ -178,17 +178,21 @@ func (v *view) moveClaim(m mount, id, zone string) Fix {
 	return fix.then(createClaimAgain + " Leave out any volumeName, and it binds to the new PersistentVolume.")
 }
 
-// recreateEmptyClaim follows advice to change a claim's spec, which cannot be edited.
+// recreateEmptyClaim follows advice to change a claim's spec.
 func (q *inquiry) recreateEmptyClaim(m mount) Fix {
-	text := "A claim cannot be changed in place, so delete it and create it again. It has no volume yet, " +
-		"and the command does nothing once it has one."
-	if m.claim.Source != "" {
-		text += fmt.Sprintf(" The new one needs a dataSource, as this one has %s, or it starts empty.", m.claim.Source)
-	}
+	text := "A claim cannot be changed in place, so delete it and create it again."
 	if q.pod.Owner.Kind == cluster.StatefulSet {
-		text += " To change a StatefulSet's claim templates, first delete it with --cascade=orphan, " +
-			"which keeps its pods and claims, and create it again."
+		text = "A StatefulSet's claim templates cannot be edited: delete it with --cascade=orphan, which keeps its " +
+			"pods and claims, and create it again. Then delete the claim, which it makes anew."
 	}
-	return do(text, q.kubectlOn("get", "pvc", m.claim.Name, "-o", "jsonpath={.status.phase}")+" | grep -q Pending && "+
-		q.kubectlOn("delete", "pvc", m.claim.Name, noWait))
+	return q.deleteEmptyClaim(text, m)
+}
+
+func (v *view) deleteEmptyClaim(text string, m mount) Fix {
+	text += " It has no volume yet, and the command does nothing once it has one."
+	if m.claim.Source != "" {
+		text += fmt.Sprintf(" The new claim needs a dataSource, as this one has %s, or it starts empty.", m.claim.Source)
+	}
+	return do(text, v.kubectlOn("get", "pvc", m.claim.Name, "-o", "jsonpath={.status.phase}")+" | grep -q Pending && "+
+		v.kubectlOn("delete", "pvc", m.claim.Name, noWait))
 }

@@ -168,7 +168,7 @@ func findNoSlot(q *inquiry) *Finding {
 		if !s.sure && q.EC2 == nil {
 			s.evidence = append(s.evidence, "Only EC2 shows the node's network interfaces and other disks: add --aws.")
 		}
-		fix := do("For good, " + lower + ", with ebsk8s_csi_addon or with node.volumeAttachLimit in the " +
+		fix := do("To cure the node, " + lower + ", with ebsk8s_csi_addon or with node.volumeAttachLimit in the " +
 			"driver's values. The latter holds for all types of that DaemonSet, so go no higher than the smallest " +
 			"allows. " + restartsPlugins + " A pod that is deleted after that waits for a node with room.")
 		if !f.needsDriver() {

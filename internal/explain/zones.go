@@ -111,7 +111,9 @@ func findEmptyZone(q *inquiry) *Finding {
 }
 
 func (q *inquiry) splitOverZones() *Finding {
-	f := &Finding{Summary: "The pod's volumes are in different zones, and no node is in both.", Evidence: q.whereVolumesAre()}
+	f := &Finding{
+		Summary: "The pod's volumes are in different zones, and no node is in both.", Evidence: q.whereVolumesAre(),
+	}
 	placed := where(q.bound(), func(m mount) bool { return len(m.zones()) > 0 })
 	for _, m := range placed {
 		if zone := placed[0].zones()[0]; !slices.Contains(m.zones(), zone) {

@@ -126,6 +126,29 @@ func TestPods(t *testing.T) {
 	}
 }
 
+func TestWhatACureRestsOnIsRead(t *testing.T) {
+	s := read(t, `---
+{apiVersion: v1, kind: PersistentVolume, status: {phase: Released},
+  metadata: {name: old, deletionTimestamp: "2026-03-01T11:00:00Z", labels: {velero.io/restore-name: nightly}},
+  spec: {capacity: {storage: 2Gi}, claimRef: {namespace: shop, name: data, uid: u1}, awsElasticBlockStore: {volumeID: vol-1}}}
+---
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+  spec: {resources: {requests: {storage: 3Gi}}, dataSource: {kind: VolumeSnapshot, name: monday}}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: a, deletionTimestamp: "2026-03-01T11:00:00Z"}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: plugin}, spec: {containers: [{name: ebs-plugin, args: [node]}],
+  volumes: [{name: scratch, ephemeral: {}}],
+  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms:
+    [{matchFields: [{key: metadata.name, operator: In, values: [a]}]}]}}}}}`)
+	volume, claim, pod := s.Volumes["old"], s.Claims[snapshot.Name{Name: "data"}], s.Pods[snapshot.Name{Name: "plugin"}]
+	got := fmt.Sprintln(volume.Deleted, volume.Released, volume.InTree, volume.Restore, volume.Size, volume.Claim, volume.ClaimUID,
+		claim.Size, claim.Source, s.Nodes["a"].Deleted, pod.MeantFor, pod.HasEphemeralClaim)
+	if want := "true true true nightly 2Gi shop/data u1 3Gi VolumeSnapshot monday true a true\n"; got != want {
+		t.Errorf("want %sgot  %s", want, got)
+	}
+}
+
 func TestADeadlineIsNoSignOfTheTime(t *testing.T) {
 	text := strings.Replace(livetest.Dump, "name: orders-0, namespace: shop,", `name: orders-0, deletionTimestamp: "2026-03-01T13:00:00Z",`, 1)
 	if now := read(t, text).Now; !now.Equal(livetest.Now) {

@@ -103,7 +103,8 @@ func (p *page) stuckPods(alike []explain.Stuck) {
 		shown = shown[:1]
 	}
 	p.steps(shown)
-	if len(shown) < len(alike) && slices.ContainsFunc(shown[0].Fix, func(s explain.Step) bool { return s.Commands != nil }) {
+	hasCommands := func(step explain.Step) bool { return len(step.Commands) > 0 }
+	if len(shown) < len(alike) && slices.ContainsFunc(shown[0].Fix, hasCommands) {
 		covered := fmt.Sprintf("the first %d pods", len(shown))
 		if len(shown) == 1 {
 			covered = shown[0].Pod.String()
