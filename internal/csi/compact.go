@@ -3,6 +3,7 @@ package csi
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
@@ -12,7 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
-// defaultMaxDaemonSets is how many entries Compact makes unless told otherwise.
+// defaultMaxDaemonSets is how many entries the default strategy and Compact make, unless told otherwise.
 const defaultMaxDaemonSets = 4
 
 // layout is one way to serve every type under Compact.
@@ -33,7 +34,7 @@ func (l layout) beats(other layout) bool {
 }
 
 // compact leaves each source the types that it serves safely, and shares a few limits among the rest.
-func (g *generator) compact(sources []source, served [][]string) ([][]entry, error) {
+func (g *generator) compact(sources []source, served []map[string]int) ([][]entry, error) {
 	var best layout
 	for _, reserve := range g.possibleReserves(sources) {
 		if next, fits := g.layOut(sources, served, reserve); fits && next.beats(best) {
@@ -51,7 +52,7 @@ func (g *generator) compact(sources []source, served [][]string) ([][]entry, err
 	for i, t := range best.tiers {
 		for rank, limit := range t.limits {
 			types := slices.DeleteFunc(slices.Clone(best.listed[i]), func(name string) bool {
-				return t.limitFor(g.Limits[name]) != limit
+				return t.limitFor(served[i][name]) != limit
 			})
 			// Named by rank, an entry whose limit changes is rolled and not made anew.
 			entries[i] = append(entries[i], entry{fmt.Sprintf("tier-%d", rank+1), limit, types})
@@ -95,18 +96,19 @@ func (g *generator) mayReserve(sources []source) bool {
 		chart.Takes(g.driver, "node."+chart.ReservedKey)
 }
 
-func (g *generator) layOut(sources []source, served [][]string, reserve int) (layout, bool) {
-	driver := g.render().Version
+func (g *generator) layOut(sources []source, served []map[string]int, reserve int) (layout, bool) {
 	l := layout{reserve: reserve, listed: make([][]string, len(sources))}
 	safe := make([][]int, len(sources))
 	for i, s := range sources {
-		for _, name := range served[i] {
-			if own := g.mostAdvertised(s, driver, name, reserve); own <= g.Limits[name] {
+		for _, name := range slices.Sorted(maps.Keys(served[i])) {
+			limit := served[i][name]
+			isRaised := g.ownLimit(s, name) < limit // by an override
+			if own := g.mostAdvertised(s, name, reserve); own <= limit && !isRaised {
 				l.slots += own
 				continue
 			}
 			l.listed[i] = append(l.listed[i], name)
-			safe[i] = append(safe[i], g.Limits[name])
+			safe[i] = append(safe[i], limit)
 		}
 	}
 	chosen, fits := shareTiers(safe, g.mostEntries())
@@ -118,7 +120,7 @@ func (g *generator) layOut(sources []source, served [][]string, reserve int) (la
 }
 
 // mostAdvertised returns the most that a source reports on a type. It does not count on instance metadata.
-func (g *generator) mostAdvertised(s source, driver release.Version, name string, reserve int) int {
+func (g *generator) mostAdvertised(s source, name string, reserve int) int {
 	most := 0
 	for _, twin := range s.twins {
 		if twin.OS != "linux" && !g.hasWindows() {
@@ -126,9 +128,9 @@ func (g *generator) mostAdvertised(s source, driver release.Version, name string
 		}
 		limit, fixed := twin.FixedLimit()
 		if own, reserves := twin.FixedReserve(); !fixed && reserves {
-			limit = attach.AdvertisedBy(driver, g.rows[name], own)
+			limit = attach.AdvertisedBy(s.driver, g.rows[name], own)
 		} else if !fixed {
-			limit = attach.AdvertisedBy(driver, g.rows[name], max(reserve, 1))
+			limit = attach.AdvertisedBy(s.driver, g.rows[name], max(reserve, 1))
 		}
 		most = max(most, limit)
 	}

@@ -2,7 +2,6 @@
 package csi
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
@@ -13,24 +12,9 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
-// Strategy is how limits reach the nodes.
-type Strategy string
-
-// The strategies.
-const (
-	PerType  Strategy = "per_type"
-	PerLimit Strategy = "per_limit"
-	Compact  Strategy = "compact"
-	Reserved Strategy = "reserved"
-	ByDriver Strategy = "driver"
-)
-
-// Strategies lists every Strategy.
-var Strategies = []Strategy{PerType, PerLimit, Compact, Reserved, ByDriver}
-
 // Options are the generator's arguments. The zero value is the default.
 type Options struct {
-	// Strategy is by default PerType for a few types, and Compact for many.
+	// Strategy is by default the one that was applied, or else the one that suits the cluster.
 	Strategy Strategy
 	// MaxDaemonSets is the most entries under Compact.
 	MaxDaemonSets int
@@ -38,6 +22,14 @@ type Options struct {
 	Overrides      map[string]int
 	Headroom       int
 	NoOverlapGuard bool
+	// Applied is what runs now, and is zero for a new resource.
+	Applied Applied
+}
+
+// Applied is what the last apply generated.
+type Applied struct {
+	Strategy Strategy
+	Values   chart.Values
 }
 
 // Result is what Generate produces.
@@ -46,7 +38,8 @@ type Result struct {
 	Values string
 	// InForce is the strategy that made them.
 	InForce Strategy
-	// Limits gives each instance type's limit: the safe one less headroom, or its override.
+	// Limits gives each instance type's limit: its override, or the lower of the user's own and
+	// the safe one less headroom.
 	Limits map[string]int
 	// Notices warn of the arguments. They belong to no rule.
 	Notices []diagnostic.Diagnostic
@@ -94,26 +87,13 @@ func Generate(c *cluster.Cluster, types catalog.Catalog, options Options) (Resul
 	return g.Result, nil
 }
 
-func (g *generator) chooseStrategy() {
-	if g.Strategy == "" && len(g.Limits) > manyEntries {
-		g.Strategy = Compact
-	}
-	g.Strategy = cmp.Or(g.Strategy, PerType)
-	g.InForce = g.Strategy
-	if g.MaxDaemonSets > 0 && g.Strategy != Compact {
-		g.notify(diagnostic.OptionIgnored.About(mostArgument.Object(),
-			fmt.Sprintf("has no effect under the strategy %q", g.Strategy),
-			"Only compact shares a few DaemonSets among all types.", `Remove it, or set limit_strategy = "compact".`))
-	}
-}
-
 func (g *generator) build() error {
 	g.serveOperatingSystems()
 	g.excludeForeignNodes()
 	g.tolerateOnNodes()
 	g.tolerateOnController()
 	var err error
-	switch g.Strategy {
+	switch g.InForce {
 	case PerType, PerLimit, Compact:
 		err = g.partition()
 	case Reserved:
@@ -154,5 +134,5 @@ func (g *generator) require(key string) error {
 	}
 	return strategyArgument.Place().Fault(fmt.Errorf(`limit_strategy %q needs %s, which %s does not take. `+
 		`Use %s %s or later, or limit_strategy "driver"`,
-		g.Strategy, key, g.driver, g.driver.Installer, chart.FirstTaking(g.driver, key)))
+		g.InForce, key, g.driver, g.driver.Installer, chart.FirstTaking(g.driver, key)))
 }

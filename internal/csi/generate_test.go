@@ -53,9 +53,8 @@ func TestGenerate(t *testing.T) {
 		"override of an undeclared type":  {options: csi.Options{Overrides: map[string]int{"C5.Large": 7}}, want: `"c5-large":{"affinity"`},
 		"override that nobody uses":       {groups: groups{db}, options: csi.Options{Overrides: map[string]int{"m5.4xlarge": 10}}, want: "m5.4xlarge is in limit_overrides and in no group"},
 		"unused override too high":        {options: csi.Options{Overrides: map[string]int{"m5.4xlarge": 20}}, want: "above its safe limit of 19"},
-		"stricter limit is replaced":      {values: "node: {volumeAttachLimit: 16}", groups: groups{db}, want: "has a lower limit for m5d.4xlarge"},
-		"stricter reserve is replaced":    {values: "node: {reservedVolumeAttachments: 9}", groups: groups{db}, want: "has a lower limit for m5d.4xlarge"},
-		"laxer reserve is replaced":       {values: "node: {reservedVolumeAttachments: 8}", groups: groups{db}, want: "!would be higher"},
+		"laxer reserve is replaced":       {values: "node: {reservedVolumeAttachments: 2}", groups: groups{db}, want: `"volumeAttachLimit":17`},
+		"one limit for all":               {values: "node: {volumeAttachLimit: 30}", groups: groups{db}, options: csi.Options{Strategy: csi.Reserved}, want: "lowered to 17 for all"},
 		"override given twice":            {options: csi.Options{Overrides: map[string]int{"C5.Large": 7, "c5.large": 8}}, want: "same instance type"},
 		"override without effect":         {options: csi.Options{Strategy: csi.ByDriver, Headroom: 1}, want: "no effect"},
 		"guard follows the name":          {driver: newestChart, values: "nameOverride: ebs", groups: groups{db}, want: `"values":["ebs"]`},
@@ -72,14 +71,12 @@ func TestGenerate(t *testing.T) {
 		"null that is lost":      {values: "node: {resources: {limits: null}}", want: "null at node.resources.limits"},
 		"text stays text":        {values: `controller: {extraVolumeTags: {a: "<b> & 007", c: "no"}}`, want: `={"controller":{"extraVolumeTags":{"a":"<b> & 007","c":"no"}}}`},
 		"unknown disks":          {groups: groups{changed(db, func(g *cluster.Group) { g.Unknown = cluster.Disks })}, want: `"volumeAttachLimit":16`},
-		"many types":             {groups: groups{group("a", roomyTypes[:33]...)}, want: `"tier-1"`},
 		"many types, one by one": {groups: groups{group("a", roomyTypes[:33]...)}, options: csi.Options{Strategy: csi.PerType}, want: `limit_strategy = "compact"`},
-		"most entries unused":    {groups: groups{db}, options: csi.Options{MaxDaemonSets: 2}, want: "no effect"},
+		"most entries unused":    {groups: groups{db}, options: csi.Options{Strategy: csi.PerType, MaxDaemonSets: 2}, want: "no effect"},
 		"too few entries": {
 			values: userPlacements[4], options: csi.Options{Strategy: csi.Compact, MaxDaemonSets: 1}, want: "Raise max_daemon_sets",
 			groups: groups{inPool("a", db), inPool("b", db)},
 		},
-		"not too many types": {groups: groups{group("a", roomyTypes[:32]...)}, want: "!tier-"},
 	} {
 		if c.driver.Installer == "" {
 			c.driver = newestAddon
@@ -136,7 +133,8 @@ func TestNeighbours(t *testing.T) {
 	}))
 	for version, flag := range map[string]string{"1.28.2": "--ignore-taint=", "1.35.0": "--startup-taint="} {
 		c.Versions.Autoscaler = release.Must(version)
-		if args := csi.AutoscalerArgs(c); !slices.Contains(args, flag+cluster.StartupTaintKey) {
+		if args := csi.AutoscalerArgs(c); !slices.Contains(args, flag+cluster.StartupTaintKey) ||
+			!slices.Contains(args, "--balancing-ignore-label=nodegroup-name") {
 			t.Errorf("autoscaler %s: %v", version, args)
 		}
 	}

@@ -8,10 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -49,7 +46,7 @@ func (g *generator) lowerLimitsFor(group *topology.Group) {
 			g.rows[node.Type.Name] = *node.Type
 		}
 	}
-	if disksUnknown && len(group.Types) > 0 && g.Strategy != ByDriver {
+	if disksUnknown && len(group.Types) > 0 && g.Decided() != ByDriver {
 		g.notify(diagnostic.DisksUnknown.About(group.Object(), "has disks that are not in the input",
 			"The limits allow for a second system disk, as Bottlerocket has. "+
 				"That wastes a slot on other images, and is too little for a third disk.",
@@ -93,63 +90,22 @@ func (g *generator) warnOfUnusedOverride(row catalog.InstanceType, limit int) {
 	}
 }
 
-// warnOfRaisedLimits speaks up where an entry replaces a stricter setting of the user's, which may have had a reason.
-func (g *generator) warnOfRaisedLimits(s source, served []string) {
-	driver := g.render().Version
-	raised := slices.DeleteFunc(slices.Clone(served), func(name string) bool {
-		own, fixed := s.twins[0].FixedLimit()
-		if reserved, reserves := s.twins[0].FixedReserve(); !fixed {
-			own, fixed = attach.AdvertisedBy(driver, g.rows[name], reserved), reserves
-		}
-		return !fixed || own >= g.Limits[name]
-	})
-	if len(raised) > 0 {
-		g.notify(diagnostic.LimitReplaced.About(g.driver.Key(s.path...),
-			"has a lower limit for "+phrase.And(raised)+" than the one that replaces it",
-			"A generated entry replaces your volumeAttachLimit or reservedVolumeAttachments there.",
-			"If that allowed for disks or interfaces, declare them in extra_volumes, extra_enis or headroom. "+
-				"Otherwise remove it from values."))
+// ownLimit returns what a source's own limit or reserve leaves a type, and cluster.NoLimit if it has neither.
+func (g *generator) ownLimit(s source, name string) int {
+	if limit, fixed := s.twins[0].FixedLimit(); fixed {
+		return limit
 	}
+	if reserved, reserves := s.twins[0].FixedReserve(); reserves {
+		return attach.AdvertisedBy(s.driver, g.rows[name], reserved)
+	}
+	return cluster.NoLimit
 }
 
-// reserve sets aside, on every node, the slots that the worst type needs.
-func (g *generator) reserve() error {
-	if err := g.require("node." + chart.ReservedKey); err != nil {
-		return err
+// limitUnder returns a type's limit on the nodes of a source. The user's own may have a reason that we cannot see,
+// so only an override loosens it.
+func (g *generator) limitUnder(s source, name string) int {
+	if g.overrides(name) {
+		return g.Limits[name]
 	}
-	if g.hasWindows() && !release.ChartPassesWindowsReserved.In(g.driver.ChartVersion()) {
-		needed := release.ChartPassesWindowsReserved.Since()
-		if g.driver.Installer == cluster.Addon {
-			needed = release.DriverOfChart(needed)
-		}
-		return strategyArgument.Place().Fault(fmt.Errorf(
-			`limit_strategy "reserved" reaches Windows nodes from %s %s on. Upgrade, or use "per_type"`,
-			g.driver.Installer, needed))
-	}
-	deployed := g.render()
-	reserved := 0
-	for name, limit := range g.Limits {
-		// The driver's reserve includes the root volume, so it is never below 1.
-		reserved = max(reserved, attach.SlotsCountedBy(deployed.Version, g.rows[name])-limit, 1)
-	}
-	for _, plugin := range deployed.Plugins {
-		if own, _ := plugin.FixedReserve(); plugin.Path[0] == "node" {
-			reserved = max(reserved, own)
-		}
-	}
-	if reserved > 0 {
-		g.values.Set(reserved, "node", chart.ReservedKey)
-		g.cancelReserveBesideLimits()
-	}
-	return nil
-}
-
-// cancelReserveBesideLimits keeps the user's entries with a limit of their own from inheriting the reserve.
-func (g *generator) cancelReserveBesideLimits() {
-	entries := g.values.Map(chart.EntriesKey)
-	for name := range entries {
-		if entries.On(name, chart.LimitKey) && !entries.On(name, chart.ReservedKey) {
-			entries.Set(-1, name, chart.ReservedKey)
-		}
-	}
+	return min(g.Limits[name], g.ownLimit(s, name))
 }

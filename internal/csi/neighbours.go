@@ -38,7 +38,10 @@ func CNIHazards(network attach.Network, own chart.Values) []diagnostic.Diagnosti
 // and waits out the start-up taint.
 func AutoscalerArgs(c *cluster.Cluster) []string {
 	version := c.Versions.Autoscaler
-	ignored := []string{"eks.amazonaws.com/sourceLaunchTemplateId", "eks.amazonaws.com/sourceLaunchTemplateVersion"}
+	ignored := []string{
+		"eks.amazonaws.com/sourceLaunchTemplateId", "eks.amazonaws.com/sourceLaunchTemplateVersion",
+		"nodegroup-name", // the autoscaler gives it to an empty managed group's node, from the tag eks:nodegroup-name
+	}
 	if version.Known() && !release.AutoscalerIgnoresDriverZone.In(version) {
 		ignored = append(ignored, cluster.DriverZoneLabel)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
 )
 
@@ -26,7 +27,8 @@ var termsPath = []string{
 type source struct {
 	path []string
 	// twins are its Linux and Windows forms.
-	twins []cluster.Plugin
+	twins  []cluster.Plugin
+	driver release.Version
 }
 
 func (s source) isDefault() bool { return s.path[0] == "node" }
@@ -34,14 +36,15 @@ func (s source) isDefault() bool { return s.path[0] == "node" }
 // sources lists the DaemonSets of the values so far.
 func (g *generator) sources() []source {
 	var sources []source
-	for _, plugin := range g.render().Plugins {
+	rendered := g.render()
+	for _, plugin := range rendered.Plugins {
 		if strings.HasSuffix(plugin.Name, chart.A1Suffix) && plugin.Path[0] == "node" {
 			continue // its affinity is fixed in the template
 		}
 		if last := len(sources) - 1; last >= 0 && slices.Equal(sources[last].path, plugin.Path) {
 			sources[last].twins = append(sources[last].twins, plugin)
 		} else {
-			sources = append(sources, source{plugin.Path, []cluster.Plugin{plugin}})
+			sources = append(sources, source{plugin.Path, []cluster.Plugin{plugin}, rendered.Version})
 		}
 	}
 	return sources
@@ -54,7 +57,8 @@ func (g *generator) partition() error {
 		return err
 	}
 	sources := g.sources()
-	entries, err := g.entriesFor(sources)
+	served := g.limitsToServe(sources)
+	entries, err := g.entriesFor(sources, served)
 	if err != nil {
 		return err
 	}
@@ -69,7 +73,6 @@ func (g *generator) partition() error {
 			listed = append(listed, e.types...)
 		}
 		slices.Sort(listed)
-		g.warnOfRaisedLimits(s, listed)
 		// An entry is pinned to the terms that it has, or it would inherit the narrowed ones of node.
 		if len(listed) > 0 || !s.isDefault() {
 			g.setTerms(s, listed, chart.NotIn, s.path)
@@ -78,7 +81,12 @@ func (g *generator) partition() error {
 	if g.values.On("node", chart.ReservedKey) {
 		g.cancelReserveBesideLimits()
 	}
-	if g.Strategy == PerType && len(g.Limits) > manyEntries {
+	for _, limits := range served {
+		for name, limit := range limits {
+			g.Limits[name] = min(g.Limits[name], limit)
+		}
+	}
+	if g.InForce == PerType && len(g.Limits) > manyEntries {
 		g.notify(diagnostic.ManyDaemonSets.About(strategyArgument.Object(),
 			fmt.Sprintf("makes a DaemonSet for each of %d instance types", len(g.Limits)),
 			"The chart renders slowly with so many entries.",
@@ -112,32 +120,41 @@ type entry struct {
 	types []string
 }
 
-// entriesFor returns the entries that the strategy splits off each source.
-func (g *generator) entriesFor(sources []source) ([][]entry, error) {
-	served := make([][]string, len(sources))
+// limitsToServe returns, for each source, the limit of each type that may be split off it.
+func (g *generator) limitsToServe(sources []source) []map[string]int {
+	served := make([]map[string]int, len(sources))
 	for i, s := range sources {
 		// The user has chosen the limit of an entry that has one.
-		if s.isDefault() || !g.values.Map(s.path...).On(chart.LimitKey) {
-			served[i] = g.typesServedBy(s)
+		if !s.isDefault() && g.values.Map(s.path...).On(chart.LimitKey) {
+			continue
+		}
+		served[i] = map[string]int{}
+		for _, name := range g.typesServedBy(s) {
+			served[i][name] = g.limitUnder(s, name)
 		}
 	}
-	if g.Strategy == Compact {
+	return served
+}
+
+// entriesFor returns the entries that the strategy splits off each source.
+func (g *generator) entriesFor(sources []source, served []map[string]int) ([][]entry, error) {
+	if g.InForce == Compact {
 		return g.compact(sources, served)
 	}
 	entries := make([][]entry, len(sources))
-	for i, types := range served {
-		entries[i] = g.exactEntries(types)
+	for i, limits := range served {
+		entries[i] = g.exactEntries(limits)
 	}
 	return entries, nil
 }
 
 // exactEntries gives each type its own limit.
-func (g *generator) exactEntries(types []string) []entry {
+func (g *generator) exactEntries(limits map[string]int) []entry {
 	byName := map[string]entry{}
-	for _, instanceType := range types {
-		limit := g.Limits[instanceType]
+	for _, instanceType := range slices.Sorted(maps.Keys(limits)) {
+		limit := limits[instanceType]
 		name := strings.ReplaceAll(instanceType, ".", "-")
-		if g.Strategy == PerLimit {
+		if g.InForce == PerLimit {
 			name = fmt.Sprintf("limit-%d", limit)
 		}
 		byName[name] = entry{name, limit, append(byName[name].types, instanceType)}
@@ -155,17 +172,17 @@ func (g *generator) addEntry(s source, before chart.Values, e entry) error {
 	if g.values.At(path...) != nil {
 		return g.driver.PlaceOf(path...).Fault(fmt.Errorf("%s.%s has the name of an entry that limit_strategy %q "+
 			"generates. Rename it or, to choose a type's limit, use limit_overrides",
-			chart.EntriesKey, name, g.Strategy))
+			chart.EntriesKey, name, g.InForce))
 	}
-	values.Set(e.limit, chart.LimitKey)
-	cancelInherited(values, chart.Inherit(g.driver, before.Map("node"), values), e.limit)
+	setLimit(values, chart.Inherit(g.driver, before.Map("node"), values), e.limit)
 	g.values.Set(values, path...)
 	g.setTerms(s, e.types, chart.In, path)
 	return nil
 }
 
-// cancelInherited undoes what would make the entry's plugin refuse to start, or override its limit.
-func cancelInherited(entry, effective chart.Values, limit int) {
+// setLimit gives a DaemonSet a limit, and undoes what would override that or make its plugin refuse to start.
+func setLimit(entry, effective chart.Values, limit int) {
+	entry.Set(limit, chart.LimitKey)
 	if effective.On(chart.ReservedKey) {
 		entry.Set(-1, chart.ReservedKey)
 	}

@@ -59,6 +59,11 @@ func TestEveryNodeRunsOnePluginWithASafeLimit(t *testing.T) {
 				lowest[node.Type.Name] = limit
 			}
 		}
+		if own, reserves := chart.Render(c.Driver()).Plugins[0].FixedReserve(); reserves && options.Strategy != csi.Reserved {
+			for _, node := range nodes {
+				lowest[node.Type.Name] = min(lowest[node.Type.Name], attach.Advertised(*node.Type, own))
+			}
+		}
 		for _, node := range nodes {
 			checkNode(t, rendered, node, options.Strategy, lowest[node.Type.Name])
 		}

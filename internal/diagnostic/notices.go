@@ -19,8 +19,9 @@ var (
 	OptionIgnored     = Notice{"option-ignored", "An argument has no effect under the chosen limit_strategy"}
 	ManyDaemonSets    = Notice{"many-daemon-sets", "The values make so many DaemonSets that the chart renders slowly"}
 	NullDropped       = Notice{"null-dropped", "A null in values is left out, so the chart's default stays"}
-	LimitReplaced     = Notice{"limit-replaced", "A generated limit replaces a stricter one in values"}
+	LimitReplaced     = Notice{"limit-replaced", "Under reserved, the limit in values is lowered for all types"}
 	LimitRises        = Notice{"limit-rises", "A limit rises while running nodes may lack the slots"}
+	GuardDropped      = Notice{"guard-dropped", "A resource goes while its guarded DaemonSets may still run"}
 	PoolLeavesZone    = Notice{"pool-leaves-zone", "A pool leaves a zone, where volumes may be stranded"}
 	StartupTaintAdded = Notice{"startup-taint-added", "A pool gives the start-up taint to nodes that are running"}
 	NameTooLong       = Notice{"name-too-long", "A new group's name is too long for terraform-aws-modules/eks"}
@@ -32,8 +33,8 @@ var (
 // Notices lists every notice.
 var Notices = []Notice{
 	NothingToCheck, DisksUnknown, OverrideUnused, OverrideTooHigh, OptionIgnored, ManyDaemonSets, NullDropped,
-	LimitReplaced, LimitRises, PoolLeavesZone, StartupTaintAdded, NameTooLong, DefaultHidden, CNIIncomplete,
-	IgnoreUnused,
+	LimitReplaced, LimitRises, GuardDropped, PoolLeavesZone, StartupTaintAdded, NameTooLong, DefaultHidden,
+	CNIIncomplete, IgnoreUnused,
 }
 
 // About returns the notice as a warning about an object.
