@@ -1,42 +1,60 @@
 package compute
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/eksmodule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
 // CSIAddon computes an ebsk8s_csi_addon.
 func CSIAddon(request Request) Result {
-	r := startCluster(request, true, "configuration_values", "limits", "strategy")
-	options := r.options()
-	if options.Strategy != "" {
-		r.outputs["strategy"] = text(options.Strategy)
-	}
-	names := slices.Concat(r.cluster.InstanceTypes(), sortedKeys(options.Overrides))
+	r := startAddon(request)
+	names := slices.Concat(r.cluster.InstanceTypes(), sortedKeys(r.options.Overrides))
 	if types, ready := r.catalogFor(names); ready {
-		r.generate(types, options)
-		r.check(types)
-		if r.hasKnownOptions() {
-			r.warnOfOverrides(types, options)
-		}
+		r.rehearse(types)
+		r.generateAndCheck(types)
 	}
 	r.setCompanions()
 	return r.result()
 }
 
-func (r *clusterRun) options() csi.Options {
+// RemovalHazards warns of what destroying a resource with this state may do.
+func RemovalHazards(state *yamldoc.Node) []diagnostic.Diagnostic {
+	var trusted reader
+	levels := trusted.levels(value{node: state.At("rules")})
+	return diagnostic.WithLevels(lastApply(state).RemovalHazards(), levels)
+}
+
+func startAddon(request Request) *clusterRun {
+	r := startCluster(request, true, "configuration_values", "sensitive_configuration_values", "limits", "strategy")
 	root := r.root
-	return csi.Options{
-		Strategy:       cmp.Or(choice(&r.reader, root.at("limit_strategy"), csi.Strategies), StrategyOf(r.Prior)),
+	r.options = csi.Options{
+		Strategy:       choice(&r.reader, root.at("limit_strategy"), csi.Strategies),
 		Overrides:      r.limits(root.at("limit_overrides")),
 		Headroom:       r.count(root.at("headroom"), 0),
 		MaxDaemonSets:  r.count(root.at("max_daemon_sets"), 1),
 		NoOverlapGuard: !r.flagOr(root.at("overlap_guard"), true),
+		Applied:        lastApply(r.Prior),
+	}
+	if strategy := r.options.Decided(); strategy != "" {
+		r.outputs["strategy"] = text(strategy)
+	}
+	if r.hasSensitiveValues() {
+		r.outputs["configuration_values"] = null()
+	}
+	return r
+}
+
+func (r *clusterRun) generateAndCheck(types catalog.Catalog) {
+	r.generate(types)
+	r.check(types)
+	if r.hasKnownOptions() {
+		r.warnOfOverrides(types)
 	}
 }
 
@@ -50,20 +68,21 @@ func (r *reader) limits(byType value) map[string]int {
 }
 
 func (r *clusterRun) hasKnownOptions() bool {
-	return r.root.known("manifests", "network", "vpc_cni_values",
+	awaitsKarpenter := r.options.Decided() == "" && !r.root.known("karpenter_version")
+	return !awaitsKarpenter && r.root.known("manifests", "network", "vpc_cni_values",
 		"limit_strategy", "limit_overrides", "headroom", "max_daemon_sets", "overlap_guard")
 }
 
 // generate puts the generated values in place of the user's, for the rules to examine.
 // While only some groups are unknown it does so for the rest, and keeps the outputs unknown.
-func (r *clusterRun) generate(types catalog.Catalog, options csi.Options) {
+func (r *clusterRun) generate(types catalog.Catalog) {
 	driver := &r.cluster.Drivers[0]
 	if driver.ValuesUnknown || !r.hasKnownOptions() {
 		driver.ValuesUnknown = true
 		return
 	}
 	c, module := r.forGenerator()
-	result, err := csi.Generate(c, types, options)
+	result, err := csi.Generate(c, types, r.options)
 	if err == nil {
 		*driver, err = result.Install(*driver)
 	}
@@ -75,10 +94,14 @@ func (r *clusterRun) generate(types catalog.Catalog, options csi.Options) {
 	if !r.root.known("node_pools", "node_group", "partial") || isPending(module, needed) {
 		return
 	}
-	r.outputs["configuration_values"] = text(result.Values)
+	if !r.hasSensitiveValues() {
+		r.outputs["configuration_values"] = text(result.Values)
+	}
+	r.outputs["sensitive_configuration_values"] = text(result.Values)
 	r.outputs["limits"] = mapOf(result.Limits, number)
 	r.outputs["strategy"] = text(result.InForce)
-	r.notify(result.Notices...)
+	r.notify(r.withhold(result.Notices)...)
+	options := r.options
 	options.Strategy = result.InForce
 	r.notify(csi.Hazards(r.priorOutcome(), csi.Outcome{Options: options, Limits: result.Limits})...)
 }

@@ -3,6 +3,8 @@ package compute
 import (
 	"strings"
 	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
 const widePool = `manifests: ["{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: all}, spec: {template: {spec:
@@ -12,6 +14,10 @@ func TestAResourceInStateKeepsItsStrategy(t *testing.T) {
 	for name, test := range map[string]struct{ prior, arguments, want string }{
 		"new with few types":          {"null", dbGroup, "per_type"},
 		"new with many types":         {"null", widePool, "compact"},
+		"new under an old Karpenter":  {"null", widePool + ", karpenter_version: 1.6.0", "reserved"},
+		"new under an unknown one":    {"null", widePool + ", karpenter_version: UNKNOWN", yamldoc.UnknownText},
+		"kept under an unknown one":   {"{configuration_values: x}", widePool + ", karpenter_version: UNKNOWN", "per_type"},
+		"with sensitive values":       {"{sensitive_configuration_values: x, strategy: per_type}", widePool, "per_type"},
 		"grown":                       {"{configuration_values: x, strategy: per_type}", widePool, "per_type"},
 		"shrunk":                      {"{configuration_values: x, strategy: compact}", dbGroup, "compact"},
 		"of the first release":        {"{configuration_values: x}", widePool, "per_type"},
@@ -27,6 +33,17 @@ func TestAResourceInStateKeepsItsStrategy(t *testing.T) {
 				t.Errorf("got %q, want %s", got, test.want)
 			}
 		})
+	}
+}
+
+func TestAResourceInStateKeepsItsDriver(t *testing.T) {
+	prior := applied(t, CSIAddon, dbGroup+", addon_version: v1.50.0-eksbuild.1")
+	for arguments, want := range map[string]string{
+		"":                                    "addon_version = v1.50.0-eksbuild.1",
+		", chart_version: 2.50.0":             "addon_version = null",
+		", addon_version: v1.60.0-eksbuild.1": "!v1.50.0",
+	} {
+		wantSaid(t, CSIAddon(Request{Arguments: tree(t, "{"+dbGroup+arguments+"}"), Prior: prior}), want, "!fault")
 	}
 }
 

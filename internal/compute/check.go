@@ -46,8 +46,7 @@ func (r *clusterRun) check(types catalog.Catalog) {
 		r.fail(r.root, err)
 		return
 	}
-	withoutValues(found.Findings)
-	found = r.ignores.sift(found)
+	found = r.ignores.sift(r.printable(found))
 	r.show(untoldByPools(input, found.Findings)...)
 	if r.Arguments.HoldsUnknown() {
 		return
@@ -57,8 +56,7 @@ func (r *clusterRun) check(types catalog.Catalog) {
 		// What EC2 says can differ between plan and apply, so none of it reaches an output.
 		input.EC2 = nil
 		found, _ = check.Run(input) // it fails only where the first run has
-		withoutValues(found.Findings)
-		found = r.ignores.sift(found)
+		found = r.ignores.sift(r.printable(found))
 	}
 	r.setReport(found)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
@@ -24,6 +25,10 @@ type clusterRun struct {
 	hasUnfollowed bool
 	// cniValues are the user's own.
 	cniValues chart.Values
+
+	// The rest is for the add-on alone. said is set in a rehearsal, and public holds what that said.
+	options      csi.Options
+	said, public transcript
 }
 
 // startCluster reads the arguments. With installs, the resource itself stands for the driver's installation.
@@ -37,9 +42,12 @@ func startCluster(request Request, installs bool, outputs ...string) *clusterRun
 	r.readModule(settings.Versions.Over(r.cluster.Versions).Kubernetes)
 	r.addGroups(slices.Concat(r.poolGroups(), r.existingGroups(), r.module.groups()))
 
-	driverKnown := r.root.known("values", "addon_version", "chart_version")
+	driverKnown := r.root.known("values", sensitiveValues, "addon_version", "chart_version")
 	settings.Installs = installs || !driverKnown
 	r.cluster.Apply(settings)
+	if installs {
+		r.settleInstallation()
+	}
 	r.cluster.DefaultValues = true
 	r.cluster.NetworkUnknown = r.cluster.NetworkUnknown || !r.root.known("network", "vpc_cni_values")
 	if !driverKnown {
@@ -51,6 +59,23 @@ func startCluster(request Request, installs bool, outputs ...string) *clusterRun
 		r.cluster.Drivers[0].Values = nil // which keys the release takes is open as well
 	}
 	return r
+}
+
+// settleInstallation does what is needed only where the driver's values and version become outputs.
+func (r *clusterRun) settleInstallation() {
+	driver := &r.cluster.Drivers[0]
+	isSensitive := func(file cluster.ValuesFile) bool { return IsSensitive(file.Place) }
+	r.refuseCredentials(slices.DeleteFunc(slices.Clone(driver.Values), isSensitive),
+		"Move it to sensitive_values, and install sensitive_configuration_values")
+	r.refuseCredentials(r.valuesFiles(r.root.at("vpc_cni_values")),
+		"Merge it into the vpc-cni add-on's values outside this resource: sensitive_values is for the driver alone")
+	if IsSensitive(driver.Place) {
+		driver.Place = cluster.Place{}
+	}
+	// Otherwise a new release of the provider would upgrade the driver.
+	if driver.Installer == cluster.Addon && !driver.Version.Known() && r.root.known("addon_version", "chart_version") {
+		driver.Version, _ = cluster.ParseAddonVersion(r.Prior.TextAt("addon_version"))
+	}
 }
 
 func (r *clusterRun) settings() cluster.Settings {
@@ -68,7 +93,7 @@ func (r *clusterRun) settings() cluster.Settings {
 		},
 		AddonVersion:      r.version(addon, cluster.ParseAddonVersion),
 		ChartVersion:      r.version(helm, cluster.ParseChartVersion),
-		Values:            r.valuesFiles(root.at("values")),
+		Values:            r.valuesFiles(root.at("values"), root.at(sensitiveValues)),
 		HasUnlistedGroups: r.flagOr(root.at("partial"), !root.known("partial")),
 		Installer:         cluster.Addon,
 	}
@@ -128,10 +153,14 @@ func (r *clusterRun) noteUnfollowed(set manifest.Set) {
 // isNoManifest lets an empty text pass, which is how a condition leaves a manifest out.
 func isNoManifest(text string) bool { return text != "" && !manifest.HoldsObject(text) }
 
-func (r *reader) valuesFiles(list value) []cluster.ValuesFile {
+func (r *reader) valuesFiles(lists ...value) []cluster.ValuesFile {
+	var items []value
+	for _, list := range lists {
+		items = append(items, r.knownTexts(list)...)
+	}
 	var files []cluster.ValuesFile
 	size := 0
-	for _, item := range r.knownTexts(list) {
+	for _, item := range items {
 		text := r.text(item)
 		size += len(text)
 		if size > manifest.MaxValuesSize {
@@ -139,7 +168,7 @@ func (r *reader) valuesFiles(list value) []cluster.ValuesFile {
 			break
 		}
 		read, err := manifest.ReadValues(item.place(), text)
-		r.fail(item, err)
+		r.fail(item, withoutKeys(err))
 		files = append(files, read...)
 	}
 	return files

@@ -19,15 +19,20 @@ const (
 )
 
 func (r *clusterRun) hasOnlyValuesUnknown() bool {
-	return !r.root.known("values") && r.root.known("addon_version", "chart_version")
+	return !r.root.known("values", sensitiveValues) && r.root.known("addon_version", "chart_version")
 }
 
 // lastValues returns the driver with the elements of values that follow the last unknown one, and so win over it.
 func (r *clusterRun) lastValues() cluster.Driver {
 	var last []value
-	for _, item := range r.items(r.root.at("values")) {
-		last = append(last, item)
-		if item.isUnknown() {
+	for _, list := range []value{r.root.at("values"), r.root.at(sensitiveValues)} {
+		for _, item := range r.items(list) {
+			last = append(last, item)
+			if item.isUnknown() {
+				last = nil
+			}
+		}
+		if list.isUnknown() {
 			last = nil
 		}
 	}
@@ -46,8 +51,7 @@ func (r *clusterRun) findingsUnder(
 	c := *r.cluster
 	c.Drivers = []cluster.Driver{driver}
 	found, _ := check.Run(check.Input{Cluster: &c, Catalog: types, Levels: r.levels}) // the whole run has passed
-	withoutValues(found.Findings)
-	return slices.DeleteFunc(r.ignores.unaccepted(found.Findings), func(f diagnostic.Diagnostic) bool {
+	return slices.DeleteFunc(r.ignores.unaccepted(r.printable(found).Findings), func(f diagnostic.Diagnostic) bool {
 		isShown := slices.ContainsFunc(r.diagnostics, func(shown diagnostic.Diagnostic) bool {
 			return shown.Rule == f.Rule && shown.Object.Name == f.Object.Name
 		})
@@ -71,19 +75,19 @@ func (r *clusterRun) warnOfLastValues(types catalog.Catalog) {
 }
 
 // warnOfOverrides is for the add-on, which mends much in values and passes limit_overrides on as they are.
-func (r *clusterRun) warnOfOverrides(types catalog.Catalog, options csi.Options) {
+func (r *clusterRun) warnOfOverrides(types catalog.Catalog) {
 	if !r.hasOnlyValuesUnknown() || !r.runsRules() {
 		return
 	}
 	c := *r.cluster
 	c.Drivers = []cluster.Driver{r.lastValues()}
-	result, err := csi.Generate(&c, types, options)
+	result, err := csi.Generate(&c, types, r.options)
 	if err != nil {
 		return // the unknown part may mend it
 	}
 	if driver, err := result.Install(c.Driver()); err == nil {
 		rules := []string{diagnostic.ValuesInvalid}
-		if len(options.Overrides) > 0 {
+		if len(r.options.Overrides) > 0 {
 			rules = append(rules, limitTooHigh)
 		}
 		r.show(r.findingsUnder(driver, types, rules...)...)

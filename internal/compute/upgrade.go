@@ -8,14 +8,26 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
 )
 
-// StrategyOf returns the strategy in force in the state of an ebsk8s_csi_addon. It is "" for any other state,
-// and for one that has just been moved from an ebsk8s_cluster_check.
-func StrategyOf(state *yamldoc.Node) csi.Strategy {
-	if state.At("configuration_values") == nil {
-		return ""
+// Backfill returns the outputs of an ebsk8s_csi_addon that not every release wrote, as its state implies them.
+// It is empty for any other state, and for one that has just been moved from an ebsk8s_cluster_check.
+func Backfill(state *yamldoc.Node) map[string]string {
+	values := cmp.Or(state.TextAt("sensitive_configuration_values"), state.TextAt("configuration_values"))
+	if values == "" {
+		return nil
 	}
 	// The first release had no strategy output, and per_type as its default.
-	return csi.Strategy(cmp.Or(state.TextAt("strategy"), state.TextAt("limit_strategy"), string(csi.PerType)))
+	strategy := cmp.Or(state.TextAt("strategy"), state.TextAt("limit_strategy"), string(csi.PerType))
+	return map[string]string{"strategy": strategy, "sensitive_configuration_values": values}
+}
+
+// lastApply returns what the state of an ebsk8s_csi_addon says runs now.
+func lastApply(state *yamldoc.Node) csi.Applied {
+	outputs := Backfill(state)
+	last := csi.Applied{Strategy: csi.Strategy(outputs["strategy"])}
+	if documents, _ := yamldoc.Parse(outputs["sensitive_configuration_values"]); len(documents) > 0 {
+		last.Values, _ = documents[0].Plain().(map[string]any)
+	}
+	return last
 }
 
 // gistKeys gives, for each output that holds sentences, the attributes that tell its elements apart.

@@ -22,13 +22,15 @@ var (
 var addonVersionDescription = "The EKS add-on's version, such as `" + release.NewestAddon.String() +
 	"`. By default, that in `manifests`, or else the newest known."
 
+const valuesDescription = "Your own values for the driver, as YAML or JSON of up to 1 MiB in all. They are merged as " +
+	"Helm does, over those of an add-on in `manifests`. Without any, the driver is taken to run with its defaults."
+
 var clusterAttributes = map[string]schema.Attribute{
 	"node_pools": texts("The `spec` of each `ebsk8s_node_pool`."),
 	"manifests": texts("YAML or JSON, up to 32 MiB each: eksctl, kOps and Karpenter objects, classes, claims, " +
 		"volumes and workloads, as [the command](../guides/manifests.md) reads them. Other kinds are passed over, " +
 		"and nothing is rendered."),
-	"values": texts("Your own values for the driver, as YAML or JSON of up to 1 MiB in all. They are merged as Helm " +
-		"does, over those of an add-on in `manifests`. Without any, the driver is taken to run with its defaults."),
+	"values": texts(valuesDescription),
 	"vpc_cni_values": texts("Your own values for the `vpc-cni` add-on, as YAML or JSON, merged as `values` are. " +
 		"The network's settings are read from their `env`, so a `network` block need not repeat them, " +
 		"and may not contradict them."),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
@@ -34,8 +35,9 @@ func pathOf(argument *cluster.Argument) (at path.Path, hasKey bool) {
 }
 
 // add ties a diagnostic to an argument or, without one, to the whole block.
+// Terraform prints the source of that argument, so a sensitive one is never named.
 func add(diags *diag.Diagnostics, place cluster.Place, d diag.Diagnostic) {
-	if place.Argument != nil {
+	if place.Argument != nil && !compute.IsSensitive(place) {
 		at, _ := pathOf(place.Argument)
 		d = diag.WithPath(at, d)
 	}
@@ -59,7 +61,11 @@ func refuse(diags *diag.Diagnostics, faults []*cluster.InputError) {
 					"the provider an aws block to look it up."
 			}
 		}
-		add(diags, fault.Place, diag.NewErrorDiagnostic(summary, detail))
+		place := fault.Place
+		if errors.Is(fault, compute.ErrCredential) {
+			place = cluster.Place{} // its source may spell the credential out
+		}
+		add(diags, place, diag.NewErrorDiagnostic(summary, detail))
 	}
 }
 

@@ -46,10 +46,11 @@ func (l *logical) ValidateConfig(
 }
 
 func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	prior, _ := treeOf(req.State.Raw)
 	if req.Plan.Raw.IsNull() {
+		diagnose(&resp.Diagnostics, compute.RemovalHazards(prior))
 		return
 	}
-	prior, _ := treeOf(req.State.Raw)
 	request := compute.Request{Prior: prior.At(), Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
 	result := evaluate(compute.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
 	tflog.Debug(ctx, "computed the resource", map[string]any{
@@ -67,7 +68,7 @@ func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 
 // isOnlyUpgraded tells whether a plan differs from the state in nothing but what a newer release writes otherwise.
 func isOnlyUpgraded(state, plan tftypes.Value, prior, outputs *yamldoc.Node) bool {
-	before := attributesOf(withStrategy(state, prior)) // the refresh may have been skipped
+	before := attributesOf(backfilled(state, prior)) // the refresh may have been skipped
 	for name, planned := range attributesOf(plan) {
 		if !compute.IsReworded(name, prior, outputs) && !planned.Equal(before[name]) {
 			return false

@@ -24,30 +24,45 @@ var csiAddonSchema = schema.Schema{
 	Attributes: with(clusterAttributes, map[string]schema.Attribute{
 		"addon_version": schema.StringAttribute{
 			Optional: true, Computed: true,
-			MarkdownDescription: addonVersionDescription + " That rises with the provider's releases, so set it to " +
-				"keep the driver's upgrades in your hands. Install this version, as it is the one that was " +
+			MarkdownDescription: addonVersionDescription + " A resource in state keeps the one that it has. " +
+				"On a running cluster, set the one that you run. Install this version, as it is the one that was " +
 				"checked. Null when the chart is used.",
+		},
+		"values": texts(valuesDescription + " A lower limit or a higher reserve in them is kept. They are printed in " +
+			"plans, so credentials are refused: put those in `sensitive_values`."),
+		"sensitive_values": schema.ListAttribute{
+			Optional: true, Sensitive: true, ElementType: types.StringType,
+			MarkdownDescription: "Like `values`, and merged after them, for what no plan may print. " +
+				"With any element, `configuration_values` is null: install `sensitive_configuration_values`.",
 		},
 		"limit_strategy": text("`per_type`: one DaemonSet for each instance type. `compact`: a few DaemonSets for " +
 			"all types. `per_limit`: one for each distinct limit. `reserved`: one DaemonSet that reserves what the " +
-			"worst type needs. `driver`: no limits; the driver counts. Unset, a new resource takes `per_type` for " +
-			"up to 32 types and `compact` for more, and a resource in state keeps the one that it has."),
-		"max_daemon_sets": count("The most entries that `compact` adds to the default DaemonSet. Default 4."),
-		"strategy":        textOutput("The strategy in force."),
+			"worst type needs. `driver`: no limits; the driver counts. Unset, a new resource takes `reserved` under " +
+			"Karpenter before 1.14, else `per_type` for up to `max_daemon_sets` types, else `compact`. " +
+			"A resource in state keeps the one that it has."),
+		"max_daemon_sets": count("The most entries that `compact` adds to the default DaemonSet, and the most types " +
+			"for which `per_type` is the default. Default 4."),
+		"strategy": textOutput("The strategy in force."),
 		"limit_overrides": schema.MapAttribute{
 			Optional: true, ElementType: types.NumberType,
 			MarkdownDescription: "Instance type to a limit of your choice, from which `headroom` is not taken. " +
+				"It wins over a limit in `values`. " +
 				"One above the safe limit fails `attach-limit-too-high`. " +
 				"Under `compact` it is the most that the type gets.",
 		},
 		"headroom": count(headroomDescription + " No limit falls below 1."),
 		"overlap_guard": flag("Whether an anti-affinity keeps a second plugin off a node while it moves between " +
-			"DaemonSets. Without it a rollout can leave a node with no registered driver. Default true."),
+			"DaemonSets. Without it a rollout can leave a node with no registered driver. Once applied, it stays " +
+			"under every strategy. Default true."),
 		"configuration_values": textOutput("The driver's values, with yours merged in, as compact JSON with sorted " +
-			"keys and no nulls. It is not marked sensitive, so keep secrets out of `values`."),
-		"limits": limitsOutput("Each instance type's limit: the lowest safe one among its groups, less `headroom`, " +
-			"or its override. Under `compact` a node may report a little less. Under `reserved` and `driver` the " +
-			"nodes report the driver's own count instead."),
+			"keys and no nulls. Null if `sensitive_values` has an element."),
+		"sensitive_configuration_values": schema.StringAttribute{
+			Computed: true, Sensitive: true,
+			MarkdownDescription: "The same with `sensitive_values` merged in, marked sensitive.",
+		},
+		"limits": limitsOutput("Each instance type's limit: its override, or else the lowest safe one among its " +
+			"groups less `headroom`, or a lower one from `values`. Under `compact` a node may report a little less. " +
+			"Under `reserved` and `driver` the nodes report the driver's own count instead."),
 		"vpc_cni_configuration_values": textOutput("The values for the `vpc-cni` add-on, as JSON: " +
 			"`vpc_cni_values`, with the settings from `network` that the limits rely on. They replace all that the " +
 			"add-on has, so put your own in `vpc_cni_values`."),
@@ -58,18 +73,16 @@ var csiAddonSchema = schema.Schema{
 
 func (*csiAddonResource) MoveState(context.Context) []resource.StateMover { return mover(clusterCheck) }
 
-// Read fills in strategy, which the first release did not write.
+// Read fills in the outputs that an earlier release did not write.
 func (*csiAddonResource) Read(_ context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	tree, _ := treeOf(req.State.Raw)
-	resp.State.Raw = withStrategy(req.State.Raw, tree)
+	resp.State.Raw = backfilled(req.State.Raw, tree)
 }
 
-func withStrategy(state tftypes.Value, tree *yamldoc.Node) tftypes.Value {
-	strategy := compute.StrategyOf(tree)
-	if strategy == "" {
-		return state
-	}
+func backfilled(state tftypes.Value, tree *yamldoc.Node) tftypes.Value {
 	attributes := attributesOf(state)
-	attributes["strategy"] = tftypes.NewValue(tftypes.String, string(strategy))
+	for name, text := range compute.Backfill(tree) {
+		attributes[name] = tftypes.NewValue(tftypes.String, text)
+	}
 	return tftypes.NewValue(state.Type(), attributes)
 }
