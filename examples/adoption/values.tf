@@ -1,14 +1,3 @@
-locals {
-  kubernetes_version = "1.33"
-  node_groups = {
-    db = {
-      instance_types = ["m5d.4xlarge", "m5.4xlarge"]
-      subnet_ids     = ["subnet-0aaaaaaaaaaaaaaaa"]
-      max_size       = 4
-    }
-  }
-}
-
 resource "ebsk8s_csi_addon" "this" {
   kubernetes_version = local.kubernetes_version
   addon_version      = "v1.60.0-eksbuild.1"
@@ -18,7 +7,8 @@ resource "ebsk8s_csi_addon" "this" {
   vpc_cni_values = [jsonencode({ env = { ENABLE_PREFIX_DELEGATION = "true", WARM_PREFIX_TARGET = "1" } })]
 
   eks_module {
-    version     = "21"
-    node_groups = local.node_groups
+    version         = "21"
+    node_groups     = local.node_groups
+    subnets_by_zone = local.subnets_by_zone
   }
 }

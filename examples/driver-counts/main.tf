@@ -55,13 +55,13 @@ resource "aws_launch_template" "general" {
 resource "aws_eks_node_group" "general" {
   for_each = ebsk8s_node_pool.general.groups
 
-  cluster_name    = var.cluster_name
-  version         = ebsk8s_csi_addon.this.kubernetes_version
-  node_role_arn   = var.node_role_arn
-  node_group_name = each.value.name
-  subnet_ids      = each.value.subnet_ids
-  instance_types  = each.value.instance_types
-  ami_type        = each.value.ami_type
+  cluster_name           = var.cluster_name
+  version                = ebsk8s_csi_addon.this.kubernetes_version
+  node_role_arn          = var.node_role_arn
+  node_group_name_prefix = "${each.value.name}-"
+  subnet_ids             = each.value.subnet_ids
+  instance_types         = each.value.instance_types
+  ami_type               = each.value.ami_type
 
   launch_template {
     id      = aws_launch_template.general.id
@@ -74,8 +74,10 @@ resource "aws_eks_node_group" "general" {
     desired_size = each.value.desired_size
   }
 
+  # Other instance types replace a group. With a prefix for its name, the new one can be made first.
   lifecycle {
-    ignore_changes = [scaling_config[0].desired_size] # the autoscaler's
+    create_before_destroy = true
+    ignore_changes        = [scaling_config[0].desired_size] # the autoscaler's
   }
 }
 

@@ -1,5 +1,5 @@
-# Pools as the managed node groups of terraform-aws-modules/eks, in a VPC that exists.
-# If you have groups for that module already, start from ../eks-module.
+# A new cluster from terraform-aws-modules/eks, in a VPC that exists, with pools as its managed node groups.
+# For a cluster that is running, follow docs/guides/adoption.md: pools in place of its groups would destroy them.
 
 terraform {
   required_providers {

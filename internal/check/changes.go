@@ -1,12 +1,61 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
+
+var groupDestroyedFirst = Rule{
+	ID: "group-destroyed-first", Level: cluster.Warning, check: checkSuccession, NeedsPlan: true,
+	Title:   "A plan destroys a group with nodes, and makes its successors only then",
+	Symptom: "no nodes available to schedule pods",
+	Why: "Terraform destroys one resource and creates others at the same time, and create_before_destroy orders " +
+		"only a resource and its own replacement. So the old nodes are drained before the new ones are there, and " +
+		"if the new groups fail, the pods have nowhere to go. The successors are the group's copies for each zone " +
+		"or, without those, the groups with its labels and no further taints. The rule is silent if such a group, " +
+		"with nodes as large, exists already in each zone, or if the cluster is destroyed too. " +
+		"The provider compares its arguments with its state, and there this is an error.",
+	Fix: "Keep the group, and add its successors. Apply, drain it, and remove it in a later apply.",
+}
+
+// RunOnChange gives what the provider finds between its state and its arguments. There a sure finding is an error,
+// since nothing else stands between it and the apply.
+func RunOnChange(input Input) []diagnostic.Diagnostic {
+	t, err := topology.ResolveNodes(input.Cluster, input.Catalog)
+	if err != nil {
+		return nil // Run reports it
+	}
+	rule := groupDestroyedFirst
+	rule.Level = cluster.Error
+	return judge(t, input, []Rule{rule}).Findings
+}
+
+func checkSuccession(t *topology.Topology, out *output) {
+	for _, prior := range t.DestroyedGroups() {
+		successors := t.LateSuccessors(prior)
+		if len(successors) == 0 {
+			continue
+		}
+		f := finding{Message: "would be destroyed before the groups that take its pods exist"}
+		if prior.Unknown.Has(cluster.StartSize) {
+			f.Severity = cluster.Warning // it may have no node
+		}
+		names := make([]string, len(successors))
+		for i, g := range successors {
+			names[i] = g.Name
+			// The old group's own setting is gone with it.
+			f.Severity = cmp.Or(g.Rules[out.rule.ID], f.Severity)
+		}
+		f.Detail = "Only this plan makes " + phrase.And(names) + ", and Terraform does not wait for that. " +
+			"The pods would be evicted with no node to go to."
+		out.Report(prior.Object(), f)
+	}
+}
 
 var zoneAbandoned = Rule{
 	ID: "zone-abandoned", Level: cluster.Warning, check: checkAbandonedZones, NeedsPlan: true,

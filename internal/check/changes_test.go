@@ -74,6 +74,59 @@ func TestZoneAbandoned(t *testing.T) {
 	}.judge(t, "zone-abandoned")
 }
 
+func TestGroupDestroyedFirst(t *testing.T) {
+	const db = "instanceType: m5.4xlarge, desiredCapacity: 2, availabilityZones: [us-east-1a, us-east-1b]"
+	const fires = `warning: Node group "db" would be destroyed before`
+	// planned destroys db, and creates the groups with these names.
+	planned := func(created ...string) func(*cluster.Cluster) {
+		return destroying(func(c *cluster.Cluster) {
+			c.Before.Groups[1].Fate = cluster.Destroyed
+			for i, g := range c.Groups {
+				if slices.Contains(created, g.Name) {
+					c.Groups[i].Fate = cluster.Created
+				}
+			}
+		})
+	}
+	in := func(name, zone, fields string) string {
+		return "name: " + name + ", availabilityZones: [" + zone + "], instanceType: " + fields
+	}
+	const both, large = "us-east-1a, us-east-1b", "m5.4xlarge"
+	copies := []string{in("db-us-east-1a", "us-east-1a", large), in("db-1b", "us-east-1b", large)}
+	beside := func(other string) []string { return []string{in("data", both, large), other} }
+	cases{
+		"split at once":          {scene{group: db, others: copies, change: planned("db-us-east-1a", "db-1b")}, "makes db-1b and db-us-east-1a"},
+		"split before":           {scene{group: db, others: copies, change: planned()}, silent},
+		"one zone's copy is new": {scene{group: db, others: copies, change: planned("db-1b")}, fires},
+		"a copy in a new zone":   {scene{group: db, others: append(copies[:2:2], in("db-c", "us-east-1c", large)), change: planned("db-c")}, silent},
+		"copies beside another":  {scene{group: db, others: append(copies[:2:2], in("web", both, large)), change: planned("db-us-east-1a", "db-1b")}, fires},
+		"no successor":           {scene{group: db, change: planned()}, silent},
+		"no node":                {scene{group: "desiredCapacity: 0, minSize: 0, maxSize: 2", others: copies, change: planned("db-us-east-1a", "db-1b")}, silent},
+		"another takes them":     {scene{group: db, others: beside(in("web", both, large)), change: planned("data")}, silent},
+		"in one zone only":       {scene{group: db, others: beside(in("web", "us-east-1a", large)), change: planned("data")}, fires},
+		"another is too small":   {scene{group: db, others: beside(in("web", both, "t3.medium")), change: planned("data")}, fires},
+		"another is tainted":     {scene{group: db, others: beside(in("web", both, large+", taints: [{key: a, effect: NoSchedule}]")), change: planned("data")}, fires},
+		"Karpenter takes them":   {scene{group: db, others: beside("name: web")[:1], more: nodePool(""), change: planned("data")}, silent},
+		"an unrelated new group": {scene{group: db + ", labels: {pool: db}", others: []string{in("web", both, large)}, change: planned("web")}, silent},
+		"still seen running": {scene{group: db, others: beside("")[:1], change: func(c *cluster.Cluster) {
+			running := c.Groups[1]
+			planned("data")(c)
+			c.Groups = append(c.Groups, running)
+		}}, fires},
+	}.judge(t, "group-destroyed-first")
+}
+
+func TestSecretInValues(t *testing.T) {
+	exposing := func(name string) scene {
+		return scene{change: func(c *cluster.Cluster) { c.Exposed = []cluster.Object{{Kind: cluster.KindArgument, Name: name}} }}
+	}
+	cases{
+		"nothing":      {scene{}, silent},
+		"the driver's": {exposing("values"), "Move it to sensitive_values"},
+		"the CNI's":    {exposing("vpc_cni_values"), "outside this resource"},
+	}.judge(t, "secret-in-values")
+}
+
 func TestDriverRemoved(t *testing.T) {
 	leaving := func(drivers ...cluster.Driver) func(*cluster.Cluster) {
 		return func(c *cluster.Cluster) {

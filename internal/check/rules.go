@@ -22,8 +22,11 @@ type Rule struct {
 	Why, Fix string
 	// NeedsAWS is set for the rules that run only with facts from EC2.
 	NeedsAWS bool
-	// NeedsPlan is set for the rules that compare a plan with its prior state, which only the command can.
+	// NeedsPlan is set for the rules that compare a plan with its prior state. The provider runs one of them,
+	// through RunOnChange.
 	NeedsPlan bool
+	// NeedsSource is set for the rules that ask what Terraform does not tell a provider.
+	NeedsSource bool
 	// OfGroup is set for the rules that judge a group alone, and so run on a pool as well.
 	OfGroup bool
 
@@ -34,7 +37,7 @@ type Rule struct {
 
 // Rules lists every rule. One added after the first release must start as a warning, so that no upgrade breaks a plan.
 var Rules = []Rule{
-	inputMisspelled,
+	inputMisspelled, secretInValues,
 
 	nodePluginMissing, nodePluginDoubled, nodePluginCrashes, valuesInvalid, valuesIgnored, driverNotInstalled,
 	driverKnownFault,
@@ -46,7 +49,7 @@ var Rules = []Rule{
 	groupSpansZones, scaleFromZeroLabels, autoscalerSettings, volumeZoneUnserved, singleInstanceType,
 	mixedInstanceSizes, architectureMismatch, typeNotOffered, subnetZoneMismatch,
 
-	zoneAbandoned, driverRemoved,
+	groupDestroyedFirst, zoneAbandoned, driverRemoved,
 
 	podVolumeZoneConflict, rollingUpdateDeadlock, claimSharedAcrossNodes, accessModeUnsupported, storageClassMissing,
 

@@ -77,6 +77,8 @@ type Cluster struct {
 	Before Prior
 
 	Misspellings []Misspelling
+	// Exposed lists the arguments through which the provider would print a sensitive value.
+	Exposed []Object
 	// Gaps says what a reader saw and could not use.
 	Gaps  []Gap
 	Cures []Cure
@@ -116,6 +118,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.Volumes = append(c.Volumes, part.Volumes...)
 	c.Workloads = append(c.Workloads, part.Workloads...)
 	c.Misspellings = append(c.Misspellings, part.Misspellings...)
+	c.Exposed = slices.Concat(c.Exposed, part.Exposed)
 	c.Gaps = append(c.Gaps, part.Gaps...)
 	c.Cures = slices.Concat(c.Cures, part.Cures)
 	c.Subnets = slices.Concat(c.Subnets, part.Subnets)
@@ -125,7 +128,7 @@ func (c *Cluster) Add(part Cluster) {
 // IsEmpty tells whether there is nothing to check.
 func (c *Cluster) IsEmpty() bool {
 	storage := len(c.Classes) + len(c.AttributesClasses) + len(c.Claims) + len(c.Volumes) + len(c.Workloads)
-	return len(c.Groups)+len(c.Drivers)+storage+len(c.Misspellings) == 0 && c.Before.IsEmpty()
+	return len(c.Groups)+len(c.Drivers)+storage+len(c.Misspellings)+len(c.Exposed) == 0 && c.Before.IsEmpty()
 }
 
 // ShowsAllNodes tells whether the absence of a suitable node means anything.

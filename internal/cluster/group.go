@@ -72,6 +72,9 @@ type Group struct {
 	// MostVolumes gives, by type, the volumes on the fullest node. It is nil unless the group was seen running.
 	MostVolumes map[string]int
 
+	// Fate is set only where the cluster has a Before.
+	Fate Fate
+
 	NoEBS        bool
 	ControlPlane bool
 	// VolumeRoles is set when the nodes' role lets them attach volumes. It is one of these.

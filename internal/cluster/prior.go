@@ -9,6 +9,17 @@ type Prior struct {
 	Drivers []Driver
 }
 
+// Fate is what a plan does to a group. One that is replaced is Destroyed before the plan and Created after it,
+// unless the new one is made first.
+type Fate int
+
+// The fates.
+const (
+	Stays Fate = iota
+	Created
+	Destroyed
+)
+
 // IsEmpty tells whether there is nothing that a plan could take away.
 func (p Prior) IsEmpty() bool { return len(p.Groups)+len(p.Drivers) == 0 }
 

@@ -18,6 +18,7 @@ func CSIAddon(request Request) Result {
 	if types, ready := r.catalogFor(names); ready {
 		r.rehearse(types)
 		r.generateAndCheck(types)
+		r.checkSuccession(types)
 	}
 	r.setCompanions()
 	return r.result()

@@ -23,6 +23,7 @@ func ClusterCheck(request Request) Result {
 	if types, ready := r.catalogFor(r.cluster.InstanceTypes()); ready {
 		r.check(types)
 		r.warnOfLastValues(types)
+		r.checkSuccession(types)
 	}
 	return r.result()
 }

@@ -47,12 +47,13 @@ func (i *ignores) sift(found check.Report) check.Report {
 	return found
 }
 
-// warnOfUnusedIgnores needs the whole input. It passes over notices, most of which show only until they are applied,
-// and over rules that have not run.
+// warnOfUnusedIgnores needs the whole input. It passes over notices and the rules on changes, which show only until
+// they are applied, and over rules that have not run.
 func (r *clusterRun) warnOfUnusedIgnores(askedEC2 bool) {
 	for _, entry := range r.ignores.entries {
 		rule, err := check.Find(entry.Rule)
-		hasRun := err == nil && r.levels[entry.Rule] != cluster.Off && (askedEC2 || !rule.NeedsAWS)
+		hasRun := err == nil && r.levels[entry.Rule] != cluster.Off && !rule.NeedsPlan &&
+			(askedEC2 || !rule.NeedsAWS)
 		if hasRun && !r.ignores.list.IsUsed(entry) {
 			r.notify(r.ignores.list.Unused(entry))
 		}

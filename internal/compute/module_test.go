@@ -131,6 +131,10 @@ func TestPerZone(t *testing.T) {
 			"{db: {x: null, labels: {a: 1}}}", subnets,
 			`{"db-us-east-1a":{"labels":{"a":1},"name":"db-us-east-1a","subnet_ids":[UNKNOWN],"x":null,"zone":"us-east-1a"},"db-us-east-1b":`,
 		},
+		"its own subnets": {
+			"{db: {subnet_ids: [b2]}}", "{us-east-1a: [a], us-east-1b: [b1, b2]}",
+			`{"db-us-east-1b":{"name":"db-us-east-1b","subnet_ids":["b2"],"zone":"us-east-1b"}}`,
+		},
 		"an unknown group": {"{db: UNKNOWN}", subnets, `{"db-us-east-1a":UNKNOWN,"db-us-east-1b":UNKNOWN}`},
 		"unknown zones":    {"{db: {}}", "UNKNOWN", "UNKNOWN"},
 		"stand-in zones":   {"{db: {}}", "{available-zone-1: [a]}", `{"db-available-zone-1":`},

@@ -18,7 +18,7 @@ func perZone(arguments []*yamldoc.Node) (*yamldoc.Node, error) {
 	if groups.IsUnknown() || subnetsByZone.IsUnknown() {
 		return unknown(), nil
 	}
-	copies, err := eksmodule.PerZone(groups, sortedKeys(subnets))
+	copies, err := eksmodule.PerZone(groups, subnets)
 	if err != nil {
 		return nil, &ArgumentError{Position: 0, Err: err}
 	}
@@ -32,6 +32,9 @@ func perZone(arguments []*yamldoc.Node) (*yamldoc.Node, error) {
 			attributes[key] = text(override)
 		}
 		attributes["subnet_ids"] = subnetsByZone.At(zoned.Zone)
+		if zoned.Subnets != nil {
+			attributes["subnet_ids"] = textList(zoned.Subnets)
+		}
 		split[zoned.Key] = unless(zoned.Overrides == nil, object(attributes))
 	}
 	return object(split), nil

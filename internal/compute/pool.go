@@ -33,6 +33,9 @@ func NodePool(request Request) Result {
 	r.show(pool.Hazards(before)...)
 	if ready && isJudgeable(r.root) && !r.OutputsOnly {
 		r.checkPool(pool, types)
+		if before.Name != "" && !pool.Unknown.Has(cluster.Zones) && r.root.known("group_names") {
+			r.show(succession(before.Groups(cluster.Place{}), pool.Groups(cluster.Place{}), types, nil)...)
+		}
 	}
 	r.setPoolOutputs(pool)
 	return r.result()

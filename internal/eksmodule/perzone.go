@@ -3,7 +3,6 @@ package eksmodule
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,15 +21,17 @@ var fixedNames = map[string]string{
 	"security_group_name":  "security_group_use_name_prefix",
 }
 
-// ZoneCopy is a group in one zone: the group under From, with Overrides laid over it and the zone's subnet_ids.
+// ZoneCopy is a group in one zone: the group under From, with Overrides laid over it and its subnet_ids.
 type ZoneCopy struct {
 	Key, From, Zone string
+	// Subnets are the group's own in that zone. They are nil if it lists none, and so takes the zone's.
+	Subnets []string
 	// Overrides holds the zone and the names. It is nil for a group that is unknown as a whole, as its copy then is.
 	Overrides map[string]string
 }
 
-// PerZone returns a copy of each of a known map of groups for each zone.
-func PerZone(groups *yamldoc.Node, zones []string) ([]ZoneCopy, error) {
+// PerZone returns a copy of each of a known map of groups for each of its zones.
+func PerZone(groups *yamldoc.Node, subnets map[string][]string) ([]ZoneCopy, error) {
 	all := value{node: groups}
 	if !all.is(yamldoc.Map) {
 		return nil, all.mustBe("the node groups", yamldoc.Map)
@@ -40,9 +41,17 @@ func PerZone(groups *yamldoc.Node, zones []string) ([]ZoneCopy, error) {
 		if err := checkSplittable(group); err != nil {
 			return nil, err
 		}
-		for _, zone := range zones {
+		own, err := ownSubnets(group, subnets)
+		if err != nil {
+			return nil, err
+		}
+		for zone := range subnets {
+			if own != nil && own[zone] == nil {
+				continue
+			}
 			copies = append(copies, ZoneCopy{
-				Key: group.key() + "-" + zone, From: group.key(), Zone: zone, Overrides: overrides(group, zone),
+				Key: group.key() + "-" + zone, From: group.key(), Zone: zone, Subnets: own[zone],
+				Overrides: overrides(group, zone),
 			})
 		}
 	}
@@ -60,11 +69,37 @@ func checkSplittable(group value) error {
 		return group.mustBe(subject, yamldoc.Map)
 	case name.is(yamldoc.Map), name.is(yamldoc.List):
 		return name.mustBe("in "+subject+", name", yamldoc.Text)
-	case group.at("subnet_ids").isSet():
-		return errors.New(subject + " has subnet_ids, which its copies would lose. Remove them or, " +
-			"if the group needs other subnets than the rest, split it in a call of its own and merge the results")
 	}
 	return nil
+}
+
+// ownSubnets sorts a group's subnet_ids by zone. It is nil for a group that has none.
+func ownSubnets(group value, subnets map[string][]string) (map[string][]string, error) {
+	ids := group.at("subnet_ids")
+	if group.isUnknown() || !ids.isSet() {
+		return nil, nil
+	}
+	if !ids.is(yamldoc.List) || len(ids.node.Items) == 0 || ids.node.HoldsUnknown() {
+		return nil, fmt.Errorf("node group %q has subnet_ids that are not a known list, so the zones of its copies "+
+			"cannot be told. Remove them or, if the group needs other subnets than the rest, split it in a call of "+
+			"its own and merge the results", group.key())
+	}
+	zoneOf := map[string]string{}
+	for zone, listed := range subnets {
+		for _, id := range listed {
+			zoneOf[id] = zone
+		}
+	}
+	own := map[string][]string{}
+	for _, id := range ids.node.Items {
+		zone, listed := zoneOf[id.Text]
+		if !listed {
+			return nil, fmt.Errorf("node group %q has subnet_ids that subnets_by_zone lacks, so its copies would "+
+				"leave a zone. Add them there", group.key())
+		}
+		own[zone] = append(own[zone], id.Text)
+	}
+	return own, nil
 }
 
 // overrides adds no key that the module reads from its defaults, which it does not do for name.

@@ -6,9 +6,11 @@ import (
 	"testing"
 )
 
+var oneZone = map[string][]string{"us-east-1a": {"subnet-a"}}
+
 func TestPerZone(t *testing.T) {
 	groups := "{a: UNKNOWN, db: {name: data, iam_role_name: r, iam_role_use_name_prefix: false, launch_template_name: t}}"
-	got, err := PerZone(tree(t, groups), []string{"us-east-1a"})
+	got, err := PerZone(tree(t, groups), oneZone)
 	want := []ZoneCopy{
 		{Key: "a-us-east-1a", From: "a", Zone: "us-east-1a"},
 		{Key: "db-us-east-1a", From: "db", Zone: "us-east-1a", Overrides: map[string]string{
@@ -22,13 +24,14 @@ func TestPerZone(t *testing.T) {
 
 func TestPerZoneRefuses(t *testing.T) {
 	for groups, want := range map[string]string{
-		"[a]":                     "the node groups must be a map, not a list",
-		"{db: null}":              `node group "db" must be a map, and is not set`,
-		"{db: {name: []}}":        `in node group "db", name must be text, not a list`,
-		"{db: {subnet_ids: [a]}}": `node group "db" has subnet_ids, which its copies would lose`,
+		"[a]":                           "the node groups must be a map, not a list",
+		"{db: null}":                    `node group "db" must be a map, and is not set`,
+		"{db: {name: []}}":              `in node group "db", name must be text, not a list`,
+		"{db: {subnet_ids: [a]}}":       `node group "db" has subnet_ids that subnets_by_zone lacks`,
+		"{db: {subnet_ids: [UNKNOWN]}}": `node group "db" has subnet_ids that are not a known list`,
 	} {
 		t.Run(groups, func(t *testing.T) {
-			_, err := PerZone(tree(t, groups), []string{"us-east-1a"})
+			_, err := PerZone(tree(t, groups), oneZone)
 			if err == nil || !strings.HasPrefix(err.Error(), want) {
 				t.Errorf("got %v, want %s", err, want)
 			}

@@ -11,8 +11,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 )
 
-// plannedElsewhere lists the examples that need another provider, which test/aws plans, and the rules' own.
-var plannedElsewhere = []string{"aws", "driver-counts", "eks-module", "eks-module-pools", "helm", "rules", "testing"}
+// plannedElsewhere lists the examples that test/aws plans with another provider, and the rules' own.
+var plannedElsewhere = []string{"adoption", "aws", "driver-counts", "eks-module", "eks-module-pools", "helm", "rules", "testing"}
 
 func TestExamplesPlanWithoutAWarning(t *testing.T) {
 	t.Parallel()
@@ -55,14 +55,22 @@ func planExample(t *testing.T, path string) {
 	isQuiet(t, w.Plan())
 }
 
+// The other files of that folder are steps, which test/aws takes in turn.
+func TestTheAdoptingPoolPlansWithoutAWarning(t *testing.T) {
+	t.Parallel()
+	planExample(t, filepath.Join(harness.Root(), "examples", "adoption", "pool.tf"))
+}
+
 func TestTheReadmeStatesTheLimitThatItsExampleGets(t *testing.T) {
 	t.Parallel()
-	needFunctions(t)
 	readme := harness.ReadFile(t, filepath.Join(harness.Root(), "README.md"))
 	_, config, _ := strings.Cut(readme, "```hcl\n")
 	config, _, _ = strings.Cut(config, "```")
 	w := configured(t, config+`output "limit" { value = ebsk8s_csi_addon.this.limits["m5d.4xlarge"] }`)
-	isQuiet(t, w.Plan())
+	outcome := w.Plan()
+	if says(t, outcome, "warning", "(group-spans-zones)"); len(outcome.Diagnostics) != 1 {
+		t.Errorf("the README announces one warning:\n%s", outcome)
+	}
 	if stated := fmt.Sprint("a safe limit of ", w.Saved().OutputChanges["limit"].After, ","); !strings.Contains(config, stated) {
 		t.Errorf("the README lacks %q", stated)
 	}

@@ -7,13 +7,14 @@ var perZoneFunction = pureFunction{"per_zone", function.Definition{
 	MarkdownDescription: "Returns each group once for each zone, under the key `<key>-<zone>`, with `zone`, " +
 		"`subnet_ids` and a `name` that is short enough for the module. Every other key passes through, and none " +
 		"is added that would hide one of the module's defaults. **Sizes are for each zone.** A role or launch " +
-		"template with a fixed name gets the zone as a suffix.\n\nThe copies are new groups. To split a group that " +
-		"exists, follow [the adoption guide](../guides/adoption.md).",
+		"template with a fixed name gets the zone as a suffix.\n\nThe copies are new groups, so **do not " +
+		"wrap a running group in it**: [add the copies beside it](../guides/adoption.md#split-a-group-that-spans-zones).",
 	Parameters: []function.Parameter{
 		function.DynamicParameter{
 			Name: "node_groups", AllowUnknownValues: true,
-			MarkdownDescription: "A map as for `eks_managed_node_groups`, without `subnet_ids`. " +
-				"Any value in it may be unknown.",
+			MarkdownDescription: "A map as for `eks_managed_node_groups`. A group with `subnet_ids` keeps those, " +
+				"and is copied to their zones alone: they must be known, and be in `subnets_by_zone`. " +
+				"Any other value may be unknown.",
 		},
 		function.MapParameter{
 			Name: "subnets_by_zone", ElementType: subnetsType, AllowUnknownValues: true,

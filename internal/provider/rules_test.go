@@ -28,9 +28,16 @@ func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {
 			return text
 		}
 		if rule.NeedsPlan {
-			// Only the command runs it, so test/aws plans its examples.
+			// test/aws plans its examples.
 			for _, name := range []string{"before.tf", "failing.tf", "fixed.tf"} {
 				example(name)
+			}
+			continue
+		}
+		if rule.NeedsSource {
+			// The source reader's tests check these.
+			for _, name := range []string{"failing.tf", "fixed.tf"} {
+				isQuiet(t, w.Configure(example(name)).Plan())
 			}
 			continue
 		}

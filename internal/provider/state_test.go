@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
@@ -14,14 +17,14 @@ import (
 )
 
 // Each folder of testdata/state holds a configuration and the state that a release wrote for it. Never regenerate one.
-func TestReleasedStateOpensAndPlansAsEmpty(t *testing.T) {
+func TestReleasedStateOpensWhole(t *testing.T) {
 	t.Parallel()
 	states, _ := filepath.Glob(filepath.Join("testdata", "state", "*", "state.json"))
 	var covered string
 	for _, path := range states {
 		state := harness.ReadFile(t, path)
 		covered += state
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) { plansAsEmpty(t, filepath.Dir(path), state) })
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) { opensWhole(t, filepath.Dir(path), state) })
 	}
 	for _, construct := range provider.New("test")().Resources(t.Context()) {
 		var metadata resource.MetadataResponse
@@ -32,7 +35,9 @@ func TestReleasedStateOpensAndPlansAsEmpty(t *testing.T) {
 	}
 }
 
-func plansAsEmpty(t *testing.T, folder, state string) {
+// opensWhole allows for one change, the autoscaler's flag that CHANGELOG.md names. With any change, findings get their
+// new wording.
+func opensWhole(t *testing.T, folder, state string) {
 	t.Helper()
 	if strings.HasSuffix(folder, "examples") {
 		needFunctions(t)
@@ -40,14 +45,37 @@ func plansAsEmpty(t *testing.T, folder, state string) {
 	w := harness.NewWorkspace(t).Copy(folder).Write("terraform.tfstate", state)
 	w.Configure(harness.ReadFile(t, filepath.Join(folder, "main.tf")))
 	for _, refresh := range []string{"-refresh=false", "-refresh=true"} {
-		if outcome := w.Try("plan", "-out=tfplan", refresh); outcome.Failed || !outcome.IsEmpty() {
-			t.Fatalf("%s plans %+v:\n%s%s", refresh, outcome.Changes, outcome, w.Run("show", "-no-color", "tfplan"))
+		w.Run("plan", "-out=tfplan", refresh)
+		for _, planned := range w.Saved().ResourceChanges {
+			if actions := planned.Change.Actions; !actions.NoOp() && !actions.Read() {
+				wantOnlyTheNewFlag(t, planned)
+			}
 		}
 	}
 	w.Run("apply", "tfplan")
 	refreshed := harness.ReadFile(t, filepath.Join(w.Dir, "terraform.tfstate"))
 	if !strings.Contains(refreshed, `"strategy":`) || regexp.MustCompile(`"strategy": ?(null|"compact")`).MatchString(refreshed) {
 		t.Error("a resource has no strategy, or a new one")
+	}
+	if outcome := w.Plan(); !outcome.IsEmpty() {
+		t.Errorf("the next plan has %+v", outcome.Changes)
+	}
+}
+
+func wantOnlyTheNewFlag(t *testing.T, planned *tfjson.ResourceChange) {
+	t.Helper()
+	if planned.Type != "ebsk8s_csi_addon" || !planned.Change.Actions.Update() {
+		t.Fatalf("%s plans %v", planned.Address, planned.Change.Actions)
+	}
+	before, _ := planned.Change.Before.(map[string]any)
+	after, _ := planned.Change.After.(map[string]any)
+	flags, _ := after["cluster_autoscaler_args"].([]any)
+	after["cluster_autoscaler_args"] = slices.DeleteFunc(flags, func(flag any) bool { return flag == "--balancing-ignore-label=nodegroup-name" })
+	for name, value := range before {
+		isNew := value == nil && (name == "strategy" || name == "sensitive_configuration_values")
+		if diff := cmp.Diff(value, after[name]); diff != "" && !isNew && name != "findings" && name != "not_checked" {
+			t.Errorf("%s changes its %s:\n%s", planned.Address, name, diff)
+		}
 	}
 }
 

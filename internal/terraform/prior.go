@@ -24,6 +24,10 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 	if p.Forgets(nodeGroup, scalingGroup) {
 		after.part("").HasUnlistedGroups = true
 	}
+	destroyed, created := p.Interruptions()
+	for _, part := range after.parts {
+		setFate(part.Groups, created, cluster.Created)
+	}
 	clusters := resources.Managed(eksCluster)
 	for _, part := range before.parts {
 		isDestroyed := func(r *resource.Resource) bool {
@@ -33,11 +37,20 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 		for i := range prior.Groups {
 			prior.Groups[i].Place.Address = p.MovedTo(prior.Groups[i].Place.Address)
 		}
+		setFate(prior.Groups, destroyed, cluster.Destroyed)
 		if !prior.IsEmpty() && !slices.ContainsFunc(clusters, isDestroyed) {
 			own := after.part(part.Name)
 			own.Before = prior
 			// Without the cluster, the plan holds only some of its groups.
 			own.HasUnlistedGroups = own.HasUnlistedGroups || len(own.Groups) == 0 && part.HasUnlistedGroups
+		}
+	}
+}
+
+func setFate(groups []cluster.Group, addresses map[string]bool, fate cluster.Fate) {
+	for i := range groups {
+		if addresses[groups[i].Place.Address] {
+			groups[i].Fate = fate
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 )
 
 func TestPriorState(t *testing.T) {
@@ -40,5 +42,13 @@ func TestPriorState(t *testing.T) {
 				t.Errorf("got %+v", before)
 			}
 		})
+	}
+	for actions, want := range map[string][2]cluster.Fate{
+		`"delete", "create"`: {cluster.Destroyed, cluster.Created}, `"create", "delete"`: {}, `"update"`: {},
+	} {
+		c := clustersOf(t, planWith(eks(stays), nodes(actions)))[0]
+		if got := [2]cluster.Fate{c.Before.Groups[0].Fate, c.Groups[0].Fate}; got != want {
+			t.Errorf("%s: got %v, want %v", actions, got, want)
+		}
 	}
 }

@@ -80,6 +80,7 @@ func (in *reader) readRest() {
 	in.readAddons()
 	in.readObjects()
 	in.readAccess()
+	in.noteExposed()
 	in.noteOmissions()
 }
 

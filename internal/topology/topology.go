@@ -27,6 +27,7 @@ type Topology struct {
 	// EC2 is nil without access to AWS.
 	EC2 *cluster.EC2Facts
 
+	types          catalog.Catalog
 	refreshesCount Answer
 	builtIn        []cluster.Class
 	volumesByClaim map[namespacedName]*cluster.Volume
@@ -57,7 +58,7 @@ func Resolve(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 
 // ResolveNodes works out only the nodes and their safe limits, for those who ask nothing of the driver or of storage.
 func ResolveNodes(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
-	t := &Topology{Cluster: c, Driver: Driver{Driver: c.Driver()}}
+	t := &Topology{Cluster: c, Driver: Driver{Driver: c.Driver()}, types: types}
 	launcher := newLauncher(types)
 	for i := range c.Groups {
 		g, err := t.resolveGroup(&c.Groups[i], launcher)

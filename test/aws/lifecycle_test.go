@@ -14,7 +14,7 @@ const handWrittenGroup = `
 resource "aws_eks_node_group" "old" {
   cluster_name    = aws_eks_cluster.this.name
   node_role_arn   = aws_iam_role.this["node"].arn
-  node_group_name = "written-by-hand"
+  node_group_name_prefix = "written-by-hand-"
   subnet_ids      = [aws_subnet.this["us-east-1a"].id]
   instance_types  = ["r6i.large", "r5.large"]
   ami_type        = "AL2023_x86_64_STANDARD"

@@ -60,6 +60,13 @@ locals {
   subnets_by_zone = { for zone, subnet in aws_subnet.this : zone => [subnet.id] }
 }`
 
+// onMoto holds what the module needs there. moto gives a cluster no service CIDR of its own.
+const onMoto = `
+create_kms_key = false
+encryption_config = null
+dataplane_wait_duration = "0s"
+service_ipv4_cidr = "172.20.0.0/16"`
+
 // exampleWithRealModule returns an example, in a new network on moto.
 func exampleWithRealModule(t *testing.T, name string) (w *harness.Workspace, v20 bool) {
 	t.Helper()
@@ -67,12 +74,7 @@ func exampleWithRealModule(t *testing.T, name string) (w *harness.Workspace, v20
 	startMoto(t, w, "ap-southeast-1")
 	w.Write("network.tf", newNetwork).Write("terraform.tfvars", "vpc_id = null\nsubnets_by_zone = null")
 	edit(t, w, "var.subnets_by_zone", "local.subnets_by_zone", "var.vpc_id", "aws_vpc.this.id")
-	// moto gives a cluster no service CIDR of its own.
-	edit(t, w, moduleSource, `source = "./eks"
-		create_kms_key = false
-		encryption_config = null
-		dataplane_wait_duration = "0s"
-		service_ipv4_cidr = "172.20.0.0/16"`)
+	edit(t, w, moduleSource, `source = "./eks"`+onMoto)
 	if v20 {
 		edit(t, w, "encryption_config = null", "cluster_encryption_config = {}", "service_ipv4", "cluster_service_ipv4",
 			">= 6.28", "~> 5.95", "  addons =", "cluster_addons =",

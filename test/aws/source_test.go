@@ -248,7 +248,7 @@ func TestExamplesOfTheRulesOnChanges(t *testing.T) {
 		  role_arn = aws_iam_role.node.arn
 		  vpc_config { subnet_ids = values(aws_subnet.private)[*].id }
 		}`
-	rules := []string{"driver-removed", "zone-abandoned"}
+	rules := []string{"driver-removed", "group-destroyed-first", "zone-abandoned"}
 	w := newWorkspace(t, t.TempDir()).Write("main.tf", base)
 	startMoto(t, w, "us-east-1")
 	write := func(name string) {

@@ -128,8 +128,8 @@ func daemonSet(name, role string, labels map[string]string, spec corev1.PodSpec)
 	}}
 }
 
-// installPlugin creates or updates the DaemonSets, and returns their pods once the scheduler has dealt with each.
-func (s *stage) installPlugin(sets []cluster.Plugin) []corev1.Pod {
+// putPlugins creates or updates the DaemonSets.
+func (s *stage) putPlugins(sets []cluster.Plugin) {
 	s.t.Helper()
 	path := s.apps("daemonsets")
 	existing := list[appsv1.DaemonSet](s.t, path)
@@ -148,10 +148,16 @@ func (s *stage) installPlugin(sets []cluster.Plugin) []corev1.Pod {
 			s.create(path, object)
 		}
 	}
+}
+
+// installPlugin puts the DaemonSets in place, and returns their pods once the scheduler has dealt with each.
+func (s *stage) installPlugin(sets []cluster.Plugin) []corev1.Pod {
+	s.t.Helper()
+	s.putPlugins(sets)
 	var wanted int
 	await(s.t, "the DaemonSet controller", func() bool {
 		wanted = 0
-		for _, set := range list[appsv1.DaemonSet](s.t, path+"?labelSelector="+roleLabel) {
+		for _, set := range list[appsv1.DaemonSet](s.t, s.apps("daemonsets")+"?labelSelector="+roleLabel) {
 			if set.Status.ObservedGeneration < set.Generation {
 				return false
 			}

@@ -32,6 +32,18 @@ func (p *Plan) Destroys(address string) bool {
 	return p.hasChange(func(c resourceChange) bool { return c.Address == address && c.does("delete") })
 }
 
+// Interruptions returns the addresses of the resources that the plan destroys, and of those that it creates.
+// One that is replaced is among both, unless the new one is made first.
+func (p *Plan) Interruptions() (destroyed, created map[string]bool) {
+	destroyed, created = map[string]bool{}, map[string]bool{}
+	for _, c := range p.doc.ResourceChanges {
+		if c.Deposed == "" && !slices.Equal(c.Change.Actions, []string{"create", "delete"}) {
+			destroyed[c.Address], created[c.Address] = c.does("delete"), c.does("create")
+		}
+	}
+	return destroyed, created
+}
+
 // MovedTo returns the address that a resource of the prior state has afterwards.
 func (p *Plan) MovedTo(address string) string {
 	for _, c := range p.doc.ResourceChanges {

@@ -67,6 +67,9 @@ func (in *instance) ownAttribute(name string) cty.Value {
 		}
 		return fromTree(result.Outputs)
 	})
+	if name == "sensitive_configuration_values" && r.e.Optional(outputs, "configuration_values").IsNull() {
+		return r.e.Because(resource.StepSensitive, "%s has sensitive_values, which are not read.", in.place())
+	}
 	return r.e.Optional(outputs, name)
 }
 

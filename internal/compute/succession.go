@@ -1,0 +1,67 @@
+package compute
+
+import (
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+)
+
+// checkSuccession holds the groups of the arguments against those in state. What it finds depends on the last apply,
+// and so reaches no output.
+func (r *clusterRun) checkSuccession(types catalog.Catalog) {
+	hasAllGroups := r.root.known("node_pools") && !r.module.whole.HasUnlistedGroups &&
+		!slices.ContainsFunc(r.items(r.root.at("node_group")), func(block value) bool { return !isJudgeable(block) }) &&
+		!r.root.at("node_group").isUnknown()
+	if r.Prior == nil || !hasAllGroups || !r.runsRules() {
+		return
+	}
+	before := &clusterRun{run: start(Request{Arguments: r.Prior}), cluster: &cluster.Cluster{}}
+	before.readModule(release.Version{})
+	groups := slices.Concat(before.poolGroups(), before.existingGroups(), before.module.groups())
+	r.show(r.ignores.unaccepted(succession(groups, r.cluster.Groups, types, r.levels))...)
+}
+
+// succession takes groups for the same if they have one name, or one key in the eks module, which then makes the new
+// one first.
+func succession(before, after []cluster.Group, types catalog.Catalog, levels cluster.Levels) []diagnostic.Diagnostic {
+	c := &cluster.Cluster{Groups: withFate(after, before, cluster.Created)}
+	c.Before.Groups = withFate(before, after, cluster.Destroyed)
+	if !slices.ContainsFunc(c.Before.Groups, func(g cluster.Group) bool { return g.Fate == cluster.Destroyed }) {
+		return nil
+	}
+	for i := range c.Before.Groups {
+		g := &c.Before.Groups[i]
+		g.Place, g.Pool = cluster.Place{}, "" // its argument is gone, and its pool may stay
+		if g.Start == 0 {
+			g.Unknown |= cluster.StartSize // an autoscaler may have added nodes
+		}
+	}
+	return check.RunOnChange(check.Input{Cluster: c, Catalog: types, Levels: levels})
+}
+
+// withFate returns the groups, with this fate for each that is not among the others.
+func withFate(groups, others []cluster.Group, fate cluster.Fate) []cluster.Group {
+	names, keys := map[string]bool{}, map[string]bool{}
+	for _, g := range others {
+		names[g.Name], keys[moduleKey(g)] = true, true
+	}
+	groups = slices.Clone(groups)
+	for i, g := range groups {
+		if key := moduleKey(g); !names[g.Name] && (key == "" || !keys[key]) {
+			groups[i].Fate = fate
+		}
+	}
+	return groups
+}
+
+// moduleKey is "" for a group that is not the eks module's.
+func moduleKey(g cluster.Group) string {
+	if g.Place.Argument == nil {
+		return ""
+	}
+	return g.Place.Argument.Key
+}

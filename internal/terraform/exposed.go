@@ -1,0 +1,26 @@
+package terraform
+
+import (
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/resource"
+)
+
+// noteExposed records the sensitive values that an ebsk8s_csi_addon would print. The provider cannot: Terraform does
+// not tell it what is sensitive.
+func (in *reader) noteExposed() {
+	isSensitive := func(cause resource.Cause) bool { return cause.Step == resource.StepSensitive }
+	for _, r := range in.Managed("ebsk8s_csi_addon") {
+		for _, name := range []string{"values", "vpc_cni_values"} {
+			exposed := slices.ContainsFunc(r.At(name).SensitiveItems(), resource.Value.IsSensitive)
+			if !in.hasPlan && r.At(name).HoldsHidden() {
+				exposed = slices.ContainsFunc(r.Code.Causes(name), isSensitive)
+			}
+			if exposed {
+				part := in.part("")
+				part.Exposed = append(part.Exposed, cluster.Object{Kind: cluster.KindArgument, Name: name, Place: r.PlaceOf(name)})
+			}
+		}
+	}
+}
