@@ -10,9 +10,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 )
 
-// unpriced lists the rules whose cures have no cost yet. No rule may join it.
-var unpriced = []string{"zone-abandoned", "driver-removed"}
-
 const (
 	mostCures  = 3
 	longestFix = 450
@@ -77,9 +74,6 @@ func faultOfAdvice(fix string) string {
 func demandAdviceAndGrounds(t *testing.T, found check.Report) {
 	t.Helper()
 	for _, d := range found.Findings {
-		if slices.Contains(unpriced, d.Rule) {
-			continue
-		}
 		if fault := faultOfAdvice(d.Fix); fault != "" {
 			t.Errorf("the advice of %s %s: %s", d.Rule, fault, d.Fix)
 		}
@@ -91,7 +85,7 @@ func demandAdviceAndGrounds(t *testing.T, found check.Report) {
 
 func TestEveryRuleGivesTheCostOfEachCure(t *testing.T) {
 	for _, rule := range check.Rules {
-		if fault := faultOfAdvice(rule.Fix); fault != "" && !slices.Contains(unpriced, rule.ID) {
+		if fault := faultOfAdvice(rule.Fix); fault != "" {
 			t.Errorf("the advice of %s %s: %s", rule.ID, fault, rule.Fix)
 		}
 	}

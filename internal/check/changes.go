@@ -20,7 +20,7 @@ var groupDestroyedFirst = Rule{
 		"or, without those, the groups with its labels and no further taints. The rule is silent if such a group, " +
 		"with nodes as large, exists already in each zone, or if the cluster is destroyed too. " +
 		"The provider compares its arguments with its state, and there this is an error.",
-	Fix: "Keep the group, and add its successors. Apply, drain it, and remove it in a later apply.",
+	Fix: advise(needsGroup.to("Keep the old group beside its successors")),
 }
 
 // RunOnChange gives what the provider finds between its state and its arguments. There a sure finding is an error,
@@ -53,7 +53,7 @@ func checkSuccession(t *topology.Topology, out *output) {
 		}
 		f.Detail = "Only this plan makes " + phrase.And(names) + ", and Terraform does not wait for that. " +
 			"The pods would be evicted with no node to go to."
-		out.Report(prior.Object(), f)
+		out.Report(prior.Object(), f, only("destroyed first"))
 	}
 }
 
@@ -65,8 +65,10 @@ var zoneAbandoned = Rule{
 		"holds it at size 0, its pods need another group in that same zone, with its labels and no further taints. " +
 		"Where the input holds the cluster's volumes, the rule names those that are left behind, " +
 		"and is silent if there are none. It is silent too when the cluster itself is destroyed.",
-	Fix: "Keep a group for those pods in the zone until its volumes have moved. " +
-		"To move one, restore a snapshot of it in a zone that stays.",
+	Fix: advise(
+		restartsNothing.to("Keep a group for those pods in the zone"),
+		copiesVolume.to("First restore a snapshot of each volume in a zone that stays"),
+	),
 }
 
 func checkAbandonedZones(t *topology.Topology, out *output) {
@@ -86,7 +88,8 @@ func checkAbandonedZones(t *topology.Topology, out *output) {
 				", whose pods would stay Pending: " + phrase.And(stranded) + "."
 		}
 		if len(zones) > 0 {
-			out.Report(prior.Object(), finding{Message: "would leave " + phrase.And(zones), Detail: detail})
+			f := finding{Message: "would leave " + phrase.And(zones), Detail: detail}
+			out.Report(prior.Object(), f, because("leaves", zones...))
 		}
 	}
 }
@@ -99,8 +102,11 @@ var driverRemoved = Rule{
 	Why: "Running pods keep their volumes, so nothing fails at the apply. But no volume is made, attached or " +
 		"detached any more, and the next pod that moves is stuck. The rule is silent when the cluster itself is " +
 		"destroyed, and when the driver stays in the cluster because the add-on has preserve set or is only forgotten.",
-	Fix: "Keep the driver, or install another in the same plan. To manage it elsewhere, let Terraform forget it with " +
-		"a removed block that has destroy = false.",
+	Fix: advise(
+		restartsNothing.to("Keep the driver"),
+		restartsNothing.to("Let Terraform forget it, with a removed block that has destroy = false"),
+		restartsDriver.to("Install another in the same plan"),
+	),
 }
 
 func checkDriverRemoved(t *topology.Topology, out *output) {
@@ -108,6 +114,6 @@ func checkDriverRemoved(t *topology.Topology, out *output) {
 		out.Judge(driver.Object(), t.LosesDriver(), finding{
 			Message: "would be destroyed, and nothing takes its place",
 			Detail:  "Running pods keep their volumes. Any pod that starts or moves afterwards cannot attach its own.",
-		})
+		}, only("removed"))
 	}
 }

@@ -93,7 +93,7 @@ func TestAFixedExampleReplacesNothingOrSaysSo(t *testing.T) {
 		}
 		fixed := harness.ReadFile(t, filepath.Join(folder, "fixed.tf"))
 		lost, after := lastingParts(t, harness.ReadFile(t, applied)), lastingParts(t, fixed)
-		maps.DeleteFunc(lost, func(name, part string) bool { return after[name] == part })
+		maps.DeleteFunc(lost, func(name, part string) bool { return strings.HasPrefix(after[name], part) })
 		const warning = "# Applied at once, this "
 		if says := strings.HasPrefix(fixed, warning); says != (len(lost) > 0) {
 			t.Errorf("fixed.tf of %s replaces %q, and must begin with %q if, and only if, that is anything",

@@ -14,8 +14,10 @@ var secretInValues = Rule{
 	Why: "Terraform does not tell a provider which values are sensitive. So what goes into values or vpc_cni_values " +
 		"comes out unmarked, and every plan that changes it prints it. The provider refuses what looks like a " +
 		"credential. This rule finds all that Terraform marks as sensitive.",
-	Fix: "Move it to sensitive_values, install sensitive_configuration_values, and rotate it if a plan has printed it.",
+	Fix: advise(restartsNothing.to("Move it to sensitive_values, and install sensitive_configuration_values")) + rotate,
 }
+
+const rotate = " If a plan has printed it, rotate it."
 
 func checkExposed(t *topology.Topology, out *output) {
 	for _, argument := range slices.SortedFunc(slices.Values(t.Cluster.Exposed), cluster.Object.Compare) {
@@ -24,8 +26,8 @@ func checkExposed(t *topology.Topology, out *output) {
 			Detail:  "The resource's outputs hold that value, and are not marked sensitive.",
 		}
 		if argument.Name == "vpc_cni_values" {
-			f.Fix = "Merge it into the vpc-cni add-on's values outside this resource, and rotate it if a plan has printed it."
+			f.Fix = advise(restartsCNI.to("Merge it into the vpc-cni add-on's values outside this resource")) + rotate
 		}
-		out.Report(argument, f)
+		out.Report(argument, f, only("exposed"))
 	}
 }

@@ -135,6 +135,7 @@ func TestPerZone(t *testing.T) {
 			"{db: {subnet_ids: [b2]}}", "{us-east-1a: [a], us-east-1b: [b1, b2]}",
 			`{"db-us-east-1b":{"name":"db-us-east-1b","subnet_ids":["b2"],"zone":"us-east-1b"}}`,
 		},
+		"unknown subnets":  {"{db: {subnet_ids: [subnet-b]}}", subnets, "UNKNOWN"},
 		"an unknown group": {"{db: UNKNOWN}", subnets, `{"db-us-east-1a":UNKNOWN,"db-us-east-1b":UNKNOWN}`},
 		"unknown zones":    {"{db: {}}", "UNKNOWN", "UNKNOWN"},
 		"stand-in zones":   {"{db: {}}", "{available-zone-1: [a]}", `{"db-available-zone-1":`},

@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"slices"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/eksmodule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/nodepool"
@@ -15,7 +17,12 @@ func perZone(arguments []*yamldoc.Node) (*yamldoc.Node, error) {
 	if !r.ok() {
 		return nil, &ArgumentError{Position: 1, Err: r.faults[0]}
 	}
-	if groups.IsUnknown() || subnetsByZone.IsUnknown() {
+	// A group's own subnets decide in which zones it has a copy.
+	awaitsSubnets := slices.ContainsFunc(groups.Entries(), func(group yamldoc.Field) bool {
+		own := group.Value.At("subnet_ids")
+		return !group.Value.IsUnknown() && own != nil && (own.HoldsUnknown() || subnetsByZone.HoldsUnknown())
+	})
+	if groups.IsUnknown() || subnetsByZone.IsUnknown() || awaitsSubnets {
 		return unknown(), nil
 	}
 	copies, err := eksmodule.PerZone(groups, subnets)

@@ -31,6 +31,7 @@ type ZoneCopy struct {
 }
 
 // PerZone returns a copy of each of a known map of groups for each of its zones.
+// Where a group has subnet_ids, those and the zones' must be known.
 func PerZone(groups *yamldoc.Node, subnets map[string][]string) ([]ZoneCopy, error) {
 	all := value{node: groups}
 	if !all.is(yamldoc.Map) {
@@ -79,10 +80,8 @@ func ownSubnets(group value, subnets map[string][]string) (map[string][]string, 
 	if group.isUnknown() || !ids.isSet() {
 		return nil, nil
 	}
-	if !ids.is(yamldoc.List) || len(ids.node.Items) == 0 || ids.node.HoldsUnknown() {
-		return nil, fmt.Errorf("node group %q has subnet_ids that are not a known list, so the zones of its copies "+
-			"cannot be told. Remove them or, if the group needs other subnets than the rest, split it in a call of "+
-			"its own and merge the results", group.key())
+	if !ids.is(yamldoc.List) || len(ids.node.Items) == 0 {
+		return nil, fmt.Errorf("in node group %q, subnet_ids must be a list of at least one id", group.key())
 	}
 	zoneOf := map[string]string{}
 	for zone, listed := range subnets {

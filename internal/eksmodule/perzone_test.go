@@ -24,11 +24,11 @@ func TestPerZone(t *testing.T) {
 
 func TestPerZoneRefuses(t *testing.T) {
 	for groups, want := range map[string]string{
-		"[a]":                           "the node groups must be a map, not a list",
-		"{db: null}":                    `node group "db" must be a map, and is not set`,
-		"{db: {name: []}}":              `in node group "db", name must be text, not a list`,
-		"{db: {subnet_ids: [a]}}":       `node group "db" has subnet_ids that subnets_by_zone lacks`,
-		"{db: {subnet_ids: [UNKNOWN]}}": `node group "db" has subnet_ids that are not a known list`,
+		"[a]":                     "the node groups must be a map, not a list",
+		"{db: null}":              `node group "db" must be a map, and is not set`,
+		"{db: {name: []}}":        `in node group "db", name must be text, not a list`,
+		"{db: {subnet_ids: [a]}}": `node group "db" has subnet_ids that subnets_by_zone lacks`,
+		"{db: {subnet_ids: []}}":  `in node group "db", subnet_ids must be a list`,
 	} {
 		t.Run(groups, func(t *testing.T) {
 			_, err := PerZone(tree(t, groups), oneZone)

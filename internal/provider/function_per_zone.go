@@ -13,8 +13,8 @@ var perZoneFunction = pureFunction{"per_zone", function.Definition{
 		function.DynamicParameter{
 			Name: "node_groups", AllowUnknownValues: true,
 			MarkdownDescription: "A map as for `eks_managed_node_groups`. A group with `subnet_ids` keeps those, " +
-				"and is copied to their zones alone: they must be known, and be in `subnets_by_zone`. " +
-				"Any other value may be unknown.",
+				"and is copied to their zones alone: they must be in `subnets_by_zone`, and the result is unknown " +
+				"until all ids are known. Any other value may be unknown.",
 		},
 		function.MapParameter{
 			Name: "subnets_by_zone", ElementType: subnetsType, AllowUnknownValues: true,

@@ -94,7 +94,7 @@ func TestTheReadmeAndTheAdoptionGuideOnARunningCluster(t *testing.T) {
 		t.Helper()
 		w.Plan()
 		if got := groupChanges(w); !slices.Equal(got, want) {
-			t.Fatalf("%s: the plan has %q, want %q", step, got, want)
+			t.Fatalf("%s: the plan has %q, want %q:\n%s", step, got, want, w.Run("show", "-no-color", "tfplan"))
 		}
 		plan := examinePlan(t, w)
 		if plan.wantDriver(t, "add-on v1.60.0-eksbuild.1"); !plan.Driver().Sets("controller", "extraVolumeTags", "team") {

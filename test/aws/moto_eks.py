@@ -22,7 +22,7 @@ VERSION = "v1.64.0-eksbuild.1"
 server = make_server("127.0.0.1", 0, lambda *request: app(*request), threaded=True)
 URL = f"http://127.0.0.1:{server.port}"
 moto = DomainDispatcherApplication(create_backend_app)
-addons, identities = {}, {}
+addons, identities, access = {}, {}, {}
 ec2, asg = (boto3.client(s, endpoint_url=URL, region_name=REGION) for s in ("ec2", "autoscaling"))
 
 
@@ -32,6 +32,10 @@ def reply(body, status=200, headers=None):
 
 def done():
     return reply({"update": {"id": str(uuid.uuid4()), "status": "Successful"}})
+
+
+def passed_on(req):
+    return Response.from_app(moto, {**req.environ, "wsgi.input": io.BytesIO(req.get_data())}, buffered=True)
 
 
 def stored(cluster, name):
@@ -98,9 +102,18 @@ def app(req):
             mine[name].update(with_identities(cluster, req.get_json(force=True)))
             return done()
         return reply({"addon": mine.pop(name) if verb == "DELETE" else mine[name]})
+    # Stock moto drops a cluster's accessConfig, which forces its replacement on each plan.
+    if verb == "POST" and path == "/clusters":
+        body = req.get_json(force=True)
+        access[body["name"]] = body.get("accessConfig")
+        return passed_on(req)
+    if (m := re.fullmatch(r"/clusters/([^/]+)", path)) and verb == "GET" and access.get(m[1]):
+        res = passed_on(req)
+        if res.status_code != 200:
+            return res
+        return reply({"cluster": {**json.loads(res.get_data())["cluster"], "accessConfig": access[m[1]]}})
     if verb == "POST" and re.fullmatch(r"/clusters/[^/]+/node-groups", path):
-        raw = req.get_data()
-        res = Response.from_app(moto, {**req.environ, "wsgi.input": io.BytesIO(raw)}, buffered=True)
+        raw, res = req.get_data(), passed_on(req)
         if res.status_code == 200:
             ng = json.loads(res.get_data())["nodegroup"]
             back_with_asg(ng)
