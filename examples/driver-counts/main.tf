@@ -1,5 +1,5 @@
 # On Kubernetes 1.34 and later the driver can keep each node's limit up to date, so it needs no fixed one.
-# For that its plugin must reach instance metadata from a pod, which takes a hop limit of 2.
+# For that its plugin must reach instance metadata. On the host's network it does, and other pods still cannot.
 
 terraform {
   required_providers {
@@ -33,7 +33,7 @@ resource "ebsk8s_node_pool" "general" {
   subnets_by_zone = var.subnets_by_zone
   min_size        = 1
   max_size        = 6
-  imds_hop_limit  = 2
+  imds_hop_limit  = 1
 }
 
 resource "ebsk8s_csi_addon" "this" {
@@ -41,6 +41,7 @@ resource "ebsk8s_csi_addon" "this" {
   addon_version      = "v1.64.0-eksbuild.1"
   node_pools         = [ebsk8s_node_pool.general.spec]
   limit_strategy     = "driver"
+  values             = [jsonencode({ node = { hostNetwork = true } })]
 }
 
 resource "aws_launch_template" "general" {

@@ -35,3 +35,9 @@ func TestAPoolWarnsOfTheModuleUntilItIsApplied(t *testing.T) {
 		wantSaid(t, NodePool(again), "!warning")
 	}
 }
+
+func TestTheStartUpTaintReplacesKarpentersNodes(t *testing.T) {
+	const karpenter = "name: db, managed_by: karpenter"
+	request := Request{Prior: applied(t, NodePool, pool(karpenter)), Arguments: tree(t, "{"+pool(karpenter+", startup_taint: true")+"}")}
+	wantSaid(t, NodePool(request), "warning startup-taint-added", "Karpenter replaces its nodes")
+}

@@ -29,8 +29,14 @@ func (p Pool) Hazards(before Pool) []diagnostic.Diagnostic {
 	}
 	hasNodes := before.Name != "" || len(p.GroupNames) > 0
 	addsTaint := p.hasStartupTaint() && !before.hasStartupTaint()
-	// Karpenter gives start-up taints to new nodes only.
-	if hasNodes && addsTaint && !cluster.IsUnknown(p.Name) && p.ManagedBy != cluster.Karpenter {
+	switch {
+	case !hasNodes || !addsTaint || cluster.IsUnknown(p.Name):
+	case p.ManagedBy == cluster.Karpenter:
+		hazards = append(hazards, diagnostic.StartupTaintAdded.About(p.objectAt("startup_taint"),
+			"switches the start-up taint on, for which Karpenter replaces its nodes",
+			"Karpenter takes a node for drifted when the NodePool's template changes, and drains it.",
+			"Give the pods disruption budgets first, or use a new pool."))
+	default:
 		hazards = append(hazards, diagnostic.StartupTaintAdded.About(p.objectAt("startup_taint"),
 			"switches the start-up taint on, and running nodes would keep it",
 			"The plugin lifts "+cluster.StartupTaintKey+" only in its first 10 minutes, "+

@@ -24,7 +24,7 @@ var nodesAttributes = map[string]schema.Attribute{
 		"Unset, it is taken as unknown."),
 	"startup_taint": flag("Whether new nodes have the taint `" + cluster.StartupTaintKey + "`, which keeps pods " +
 		"off until the plugin has reported a limit. Default false. The plugin lifts it only in its first 10 " +
-		"minutes, so switch it on for new nodes only."),
+		"minutes, so switch it on for a new pool only. In a Karpenter pool, a change replaces the nodes."),
 	"uses_ebs": flag("False if no pod there mounts an EBS volume. The rules about volumes then skip these nodes. " +
 		"Default true."),
 	"rules": textsByKey("Rule id to `off`, `warning` or `error`, for findings about these nodes. " +

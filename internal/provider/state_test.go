@@ -96,3 +96,13 @@ func TestAMovedBlockTurnsACheckIntoAnAddonAndBack(t *testing.T) {
 		}
 	}
 }
+
+func TestLeavingInOneStepIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	groups := module("21", `{ db = { instance_types = ["m5d.4xlarge"], zone = "us-east-1a" } }`)
+	w := configured(t, addon("this", groups))
+	w.Apply()
+	says(t, w.Configure("").Plan(), "warning", "(guard-dropped)")
+	w.Configure(addon("this", groups+"\nlimit_strategy = \"driver\"")).Apply()
+	isQuiet(t, w.Configure("").Plan())
+}

@@ -32,7 +32,7 @@ func TestDriverCountsExample(t *testing.T) {
 	plan := examinePlan(t, w)
 	plan.wantSound(t, 2)
 	plan.wantDriver(t, checkedAddon)
-	if got := plan.Versions.Kubernetes.String(); got != "1.34" || plan.Groups[0].HopLimit != 2 {
+	if got := plan.Versions.Kubernetes.String(); got != "1.34" || plan.Groups[0].HopLimit != 1 {
 		t.Errorf("got Kubernetes %q and hop limit %d", got, plan.Groups[0].HopLimit)
 	}
 }

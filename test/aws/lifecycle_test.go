@@ -64,7 +64,7 @@ func TestPlainExampleThroughItsLife(t *testing.T) {
 		applied.wantSound(t, 4)
 		applied.wantOneZoneEach(t)
 		for _, g := range applied.Groups {
-			if g.Unknown != 0 || g.HopLimit != 2 || g.Tags[cluster.LabelTagPrefix+cluster.DriverZoneLabel] != g.Zones[0] {
+			if g.Unknown != 0 || g.HopLimit != 1 || g.Tags[cluster.LabelTagPrefix+cluster.DriverZoneLabel] != g.Zones[0] {
 				t.Errorf("%s has hop limit %d and tags %v; unknown: %v", g.Name, g.HopLimit, g.Tags, g.Unknown.Names())
 			}
 		}

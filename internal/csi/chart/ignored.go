@@ -35,8 +35,7 @@ func (r *renderer) findIgnoredIn(own, effective Values, path []string) {
 	isDefault := reflect.DeepEqual(own.At("tolerations"), defaults(r.chart).At("node", "tolerations"))
 	if own.On("tolerations") && toleratesAll && !isDefault && !own.isUnknown("tolerations") {
 		r.ignore(at("tolerations"), "has no effect while tolerateAllTaints is true",
-			"The plugin tolerates every taint, which is the safe setting. "+
-				"Remove the list, or set node.tolerateAllTaints to false.")
+			"The plugin tolerates every taint, which is the safe setting. Remove the list.")
 	}
 	if own.At("enableLinux") == false && !release.ChartCanDisableLinux.In(r.chart) {
 		r.ignore(at("enableLinux"), "has no effect before chart "+release.ChartCanDisableLinux.Since().String(),
