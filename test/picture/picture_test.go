@@ -52,8 +52,10 @@ type picture [][]string
 
 func draw(t *testing.T, svg string) picture {
 	resvg := harness.Tool(t, "resvg")
-	fonts := filepath.Join(filepath.Dir(resvg), "..", "fonts") // where scripts/conda puts one
-	drawn, err := png.Decode(bytes.NewReader(output(t, svg, resvg, "--use-fonts-dir", fonts, "--zoom", "2", "-", "-c")))
+	// The font is the one that scripts/conda puts beside it, so that every machine draws the same.
+	printed := output(t, svg, resvg, "--skip-system-fonts", "--use-fonts-dir", filepath.Join(resvg, "..", "..", "fonts"),
+		"--monospace-family", "DejaVu Sans", "--zoom", "2", "-", "-c")
+	drawn, err := png.Decode(bytes.NewReader(printed))
 	if err != nil {
 		t.Fatal(err)
 	}
