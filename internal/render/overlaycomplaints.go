@@ -5,6 +5,7 @@ const objectID = `(\w+)\.[\w.\[\]-]+/([\w.:-]+?)\.(?:\[noNs\]|[\w-]+)(?:[^\w.:-]
 
 // overlayComplaints go from the particular to the general, as kustomize wraps the one in the other.
 var overlayComplaints = []complaint{
+	kind(`^panic: `, "something in it is so malformed that kustomize crashes"),
 	kind(`cycle detected`, "its bases include each other in a circle"),
 	kind(`nothing is fetched|no 'git' program|URL is a git repository`, "it is remote, and nothing is fetched"),
 	kind(`already registered id: `+objectID, `$1 "$2" is included twice`),

@@ -91,8 +91,10 @@ func await(done <-chan reply, lastCPUTime time.Duration) reply {
 func answer(question request) (built reply) {
 	// The libraries panic on some malformed input, and may quote it.
 	defer func() {
-		if recover() != nil {
-			built = reply{Failure: "something in it is so malformed that the renderer cannot go on"}
+		if cause := recover(); cause != nil && question.Chart != nil {
+			built = reply{Failure: "something in it is so malformed that Helm crashes"}
+		} else if cause != nil {
+			built = reply{Complaint: fmt.Sprint("panic: ", cause)}
 		}
 	}()
 	var err error
