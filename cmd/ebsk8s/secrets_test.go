@@ -17,7 +17,7 @@ const secret = "hunter2"
 
 // spellings are the ways in which a message could give it away. Go prints bytes as numbers.
 var spellings = []string{
-	secret, base64.RawStdEncoding.EncodeToString([]byte(secret)), strings.Trim(fmt.Sprint([]byte(secret)), "[]"),
+	secret, base64.RawStdEncoding.EncodeToString([]byte(secret)), strings.Trim(fmt.Sprintf("%d", []byte(secret)), "[]"),
 }
 
 // planted is one case. In its file, "== name" begins it, "args:" adds arguments, each "want:" gives words that show

@@ -61,7 +61,8 @@ func innermost(complaint string, included []*Kustomization) (found *Kustomizatio
 
 // objectKeys are the fields of a kustomization whose files must be YAML.
 var objectKeys = slices.Concat(includingKeys, []string{
-	"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers", "generators", "configurations",
+	"patches", "patchesStrategicMerge", "patchesJson6902",
+	"replacements", "transformers", "generators", "configurations",
 })
 
 var malformed = regexp.MustCompile(`yaml: |in object|unable to parse`)
