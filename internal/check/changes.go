@@ -16,10 +16,11 @@ var groupDestroyedFirst = Rule{
 	Symptom: "no nodes available to schedule pods",
 	Why: "Terraform destroys one resource and creates others at the same time, and create_before_destroy orders " +
 		"only a resource and its own replacement. So the old nodes are drained before the new ones are there, and " +
-		"if the new groups fail, the pods have nowhere to go. The successors are the group's copies for each zone " +
-		"or, without those, the groups with its labels and no further taints. The rule is silent if such a group, " +
-		"with nodes as large, exists already in each zone, or if the cluster is destroyed too. " +
-		"The provider compares its arguments with its state, and there this is an error.",
+		"if the new groups fail, the pods have nowhere to go. The successors are the group's copies for each zone; " +
+		"or else the groups with its labels and no further taints; or else those with one of its labels, or its " +
+		"taints. The rule is silent if such groups run already in each zone, with nodes of the same architecture " +
+		"and memory, or if the cluster is destroyed too. The provider compares its arguments with its state. There " +
+		"this is an error, unless the group may have no node, keeps its name, or a lesser group would let its pods in.",
 	Fix: advise(needsGroup.to("Keep the old group beside its successors")),
 }
 
@@ -32,18 +33,25 @@ func RunOnChange(input Input) []diagnostic.Diagnostic {
 	}
 	rule := groupDestroyedFirst
 	rule.Level = cluster.Error
-	return judge(t, input, []Rule{rule}).Findings
+	findings := judge(t, input, []Rule{rule}).Findings
+	for i := range findings {
+		findings[i].Fix += " If a moved block keeps the group, which the provider cannot see, go on."
+	}
+	return findings
 }
 
 func checkSuccession(t *topology.Topology, out *output) {
 	for _, prior := range t.DestroyedGroups() {
-		successors := t.LateSuccessors(prior)
+		succession := t.SuccessionOf(prior)
+		successors := succession.Late
 		if len(successors) == 0 {
 			continue
 		}
 		f := finding{Message: "would be destroyed before the groups that take its pods exist"}
-		if prior.Unknown.Has(cluster.StartSize) {
-			f.Severity = cluster.Warning // it may have no node
+		// The group may have no node, or only have been moved to another address.
+		isNamesake := func(g *topology.Group) bool { return g.Name == prior.Name }
+		if prior.Unknown.Has(cluster.StartSize) || succession.MayServe || slices.ContainsFunc(successors, isNamesake) {
+			f.Severity = cluster.Warning
 		}
 		names := make([]string, len(successors))
 		for i, g := range successors {

@@ -105,6 +105,12 @@ func TestGroupDestroyedFirst(t *testing.T) {
 		"another takes them":     {scene{group: db, others: beside(in("web", both, large)), change: planned("data")}, silent},
 		"in one zone only":       {scene{group: db, others: beside(in("web", "us-east-1a", large)), change: planned("data")}, fires},
 		"another is too small":   {scene{group: db, others: beside(in("web", both, "t3.medium")), change: planned("data")}, fires},
+		"another is for Arm":     {scene{group: db, others: beside(in("web", both, "m7g.4xlarge")), change: planned("data")}, fires},
+		"another has one node":   {scene{group: db, others: beside(in("web", both, large+", desiredCapacity: 1")), change: planned("data")}, fires},
+		"another is empty":       {scene{group: db, others: beside(in("web", both, large+", desiredCapacity: 0, minSize: 0, maxSize: 9")), change: planned("data")}, fires},
+		"blue and green": {
+			scene{group: db + ", labels: {pool: db, colour: blue}", others: []string{in("green", both, large+", labels: {pool: db, colour: green}")}, change: planned("green")}, fires,
+		},
 		"another is tainted":     {scene{group: db, others: beside(in("web", both, large+", taints: [{key: a, effect: NoSchedule}]")), change: planned("data")}, fires},
 		"Karpenter takes them":   {scene{group: db, others: beside("name: web")[:1], more: nodePool(""), change: planned("data")}, silent},
 		"an unrelated new group": {scene{group: db + ", labels: {pool: db}", others: []string{in("web", both, large)}, change: planned("web")}, silent},

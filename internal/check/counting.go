@@ -60,7 +60,7 @@ func lowerWorstCase(g *topology.Group, worst topology.Running) string {
 }
 
 func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (cause string, cures []cure) {
-	cures = fixedLimitCures(t, g, r.Plugin)
+	cures = fixedLimitCures(t, r.Plugin)
 	first := func(c cure) []cure { return []cure{c, cures[0]} }
 	switch metadata := t.MetadataOf(g, r.Plugin); {
 	case r.ReservesTooFew():

@@ -38,9 +38,9 @@ func oneLimitOrEach(t *topology.Topology, p *topology.Plugin, step string) []cur
 }
 
 // fixedLimitCures are for a plugin that counts for itself.
-func fixedLimitCures(t *topology.Topology, g *topology.Group, p *topology.Plugin) []cure {
+func fixedLimitCures(t *topology.Topology, p *topology.Plugin) []cure {
 	if t.Driver.Generated {
-		return []cure{restartsPlugin.to("Set limit_strategy to %q", strategyFor(t, g)).but(fewerSlots)}
+		return []cure{restartsPlugin.to("Set limit_strategy to %q", strategyFor(t)).but(fewerSlots)}
 	}
 	step := fmt.Sprintf("Set %s to %d", limitSetting(t, p), t.LowestSafe(p))
 	// The plugin exits on both, and entries inherit a limit.
@@ -51,14 +51,15 @@ func fixedLimitCures(t *topology.Topology, g *topology.Group, p *topology.Plugin
 	return oneLimitOrEach(t, p, step)
 }
 
-func strategyFor(t *topology.Topology, g *topology.Group) string {
+// strategyFor gives one answer for the whole cluster, which has one strategy.
+func strategyFor(t *topology.Topology) string {
 	switch {
-	case g.Manager != cluster.Karpenter:
-		return "per_type"
 	case budgetsEveryDaemonSet(t).Verdict == verdict.Yes:
 		return "reserved"
+	case slices.ContainsFunc(t.Groups, func(g *topology.Group) bool { return g.Manager == cluster.Karpenter }):
+		return "compact"
 	}
-	return "compact"
+	return "per_type"
 }
 
 func budgetsEveryDaemonSet(t *topology.Topology) topology.Answer {

@@ -52,7 +52,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 				Message: miscounted(lasting), Shared: amongPools(g, miscountedSome, len(lasting)),
 				Detail: "The driver assumes more slots than these nodes have, and no release corrects that." +
 					worstMiscount(t, lasting) + findsNoSlot + assumedDriver(t),
-				Fix: advise(fixedLimitCures(t, g, lasting[0].Plugin)...),
+				Fix: advise(fixedLimitCures(t, lasting[0].Plugin)...),
 			}, excesses(lasting, excess))
 		}
 	}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -105,6 +106,11 @@ func NewFargate(name string, place Place, selectors []FargateSelector) Group {
 
 // Subject is the name under which findings about the group are reported.
 func (g *Group) Subject() string { return cmp.Or(g.Place.Address, g.Pool, g.Name) }
+
+var generatedSuffix = regexp.MustCompile(`-?[0-9a-f]{26}$`)
+
+// Stem is the name without the suffix that Terraform adds to a prefix.
+func (g *Group) Stem() string { return generatedSuffix.ReplaceAllString(g.Name, "") }
 
 // IsAutoScalingGroup tells whether the group has a size, as opposed to launching nodes for pods.
 func (g *Group) IsAutoScalingGroup() bool {

@@ -47,6 +47,12 @@ func startAddon(request Request) *clusterRun {
 	}
 	if r.hasSensitiveValues() {
 		r.outputs["configuration_values"] = null()
+		if r.Prior.At("configuration_values") != nil {
+			r.notify(diagnostic.OutputWithdrawn.About(cluster.ArgumentNamed(sensitiveValues).Object(),
+				"makes configuration_values null",
+				"An add-on that is given null keeps its old values, so no later limit would reach the nodes.",
+				"Give the add-on sensitive_configuration_values. If you have, go on."))
+		}
 	}
 	return r
 }

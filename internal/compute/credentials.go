@@ -16,16 +16,18 @@ var ErrCredential = errors.New("the plan would print it")
 
 var (
 	// A port with a path after it is no password: registry:5000/image@sha256.
-	urlPassword   = regexp.MustCompile(`://[^/\s:@]*:(?:\d*[^\d/\s@][^\s@]*|\d+)@`)
-	proxyPassword = regexp.MustCompile(`^[^/\s:@]+:[^/\s@][^\s@]*@`)
+	urlPassword   = regexp.MustCompile(`://[^/\s:]*:(?:\d*[^\d/\s@][^\s@]*|\d+)@`)
+	proxyPassword = regexp.MustCompile(`^(\w+://[^\s:]*:[^\s@]|[^/\s:]+:[^/])\S*@`)
 	privateKey    = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)
 	authorization = regexp.MustCompile(`(?i)authorization[=:] *(bearer|basic)( |%20)+[^\s$]`)
+	assignedKey   = regexp.MustCompile(`(?i)(api[-_]?key|token|password)=[^\s/&,][^\s&,]{5,}`)
 	secretAsText  = regexp.MustCompile(`(?m)^kind: *["']?Secret["']?\s*$`)
 	dataAsText    = regexp.MustCompile(`(?m)^(data|stringData):`)
 	// reference is what the kubelet or a template replaces.
 	reference = regexp.MustCompile(`\$\(\w+\)|\{\{.*?\}\}`)
 
-	secretName = regexp.MustCompile(`(?i)secret|passw(or)?d|(^|_)pass(phrase)?$|token|credential|(api|private|access)_?key`)
+	secretName = regexp.MustCompile(
+		`(?i)secret|passw(or)?d|(^|_)pass(phrase)?$|_pwd$|token|credential|(api|private|access)_?key`)
 	// aboutSecret matches the names of variables that say where a secret is, or how it is used.
 	aboutSecret = regexp.MustCompile(`(?i)_(file|path|dir|ur[il]|endpoint|name|namespace|id|arn|ttl|seconds|duration)$`)
 )
@@ -34,7 +36,8 @@ var (
 func (r *reader) refuseCredentials(files []cluster.ValuesFile, remedy string) {
 	for _, file := range files {
 		if kind, line := findCredential("", file.Root); kind != "" {
-			err := fmt.Errorf("this holds %s, and %w. %s", kind, ErrCredential, remedy)
+			err := fmt.Errorf("this holds %s, and %w. %s. If it was applied before, rotate it: "+
+				"the next plan prints it once more, from the state", kind, ErrCredential, remedy)
 			r.fail(value{}, file.PlaceOf(line).Fault(err))
 		}
 	}
@@ -78,8 +81,8 @@ func credentialIn(name string, node *yamldoc.Node) string {
 		return "a URL with a password"
 	case privateKey.MatchString(text):
 		return "a private key"
-	case authorization.MatchString(text):
-		return "an authorization header"
+	case authorization.MatchString(text), assignedKey.MatchString(text):
+		return "a token or a key"
 	}
 	return ""
 }

@@ -23,6 +23,8 @@ func TestCredentialsAreRefusedWhereAnOutputWouldPrintThem(t *testing.T) {
 		proxy, `"proxy: {http_proxy: 'bot:hunter2@proxy:3128'}"`, `"a: 'redis://:hunter2@cache'"`, `"a: 'http://bot:hun/ter2@proxy'"`,
 		`"a: 'http://bot:123456@proxy'"`, `"node: {additionalArgs: ['--url=https://bot:hunter2@x']}"`,
 		env("AWS_SECRET_ACCESS_KEY", "hunter2"), env("aws_session_token", "hunter2"), env("PGPASSWORD", "123456"),
+		env("DB_PWD", "hunter2"), env("OTEL_HEADERS", "a=b,api-key=hunter2"), env("http_proxy", "http://bot:12/hunter2@proxy"),
+		`"a: 'http://bot@example.com:hunter2@proxy'"`, `"a: 'https://example.com/?token=hunter2'"`,
 		env("DD_API_KEY", "hunter2"), env("HTTPS_PROXY", "bot:hunter2@proxy"), env("OTEL_HEADERS", "Authorization=Bearer hunter2"),
 		`"extraDeploy: [{apiVersion: v1, kind: Secret, stringData: {a: hunter2}}]"`,
 		`"extraDeploy: [\"kind: Secret\\ndata: {a: hunter2}\"]"`, `"a: '-----BEGIN RSA PRIVATE KEY----- hunter2'"`,
@@ -33,6 +35,7 @@ func TestCredentialsAreRefusedWhereAnOutputWouldPrintThem(t *testing.T) {
 	for _, values := range []string{
 		`"proxy: {http_proxy: 'http://proxy:3128', no_proxy: 'a,b:80'}"`, `"image: {repository: 'oci://registry:5000/a@sha256:0'}"`,
 		env("AWS_WEB_IDENTITY_TOKEN_FILE", "/token"), env("AWS_CONTAINER_CREDENTIALS_FULL_URI", "http://agent/v1"),
+		env("HTTP_PROXY", "http://bot@proxy:3128"), `"a: ['--use-token=false', '--token=/var/run/token']"`,
 		env("AWS_ACCESS_KEY_ID", "AKIA"), env("TOKEN", "$(OTHER)"), env("USE_TOKEN", "true"), env("TOKEN", ""),
 		env("HTTP_PROXY", "http://bot:$(PASSWORD)@proxy"), `"awsAccessSecret: {name: aws-secret, accessKey: access_key}"`,
 		`"controller: {env: [{name: TOKEN, valueFrom: {secretKeyRef: {name: a, key: b}}}]}"`,
@@ -63,6 +66,13 @@ func TestSensitiveValues(t *testing.T) {
 			chart + `sensitive_values: ["node: {nodeSelector: {a: b}}"]`, "error node-plugin-missing", "withheld", "!a=b",
 		},
 	}.run(t, CSIAddon)
+}
+
+func TestTheFirstSensitiveValueSaysWhichOutputToInstall(t *testing.T) {
+	const sensitive = dbGroup + `, sensitive_values: ["{}"]`
+	for prior, want := range map[string]string{dbGroup: "warning output-withdrawn", sensitive: "!warning"} {
+		wantSaid(t, CSIAddon(Request{Prior: applied(t, CSIAddon, prior), Arguments: tree(t, "{"+sensitive+"}")}), want)
+	}
 }
 
 func TestNothingRepeatsASensitiveValue(t *testing.T) {

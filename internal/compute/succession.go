@@ -25,8 +25,7 @@ func (r *clusterRun) checkSuccession(types catalog.Catalog) {
 	r.show(r.ignores.unaccepted(succession(groups, r.cluster.Groups, types, r.levels))...)
 }
 
-// succession takes groups for the same if they have one name, or one key in the eks module, which then makes the new
-// one first.
+// succession runs the rule on the groups of the last apply and those of this plan.
 func succession(before, after []cluster.Group, types catalog.Catalog, levels cluster.Levels) []diagnostic.Diagnostic {
 	c := &cluster.Cluster{Groups: withFate(after, before, cluster.Created)}
 	c.Before.Groups = withFate(before, after, cluster.Destroyed)
@@ -43,15 +42,22 @@ func succession(before, after []cluster.Group, types catalog.Catalog, levels clu
 	return check.RunOnChange(check.Input{Cluster: c, Catalog: types, Levels: levels})
 }
 
-// withFate returns the groups, with this fate for each that is not among the others.
+// withFate returns the groups, with this fate for each that is not among the others. Between groups of the eks module
+// the key decides, as the module makes a renamed group's successor first. Otherwise the name does.
 func withFate(groups, others []cluster.Group, fate cluster.Fate) []cluster.Group {
-	names, keys := map[string]bool{}, map[string]bool{}
+	keys, names, namesWithoutKey := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, g := range others {
-		names[g.Name], keys[moduleKey(g)] = true, true
+		names[g.Stem()] = true
+		if key := moduleKey(g); key != "" {
+			keys[key] = true
+		} else {
+			namesWithoutKey[g.Stem()] = true
+		}
 	}
 	groups = slices.Clone(groups)
 	for i, g := range groups {
-		if key := moduleKey(g); !names[g.Name] && (key == "" || !keys[key]) {
+		key := moduleKey(g)
+		if stays := keys[key] || namesWithoutKey[g.Stem()] || key == "" && names[g.Stem()]; !stays {
 			groups[i].Fate = fate
 		}
 	}

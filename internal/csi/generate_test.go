@@ -54,6 +54,7 @@ func TestGenerate(t *testing.T) {
 		"override that nobody uses":       {groups: groups{db}, options: csi.Options{Overrides: map[string]int{"m5.4xlarge": 10}}, want: "m5.4xlarge is in limit_overrides and in no group"},
 		"unused override too high":        {options: csi.Options{Overrides: map[string]int{"m5.4xlarge": 20}}, want: "above its safe limit of 19"},
 		"laxer reserve is replaced":       {values: "node: {reservedVolumeAttachments: 2}", groups: groups{db}, want: `"volumeAttachLimit":17`},
+		"override above that limit":       {values: "node: {volumeAttachLimit: 10}", groups: groups{db}, options: csi.Options{Strategy: csi.Reserved, Overrides: map[string]int{"m5d.4xlarge": 15}}, want: "cannot go above"},
 		"one limit for all":               {values: "node: {volumeAttachLimit: 30}", groups: groups{db}, options: csi.Options{Strategy: csi.Reserved}, want: "lowered to 17 for all"},
 		"override given twice":            {options: csi.Options{Overrides: map[string]int{"C5.Large": 7, "c5.large": 8}}, want: "same instance type"},
 		"override without effect":         {options: csi.Options{Strategy: csi.ByDriver, Headroom: 1}, want: "no effect"},

@@ -43,6 +43,11 @@ func (g *generator) lowerOwnLimit(own int) {
 	for name := range g.Limits {
 		g.Limits[name] = min(own, lowest)
 	}
+	if slices.ContainsFunc(slices.Collect(maps.Values(g.Overrides)), func(limit int) bool { return limit > own }) {
+		g.notify(diagnostic.OptionIgnored.About(overridesArgument.Object(),
+			`cannot go above the limit in values under the strategy "reserved"`,
+			"One DaemonSet serves all types there.", "Raise that limit, or choose another strategy."))
+	}
 	if own <= lowest {
 		return
 	}

@@ -22,6 +22,7 @@ var (
 	LimitReplaced     = Notice{"limit-replaced", "Under reserved, the limit in values is lowered for all types"}
 	LimitRises        = Notice{"limit-rises", "A limit rises while running nodes may lack the slots"}
 	GuardDropped      = Notice{"guard-dropped", "A resource goes while its guarded DaemonSets may still run"}
+	OutputWithdrawn   = Notice{"output-withdrawn", "sensitive_values makes configuration_values null"}
 	PoolLeavesZone    = Notice{"pool-leaves-zone", "A pool leaves a zone, where volumes may be stranded"}
 	StartupTaintAdded = Notice{"startup-taint-added", "A pool gives the start-up taint to nodes that are running"}
 	NameTooLong       = Notice{"name-too-long", "A new group's name is too long for terraform-aws-modules/eks"}
@@ -33,8 +34,8 @@ var (
 // Notices lists every notice.
 var Notices = []Notice{
 	NothingToCheck, DisksUnknown, OverrideUnused, OverrideTooHigh, OptionIgnored, ManyDaemonSets, NullDropped,
-	LimitReplaced, LimitRises, GuardDropped, PoolLeavesZone, StartupTaintAdded, NameTooLong, DefaultHidden,
-	CNIIncomplete, IgnoreUnused,
+	LimitReplaced, LimitRises, GuardDropped, OutputWithdrawn, PoolLeavesZone, StartupTaintAdded, NameTooLong,
+	DefaultHidden, CNIIncomplete, IgnoreUnused,
 }
 
 // About returns the notice as a warning about an object.

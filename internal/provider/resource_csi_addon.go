@@ -46,7 +46,7 @@ var csiAddonSchema = schema.Schema{
 		"limit_overrides": schema.MapAttribute{
 			Optional: true, ElementType: types.NumberType,
 			MarkdownDescription: "Instance type to a limit of your choice, from which `headroom` is not taken. " +
-				"It wins over a limit in `values`. " +
+				"Except under `reserved`, it wins over a limit in `values`. " +
 				"One above the safe limit fails `attach-limit-too-high`. " +
 				"Under `compact` it is the most that the type gets.",
 		},

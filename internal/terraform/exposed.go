@@ -5,6 +5,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/source"
 )
 
 // noteExposed records the sensitive values that an ebsk8s_csi_addon would print. The provider cannot: Terraform does
@@ -12,6 +13,10 @@ import (
 func (in *reader) noteExposed() {
 	isSensitive := func(cause resource.Cause) bool { return cause.Step == resource.StepSensitive }
 	for _, r := range in.Managed("ebsk8s_csi_addon") {
+		if in.hasPlan && r.At("configuration_values").IsNull() && in.installsOnlyPlainValues() &&
+			!r.At("sensitive_configuration_values").IsNull() {
+			in.part("").AddNotRead(resource.StepMend, "%s "+source.NullOutput, r.Place)
+		}
 		for _, name := range []string{"values", "vpc_cni_values"} {
 			exposed := slices.ContainsFunc(r.At(name).SensitiveItems(), resource.Value.IsSensitive)
 			if !in.hasPlan && r.At(name).HoldsHidden() {
@@ -23,4 +28,14 @@ func (in *reader) noteExposed() {
 			}
 		}
 	}
+}
+
+// installsOnlyPlainValues tells whether there is a driver, and none has values that are sensitive or may be.
+func (in *reader) installsOnlyPlainValues() bool {
+	var drivers []cluster.Driver
+	for _, part := range in.parts {
+		drivers = append(drivers, part.Drivers...)
+	}
+	mayBeSensitive := func(driver cluster.Driver) bool { return driver.Sensitive || driver.ValuesUnknown }
+	return len(drivers) > 0 && !slices.ContainsFunc(drivers, mayBeSensitive)
 }

@@ -1,10 +1,13 @@
 package terraform
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/source"
 )
 
 func TestASensitiveValueThatAnOutputWouldPrint(t *testing.T) {
@@ -47,6 +50,29 @@ func TestSensitiveValuesInSourceAreNotRead(t *testing.T) {
 			}`}.read(t)
 		if driver := got.clusters[0].Driver(); driver.ValuesUnknown != isUnknown {
 			t.Errorf("%s gives %+v", values, driver)
+		}
+	}
+}
+
+func TestADriverThatIsGivenTheNullOutputIsNamed(t *testing.T) {
+	got := files{"main.tf": `
+		resource "ebsk8s_csi_addon" "this" { sensitive_values = ["{}"] }
+		resource "aws_eks_addon" "ebs" {
+		  addon_name           = "aws-ebs-csi-driver"
+		  configuration_values = ebsk8s_csi_addon.this.configuration_values
+		}`}.read(t)
+	if !strings.Contains(got.gaps, source.NullOutput) {
+		t.Errorf("source gives %s", got.gaps)
+	}
+	for isSensitive, want := range map[bool]bool{false: true, true: false} {
+		plan := fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [
+			{"address": "ebsk8s_csi_addon.this", "type": "ebsk8s_csi_addon", "change": {"actions": ["no-op"],
+			 "after": {"sensitive_configuration_values": "{}"}}},
+			{"address": "aws_eks_addon.ebs", "type": "aws_eks_addon", "change": {"actions": ["no-op"],
+			 "after": {"addon_name": "aws-ebs-csi-driver", "configuration_values": "{}"},
+			 "after_sensitive": {"configuration_values": %v}}}]}`, isSensitive)
+		if gaps := fmt.Sprint(clustersOf(t, plan)[0].Gaps); strings.Contains(gaps, source.NullOutput) != want {
+			t.Errorf("with sensitive values %v, a plan gives %s", isSensitive, gaps)
 		}
 	}
 }

@@ -5,15 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
 )
 
-var (
-	// generatedSuffix is what Terraform adds to the prefix of a name.
-	generatedSuffix = regexp.MustCompile(`-?[0-9a-f]{26}$`)
-	zoneSuffix      = regexp.MustCompile(`^-([a-z]{2}(-[a-z]+)+-)?\d?[a-z]$`)
-)
+var zoneSuffix = regexp.MustCompile(`^-([a-z]{2}(-[a-z]+)+-)?\d?[a-z]$`)
 
 // DestroyedGroups returns those that a plan destroys, and that may have nodes.
 func (t *Topology) DestroyedGroups() []*cluster.Group {
@@ -27,16 +24,53 @@ func (t *Topology) DestroyedGroups() []*cluster.Group {
 	return groups
 }
 
-// LateSuccessors returns the groups that the plan has yet to make, if some pods of a destroyed one have no other.
-func (t *Topology) LateSuccessors(prior *cluster.Group) []*Group {
-	var created, staying []*Group
-	for _, g := range t.successorsOf(prior) {
-		if g.Fate == cluster.Created {
-			created = append(created, g)
-		} else {
-			staying = append(staying, g)
+// Succession is what would take the pods of a group that a plan destroys.
+type Succession struct {
+	// Late lists the groups that the plan has yet to make. It is empty if the pods do not depend on those.
+	Late []*Group
+	// MayServe is set where a group that stays lets the pods in, but is of other machines or has too few.
+	MayServe bool
+}
+
+// SuccessionOf goes by the first of these that exist: the group's copies for each zone, the groups that let its pods
+// in, and those that share a label or its taints. A group that merely lets them in has no room set aside for them,
+// and so is no safeguard beside the copies.
+func (t *Topology) SuccessionOf(prior *cluster.Group) Succession {
+	// A running cluster still shows the groups that the plan destroys.
+	isGoing := map[string]bool{}
+	for _, g := range t.Cluster.Before.Groups {
+		isGoing[g.Name] = isGoing[g.Name] || g.Fate == cluster.Destroyed
+	}
+	taints := prior.LastingTaints()
+	var copies, admitting, alike []*Group
+	for _, g := range t.nodeGroups() {
+		rest, hasStem := strings.CutPrefix(g.Stem(), prior.Stem())
+		isReplacement := prior.Place.Address != "" && isSameAs(prior)(g)
+		switch {
+		case !isNew(g) && isGoing[g.Name] && g.Place.Address == "":
+		case hasStem && zoneSuffix.MatchString(rest):
+			copies = append(copies, g)
+		case g.admits(&Group{Group: prior}, taints), isNew(g) && (isReplacement || g.Unknown.Has(cluster.Labels)):
+			admitting = append(admitting, g)
+		case g.resembles(prior):
+			alike = append(alike, g)
 		}
 	}
+	switch {
+	case len(copies) > 0:
+		return Succession{Late: lateAmong(copies, prior)}
+	case len(admitting) == 0:
+		return Succession{Late: lateAmong(alike, prior)}
+	}
+	return Succession{lateAmong(t.withRoomFor(prior, admitting), prior), len(lateAmong(admitting, prior)) == 0}
+}
+
+func isNew(g *Group) bool { return g.Fate == cluster.Created }
+
+// lateAmong returns the new ones among a group's successors, if one of its zones has no other.
+func lateAmong(successors []*Group, prior *cluster.Group) []*Group {
+	created := slices.DeleteFunc(slices.Clone(successors), func(g *Group) bool { return !isNew(g) })
+	staying := slices.DeleteFunc(slices.Clone(successors), isNew)
 	isLeftBare := func(zone string) bool {
 		isThere := func(g *Group) bool { return g.isEverywhere() || g.IsIn(zone).Verdict != verdict.No }
 		hadNodes := prior.InEveryZone || slices.Contains(prior.Zones, zone)
@@ -49,51 +83,49 @@ func (t *Topology) LateSuccessors(prior *cluster.Group) []*Group {
 	return nil
 }
 
-// successorsOf returns the groups that would take the pods of a destroyed one. Its copies for each zone are meant to,
-// and then a group that merely lets those pods in is no safeguard: it has no room set aside for them.
-func (t *Topology) successorsOf(prior *cluster.Group) []*Group {
-	// A running cluster still shows the groups that the plan destroys.
-	isGoing := map[string]bool{}
-	for _, g := range t.Cluster.Before.Groups {
-		isGoing[g.Name] = isGoing[g.Name] || g.Fate == cluster.Destroyed
+// resembles is true of a green group and its blue one, which differ in a label that pods need not select.
+func (g *Group) resembles(prior *cluster.Group) bool {
+	taints := prior.LastingTaints()
+	isAlike := len(taints) > 0 && len(g.LastingTaints()) == len(taints)
+	for key, value := range prior.Labels {
+		isAlike = isAlike || value != "" && g.Labels[key] == value
 	}
-	stem, taints, least := generatedSuffix.ReplaceAllString(prior.Name, ""), prior.LastingTaints(), t.leastMemory(prior)
-	var copies, others []*Group
-	for _, g := range t.nodeGroups() {
-		rest, hasStem := strings.CutPrefix(generatedSuffix.ReplaceAllString(g.Name, ""), stem)
-		admits := g.admits(&Group{Group: prior}, taints)
-		switch isNew := g.Fate == cluster.Created; {
-		case !isNew && isGoing[g.Name] && g.Place.Address == "":
-		case hasStem && zoneSuffix.MatchString(rest):
-			copies = append(copies, g)
-		case isNew && (admits || g.Unknown.Has(cluster.Labels) || prior.Place.Address != "" && isSameAs(prior)(g)),
-			!isNew && admits && g.hasMemory(least):
-			others = append(others, g)
-		}
-	}
-	if len(copies) > 0 {
-		return copies
-	}
-	return others
+	return isAlike && g.admits(&Group{Group: &cluster.Group{Image: prior.Image}}, taints)
 }
 
-// leastMemory returns that of a group's smallest type, or 0 if none is known.
-func (t *Topology) leastMemory(g *cluster.Group) int {
-	least := 0
-	for _, name := range g.InstanceTypes {
-		if row, err := t.types.Lookup(name); err == nil && (least == 0 || row.MemoryMiB < least) {
-			least = row.MemoryMiB
+// withRoomFor keeps the new groups, and those that stay if they run nodes like the prior group's and can have as many.
+func (t *Topology) withRoomFor(prior *cluster.Group, groups []*Group) []*Group {
+	var rows []catalog.InstanceType
+	for _, name := range prior.InstanceTypes {
+		if row, err := t.types.Lookup(name); err == nil {
+			rows = append(rows, row)
 		}
 	}
-	return least
+	groups = slices.DeleteFunc(slices.Clone(groups), func(g *Group) bool {
+		return !isNew(g) && (!g.MayStartWithNodes() || !g.mayMatch(rows))
+	})
+	most := 0
+	for _, g := range groups {
+		switch {
+		case isNew(g):
+		case !g.IsAutoScalingGroup() || g.Unknown.Has(cluster.MaxSize):
+			return groups
+		default:
+			most += g.Max
+		}
+	}
+	return slices.DeleteFunc(groups, func(g *Group) bool { return !isNew(g) && most < prior.Start })
 }
 
-// hasMemory tells whether the group may launch a node that is this large.
-func (g *Group) hasMemory(least int) bool {
+// mayMatch tells whether the group may launch a node with the architecture and memory of one of these types.
+func (g *Group) mayMatch(rows []catalog.InstanceType) bool {
 	for n := range g.All() {
-		if !n.HasType() || n.Type.MemoryMiB >= least {
+		matches := func(row catalog.InstanceType) bool {
+			return n.Type.Architecture == row.Architecture && n.Type.MemoryMiB >= row.MemoryMiB
+		}
+		if !n.HasType() || slices.ContainsFunc(rows, matches) {
 			return true
 		}
 	}
-	return len(g.Nodes) == 0
+	return len(rows) == 0 || len(g.Nodes) == 0
 }

@@ -5,7 +5,11 @@ resource "aws_eks_node_group" "queue" {
   node_role_arn   = aws_iam_role.node.arn
   subnet_ids      = values(aws_subnet.private)[*].id
   instance_types  = ["r7i.xlarge", "r7a.xlarge"]
-  labels          = { pool = "queue" }
+
+  taint {
+    key    = "queue"
+    effect = "NO_SCHEDULE"
+  }
 
   scaling_config {
     min_size     = 2
@@ -22,7 +26,11 @@ resource "aws_eks_node_group" "queue_in" {
   node_role_arn   = aws_iam_role.node.arn
   subnet_ids      = [aws_subnet.private[each.key].id]
   instance_types  = ["r7i.xlarge", "r7a.xlarge"]
-  labels          = { pool = "queue" }
+
+  taint {
+    key    = "queue"
+    effect = "NO_SCHEDULE"
+  }
 
   scaling_config {
     min_size     = 1

@@ -48,6 +48,9 @@ func firstFault(faults field.ErrorList) string {
 	if len(faults) == 0 {
 		return ""
 	}
+	for _, fault := range faults {
+		fault.BadValue = field.OmitValueType{} // it may be a secret
+	}
 	return slices.MinFunc(faults, func(a, b *field.Error) int { return cmp.Compare(a.Error(), b.Error()) }).Error()
 }
 

@@ -41,6 +41,10 @@ func ownFunctions(e *expression.Evaluator) map[string]expression.Function {
 	return functions
 }
 
+// NullOutput follows the place of an ebsk8s_csi_addon whose values do not reach the driver.
+const NullOutput = "has sensitive_values, so its configuration_values is null, and no new limit is installed. " +
+	"Give the driver sensitive_configuration_values."
+
 // ownAttribute returns an output of one of the provider's resources or data sources, and null for anything else.
 func (in *instance) ownAttribute(name string) cty.Value {
 	run := compute.Resources[in.block.Labels[0]]
@@ -67,8 +71,11 @@ func (in *instance) ownAttribute(name string) cty.Value {
 		}
 		return fromTree(result.Outputs)
 	})
-	if name == "sensitive_configuration_values" && r.e.Optional(outputs, "configuration_values").IsNull() {
+	switch isWithdrawn := r.e.Optional(outputs, "configuration_values").IsNull(); {
+	case isWithdrawn && name == "sensitive_configuration_values":
 		return r.e.Because(resource.StepSensitive, "%s has sensitive_values, which are not read.", in.place())
+	case isWithdrawn && name == "configuration_values":
+		return r.e.Because(resource.StepMend, "%s "+NullOutput, in.place())
 	}
 	return r.e.Optional(outputs, name)
 }
