@@ -22,7 +22,7 @@ func TestRefusalSaysWhatIsWrongAndWhere(t *testing.T) {
 		{`"affinity":{"nodeAffinity":{` + required + `:{}}}`, "A required node affinity needs at least one term"},
 		{`"affinity":{"podAntiAffinity":{` + preferred + `:[{}]}}`, "In the preferred pod anti-affinity, element 0, the weight must be from 1 to 100"},
 		{`"affinity":{"podAffinity":{` + required + `:[{}]}}`, "In the required pod affinity, element 0, topologyKey is missing"},
-		{`"nodeSelector":{"a":"z*","b":"y*"}`, `Invalid value: "y*"`},
+		{`"nodeSelector":{"a":"z*","b":"y*"}`, "nodeSelector: Invalid value: a valid label"},
 		{`"tolerations":[{"operator":"Exists"},{"key":"a","value":"b c"}]`, `In element 1, "b c" is not a valid value`},
 		{`"topologySpreadConstraints":[` + spread + `,"nodeTaintsPolicy":"Honour"}]`, "must be Honor or Ignore"},
 		{`"topologySpreadConstraints":[` + spread + `},` + spread + `}]`, "In element 1, zone with DoNotSchedule comes a second time"},
