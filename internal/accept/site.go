@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 )
 
 // Site tells apart the findings of one fingerprint, as of one name in two overlays.
@@ -92,16 +94,22 @@ func (s Site) isNestedWith(other Site) bool {
 	return coversAll(s, other) || coversAll(other, s)
 }
 
-var (
-	// stages gives one spelling to the usual names of environments.
-	stages = map[string]string{
-		"dev": "dev", "development": "dev", "test": "test", "testing": "test", "qa": "qa", "uat": "uat",
-		"sandbox": "sandbox", "staging": "staging", "stage": "staging", "stg": "staging",
-		"preprod": "preprod", "nonprod": "nonprod", "prod": "prod", "production": "prod", "prd": "prod",
+// stages gives one spelling to the usual names of environments.
+var stages = func() map[string]string {
+	usual := map[string]string{
+		"test": "test", "testing": "test", "qa": "qa", "uat": "uat", "sandbox": "sandbox",
+		"preprod": "preprod", "nonprod": "nonprod",
 	}
-	// layoutFolders hold a folder for each environment, whatever its name.
-	layoutFolders = []string{"clusters", "environments", "envs", "overlays"}
-)
+	for _, names := range cluster.StageSpellings {
+		for _, name := range names {
+			usual[name] = names[0]
+		}
+	}
+	return usual
+}()
+
+// layoutFolders hold a folder for each environment, whatever its name.
+var layoutFolders = []string{"clusters", "environments", "envs", "overlays"}
 
 // IsStage tells whether a word is a usual name of an environment, and so no secret.
 func IsStage(word string) bool { return stages[strings.ToLower(word)] != "" }

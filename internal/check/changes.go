@@ -11,7 +11,7 @@ import (
 )
 
 var groupDestroyedFirst = Rule{
-	ID: "group-destroyed-first", Level: cluster.Warning, check: checkSuccession, NeedsPlan: true,
+	ID: "group-destroyed-first", Level: cluster.Warning, check: checkSuccession, NeedsPlan: true, OfState: true,
 	Title:   "A plan destroys a group with nodes, and makes its successors only then",
 	Symptom: "no nodes available to schedule pods",
 	Why: "Terraform destroys one resource and creates others at the same time, and create_before_destroy orders " +
@@ -31,9 +31,11 @@ func RunOnChange(input Input) []diagnostic.Diagnostic {
 	if err != nil {
 		return nil // Run reports it
 	}
-	rule := groupDestroyedFirst
-	rule.Level = cluster.Error
-	findings := judge(t, input, []Rule{rule}).Findings
+	rules := slices.DeleteFunc(slices.Clone(Rules), func(rule Rule) bool { return !rule.OfState })
+	for i := range rules {
+		rules[i].Level = cluster.Error
+	}
+	findings := judge(t, input, rules).Findings
 	for i := range findings {
 		findings[i].Fix += " If a moved block keeps the group, which the provider cannot see, go on."
 	}

@@ -22,9 +22,10 @@ type Rule struct {
 	Why, Fix string
 	// NeedsAWS is set for the rules that run only with facts from EC2.
 	NeedsAWS bool
-	// NeedsPlan is set for the rules that compare a plan with its prior state. The provider runs one of them,
-	// through RunOnChange.
+	// NeedsPlan is set for the rules that compare a plan with its prior state.
 	NeedsPlan bool
+	// OfState is set for those of them that the provider runs too, on its own state, through RunOnChange.
+	OfState bool
 	// NeedsSource is set for the rules that ask what Terraform does not tell a provider.
 	NeedsSource bool
 	// OfGroup is set for the rules that judge a group alone, and so run on a pool as well.

@@ -23,8 +23,9 @@ type clusterRun struct {
 	ignores ignores
 	// hasUnfollowed is set when a manifest installs what is not read. That binds the rules, and not the generator.
 	hasUnfollowed bool
-	// cniValues are the user's own.
+	// cniValues are the user's own, merged from cniFiles.
 	cniValues chart.Values
+	cniFiles  []cluster.ValuesFile
 
 	// The rest is for the add-on alone. said is set in a rehearsal, and public holds what that said.
 	options      csi.Options
@@ -67,7 +68,7 @@ func (r *clusterRun) settleInstallation() {
 	isSensitive := func(file cluster.ValuesFile) bool { return IsSensitive(file.Place) }
 	r.refuseCredentials(slices.DeleteFunc(slices.Clone(driver.Values), isSensitive),
 		"Move it to sensitive_values, and install sensitive_configuration_values")
-	r.refuseCredentials(r.valuesFiles(r.root.at("vpc_cni_values")),
+	r.refuseCredentials(r.cniFiles,
 		"Merge it into the vpc-cni add-on's values outside this resource: sensitive_values is for the driver alone")
 	if IsSensitive(driver.Place) {
 		driver.Place = cluster.Place{}
@@ -99,7 +100,8 @@ func (r *clusterRun) settings() cluster.Settings {
 	}
 	block := root.block("network")
 	stated := r.network(block)
-	values, read := r.reader.cniValues(root.at("vpc_cni_values"))
+	r.cniFiles = r.valuesFiles(root.at("vpc_cni_values"))
+	values, read := r.reader.cniValues(root.at("vpc_cni_values"), r.cniFiles)
 	r.cniValues = values
 	if root.known("vpc_cni_values") {
 		r.refuseContradictions(block, stated, values, read)

@@ -54,11 +54,11 @@ var DataSources = map[string]func(Request) Result{
 	"ebsk8s_attach_limits": AttachLimits,
 }
 
-type offlineFacts struct{ types catalog.Catalog }
+type embeddedFacts struct{}
 
-func (f offlineFacts) Catalog([]string) (catalog.Catalog, bool) { return f.types, true }
+func (embeddedFacts) Catalog([]string) (catalog.Catalog, bool) { return catalog.Embedded(), true }
 
-func (offlineFacts) EC2([]cluster.Group, cluster.Levels) *cluster.EC2Facts { return nil }
+func (embeddedFacts) EC2([]cluster.Group, cluster.Levels) *cluster.EC2Facts { return nil }
 
 // run is the work on one Request.
 type run struct {
@@ -72,7 +72,7 @@ type run struct {
 // start begins a run with these outputs unknown.
 func start(request Request, outputs ...string) *run {
 	if request.Facts == nil {
-		request.Facts = offlineFacts{catalog.Embedded()}
+		request.Facts = embeddedFacts{}
 	}
 	r := &run{Request: request, root: value{node: request.Arguments}, outputs: fields{}}
 	for _, name := range outputs {

@@ -56,12 +56,7 @@ func (r *clusterRun) moduleCall(block value) eksmodule.Call {
 	byZone := block.at("subnets_by_zone")
 	subnets := r.subnets(byZone)
 	r.failWithin(block, nodepool.ValidateSubnets(subnets))
-	zoneOf := map[string]string{}
-	for zone, ids := range subnets {
-		for _, id := range slices.DeleteFunc(ids, func(id string) bool { return id == cluster.UnknownText }) {
-			zoneOf[id] = zone
-		}
-	}
+	zoneOf := eksmodule.ZonesBySubnet(subnets)
 	arguments := fields{
 		eksmodule.ManagedGroups:   asWritten(block.at("node_groups")),
 		eksmodule.ManagedDefaults: asWritten(block.at("node_group_defaults")),

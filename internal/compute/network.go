@@ -21,9 +21,9 @@ func (r *reader) network(block value) attach.Network {
 	}
 }
 
-// cniValues merges vpc_cni_values, and reads the network's settings from the result.
-func (r *reader) cniValues(list value) (chart.Values, attach.Network) {
-	merged := chart.UserValues(cluster.Driver{Values: r.valuesFiles(list)}).WithoutNulls()
+// cniValues merges the files of vpc_cni_values, and reads the network's settings from the result.
+func (r *reader) cniValues(list value, files []cluster.ValuesFile) (chart.Values, attach.Network) {
+	merged := chart.UserValues(cluster.Driver{Values: files}).WithoutNulls()
 	if list.node.HoldsUnknown() {
 		return merged, attach.Network{}
 	}

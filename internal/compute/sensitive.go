@@ -40,7 +40,7 @@ func (r *clusterRun) rehearse(types catalog.Catalog) {
 		return !item.IsUnknown()
 	})
 	arguments := r.Arguments.With(sensitiveValues, &yamldoc.Node{Kind: yamldoc.List, Items: unknowns})
-	public := startAddon(Request{Arguments: arguments, Prior: r.Prior, Facts: offlineFacts{types}})
+	public := startAddon(Request{Arguments: arguments, Prior: r.Prior})
 	public.said = transcript{}
 	if public.ok() {
 		public.generateAndCheck(types)
@@ -50,11 +50,10 @@ func (r *clusterRun) rehearse(types catalog.Catalog) {
 
 // mayPrint tells whether some words are free of sensitive values.
 func (r *clusterRun) mayPrint(words ...string) bool {
-	text := strings.Join(words, "\n")
 	if r.said != nil {
-		r.said[text] = true
+		r.said[strings.Join(words, "\n")] = true
 	}
-	return r.public == nil || r.public[text]
+	return r.public == nil || r.public[strings.Join(words, "\n")]
 }
 
 // printable returns a report without what may be secret.
@@ -73,10 +72,12 @@ func (r *clusterRun) printable(found check.Report) check.Report {
 
 func (r *clusterRun) withhold(findings []diagnostic.Diagnostic) []diagnostic.Diagnostic {
 	for i, f := range findings {
-		rule, _ := check.Find(f.Rule)
-		// The rehearsal does not ask EC2, and the rules that do so read no values.
-		if r.mayPrint(f.Object.Namespace, f.Object.Name, f.Message, f.Detail, f.Fix) || rule.NeedsAWS {
+		if r.mayPrint(f.Object.Namespace, f.Object.Name, f.Message, f.Detail, f.Fix) {
 			continue
+		}
+		rule, _ := check.Find(f.Rule)
+		if rule.NeedsAWS {
+			continue // the rehearsal does not ask EC2, and these rules read no values
 		}
 		if !f.Object.IsGroup() {
 			f.Object = r.cluster.Driver().Object()

@@ -13,16 +13,20 @@ import (
 // checkSuccession holds the groups of the arguments against those in state. What it finds depends on the last apply,
 // and so reaches no output.
 func (r *clusterRun) checkSuccession(types catalog.Catalog) {
-	hasAllGroups := r.root.known("node_pools") && !r.module.whole.HasUnlistedGroups &&
-		!slices.ContainsFunc(r.items(r.root.at("node_group")), func(block value) bool { return !isJudgeable(block) }) &&
-		!r.root.at("node_group").isUnknown()
-	if r.Prior == nil || !hasAllGroups || !r.runsRules() {
+	if r.Prior == nil || !r.runsRules() || !r.knowsEveryGroup() {
 		return
 	}
 	before := &clusterRun{run: start(Request{Arguments: r.Prior}), cluster: &cluster.Cluster{}}
 	before.readModule(release.Version{})
 	groups := slices.Concat(before.poolGroups(), before.existingGroups(), before.module.groups())
 	r.show(r.ignores.unaccepted(succession(groups, r.cluster.Groups, types, r.levels))...)
+}
+
+// knowsEveryGroup tells whether a group that the arguments lack is gone, and not merely unknown.
+func (r *clusterRun) knowsEveryGroup() bool {
+	blocks := r.root.at("node_group")
+	return r.root.known("node_pools") && !r.module.whole.HasUnlistedGroups && !blocks.isUnknown() &&
+		!slices.ContainsFunc(r.items(blocks), func(block value) bool { return !isJudgeable(block) })
 }
 
 // succession runs the rule on the groups of the last apply and those of this plan.

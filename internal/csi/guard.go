@@ -79,10 +79,10 @@ func (g *generator) guardAgainstOverlap() error {
 
 // movesNodes tells whether a node may get its plugin from another DaemonSet than under the applied values.
 func (g *generator) movesNodes() bool {
-	before, after := chart.RenderValues(g.driver, g.Applied.Values).Plugins, g.render().Plugins
 	if len(g.Applied.Values.Map(chart.EntriesKey))+len(g.values.Map(chart.EntriesKey)) == 0 {
 		return false
 	}
+	before, after := chart.RenderValues(g.driver, g.Applied.Values).Plugins, g.render().Plugins
 	return !slices.EqualFunc(before, after, func(a, b cluster.Plugin) bool {
 		return a.Name == b.Name && maps.Equal(a.Pod.NodeSelector, b.Pod.NodeSelector) &&
 			reflect.DeepEqual(placement.RequiredTerms(a.Pod.Affinity), placement.RequiredTerms(b.Pod.Affinity))

@@ -22,14 +22,15 @@ func (g *generator) reserve() error {
 	}
 	reserved := g.neededReserve()
 	for _, s := range g.sources() {
-		limit, fixed := s.twins[0].FixedLimit()
-		switch own, reserves := s.twins[0].FixedReserve(); {
-		case s.isDefault() && fixed && !reserves:
+		if !s.isDefault() {
+			continue
+		}
+		own, reserves := s.twins[0].FixedReserve()
+		if limit, fixed := s.twins[0].FixedLimit(); fixed && !reserves {
 			g.lowerOwnLimit(limit)
 			return nil
-		case s.isDefault():
-			reserved = max(reserved, own)
 		}
+		reserved = max(reserved, own)
 	}
 	g.values.Set(reserved, "node", chart.ReservedKey)
 	g.cancelReserveBesideLimits()

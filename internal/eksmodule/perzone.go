@@ -37,12 +37,13 @@ func PerZone(groups *yamldoc.Node, subnets map[string][]string) ([]ZoneCopy, err
 	if !all.is(yamldoc.Map) {
 		return nil, all.mustBe("the node groups", yamldoc.Map)
 	}
+	zoneOf := ZonesBySubnet(subnets)
 	var copies []ZoneCopy
 	for _, group := range all.children() {
 		if err := checkSplittable(group); err != nil {
 			return nil, err
 		}
-		own, err := ownSubnets(group, subnets)
+		own, err := ownSubnets(group, zoneOf)
 		if err != nil {
 			return nil, err
 		}
@@ -74,20 +75,26 @@ func checkSplittable(group value) error {
 	return nil
 }
 
+// ZonesBySubnet gives the zone of each subnet whose id is known.
+func ZonesBySubnet(subnets map[string][]string) map[string]string {
+	zoneOf := map[string]string{}
+	for zone, ids := range subnets {
+		for _, id := range ids {
+			zoneOf[id] = zone
+		}
+	}
+	delete(zoneOf, cluster.UnknownText)
+	return zoneOf
+}
+
 // ownSubnets sorts a group's subnet_ids by zone. It is nil for a group that has none.
-func ownSubnets(group value, subnets map[string][]string) (map[string][]string, error) {
+func ownSubnets(group value, zoneOf map[string]string) (map[string][]string, error) {
 	ids := group.at("subnet_ids")
 	if group.isUnknown() || !ids.isSet() {
 		return nil, nil
 	}
 	if !ids.is(yamldoc.List) || len(ids.node.Items) == 0 {
 		return nil, fmt.Errorf("in node group %q, subnet_ids must be a list of at least one id", group.key())
-	}
-	zoneOf := map[string]string{}
-	for zone, listed := range subnets {
-		for _, id := range listed {
-			zoneOf[id] = zone
-		}
 	}
 	own := map[string][]string{}
 	for _, id := range ids.node.Items {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
@@ -47,14 +48,10 @@ func givesRole(variable corev1.EnvVar) bool {
 
 // meantFor returns the node to which a DaemonSet has tied a pod that is not yet placed.
 func meantFor(spec corev1.PodSpec) string {
-	if spec.NodeName != "" || spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+	if spec.NodeName != "" {
 		return ""
 	}
-	required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	if required == nil {
-		return ""
-	}
-	for _, term := range required.NodeSelectorTerms {
+	for _, term := range placement.RequiredTerms(spec.Affinity) {
 		for _, field := range term.MatchFields {
 			if field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
 				return field.Values[0]

@@ -1,13 +1,14 @@
 package scan
 
-import "slices"
+import (
+	"slices"
 
-// spellings are the names that one repository often has for one stage.
-var spellings = [][]string{{"prod", "production", "prd"}, {"staging", "stage", "stg"}, {"dev", "development"}}
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+)
 
 // joinSpellings gives the objects of production to the cluster of prod, if they have no cluster of their own.
 func joinSpellings(units []*unit) {
-	for _, names := range spellings {
+	for _, names := range cluster.StageSpellings {
 		staged := unitsWhere(units, func(u *unit) bool { return len(u.label) > 0 && slices.Contains(names, u.label[0]) })
 		defining := unitsWhere(staged, func(u *unit) bool { return len(u.names) > 0 })
 		if len(defining) == 0 {

@@ -41,10 +41,10 @@ func (t *Topology) SuccessionOf(prior *cluster.Group) Succession {
 	for _, g := range t.Cluster.Before.Groups {
 		isGoing[g.Name] = isGoing[g.Name] || g.Fate == cluster.Destroyed
 	}
-	taints := prior.LastingTaints()
+	stem, taints := prior.Stem(), prior.LastingTaints()
 	var copies, admitting, alike []*Group
 	for _, g := range t.nodeGroups() {
-		rest, hasStem := strings.CutPrefix(g.Stem(), prior.Stem())
+		rest, hasStem := strings.CutPrefix(g.Stem(), stem)
 		isReplacement := prior.Place.Address != "" && isSameAs(prior)(g)
 		switch {
 		case !isNew(g) && isGoing[g.Name] && g.Place.Address == "":
