@@ -38,10 +38,10 @@ e2e: mirror ## Run the tests against a Kubernetes control plane, moto, and the A
 	go mod download $$(cat test/catalog/modules.txt) 2>.build/modules.log || true
 	$(WITH_CLI) render=$$(scripts/conda render) && recipes=$$(scripts/conda recipes) && svg=$$(scripts/conda svg) && \
 		PATH="$$render/bin:$$recipes/bin:$$svg/bin:$$PATH" && $(WITH_KUBERNETES) EBSK8S_PLUGINS="$$prefix/plugins" \
-		go test -count=1 -timeout 60m -tags e2e -p 1 $(TESTFLAGS) ./test/... ./internal/awsfacts/...
+		go test -count=1 -timeout 60m -tags e2e -p 1 $(TESTFLAGS) ./test/... ./internal/read/aws/...
 
 bench: mirror ## Measure the figures in docs/guides/performance.md
-	$(WITH_CLI) $(WITH_KUBERNETES) go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench ./internal/terraform
+	$(WITH_CLI) $(WITH_KUBERNETES) go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench ./internal/read/terraform
 
 # Under -trimpath a shared cache would give findings at the paths of another checkout.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache
@@ -52,7 +52,7 @@ docs: mirror ## Generate docs/ from templates/, the schemas, examples/ and the r
 	$(WITH_CLI) scripts/docs "$$cli" "$(MIRROR)"
 
 catalog: ## Refresh the embedded catalog from EC2, which needs AWS credentials
-	go run ./internal/dev/refreshcatalog internal/catalog/instance-types.csv
+	go run ./internal/dev/refreshcatalog internal/facts/catalog/instance-types.csv
 
 snapshot: ## Build the release archives into dist/, unsigned
 	prefix=$$(scripts/conda release) && "$$prefix/bin/goreleaser" release --snapshot --clean --skip=sign

@@ -25,9 +25,9 @@ func classWith(parameters string) string {
 }
 
 // overlays has one base, and a fault in each of the overlays that are named.
-func overlays(faulty ...string) files {
+func overlays(faulty ...string) tree {
 	const plain = "resources: [../base]\n"
-	all := files{
+	all := tree{
 		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": classWith("type: gp3"),
 		"eu/kustomization.yaml": plain, "us/kustomization.yaml": plain,
 	}
@@ -51,16 +51,16 @@ resource "aws_eks_node_group" "db" {
 func TestWhatIsNewToABaseline(t *testing.T) {
 	const isNew, isKnown = exitFindings, exitClean
 	const twoTypes = "m5.4xlarge, m5d.4xlarge"
-	one := func(text string) files { return files{"a.yaml": text} }
+	one := func(text string) tree { return tree{"a.yaml": text} }
 	bad, good := badClass("a"), classWith("type: gp3")
 	mixed, sound := rootWith(`"m7g.large", "m7i.large"`), rootWith(`"m7a.large", "m7i.large"`)
-	twoRoots := files{"eu/main.tf": mixed, "us/main.tf": sound}
-	withVars := files{"main.tf": mixed, "eu.tfvars": "", "us.tfvars": ""}
+	twoRoots := tree{"eu/main.tf": mixed, "us/main.tf": sound}
+	withVars := tree{"main.tf": mixed, "eu.tfvars": "", "us.tfvars": ""}
 	common := overlays()
 	common["eks/c.yaml"] = withLimit(23, twoTypes)
 
 	for name, c := range map[string]struct {
-		before, after       files
+		before, after       tree
 		written, in, readBy string
 		want                int
 	}{
@@ -74,14 +74,14 @@ func TestWhatIsNewToABaseline(t *testing.T) {
 		"other words":     {before: one(bad), after: one(classWith("type: io1")), want: isKnown},
 		"other lines":     {before: one(bad), after: one("\n\n" + bad), want: isKnown},
 
-		"another file":         {before: one(bad), after: files{"a.yaml": "", "k8s/b.yaml": bad}, want: isKnown},
+		"another file":         {before: one(bad), after: tree{"a.yaml": "", "k8s/b.yaml": bad}, want: isKnown},
 		"another overlay":      {before: overlays("eu"), after: overlays("us"), want: isNew},
 		"one overlay fewer":    {before: overlays("eu", "us"), after: overlays("us"), want: isKnown},
-		"another root":         {before: twoRoots, after: files{"eu/main.tf": sound, "us/main.tf": mixed}, want: isNew},
-		"from dev to prod":     {before: files{"dev/a.yaml": bad}, after: files{"dev/a.yaml": "", "prod/a.yaml": bad}, want: isNew},
-		"to another layout":    {before: files{"envs/a/a.yaml": bad}, after: files{"envs/a/a.yaml": "", "envs/b/a.yaml": bad}, want: isNew},
-		"to another rival":     {before: files{"eu/a.yaml": bad, "us/a.yaml": good}, after: files{"eu/a.yaml": good, "us/a.yaml": bad}, want: isNew},
-		"a copy checked alone": {before: files{"eu/a.yaml": bad}, after: files{"us/a.yaml": bad}, readBy: "us", want: isNew},
+		"another root":         {before: twoRoots, after: tree{"eu/main.tf": sound, "us/main.tf": mixed}, want: isNew},
+		"from dev to prod":     {before: tree{"dev/a.yaml": bad}, after: tree{"dev/a.yaml": "", "prod/a.yaml": bad}, want: isNew},
+		"to another layout":    {before: tree{"envs/a/a.yaml": bad}, after: tree{"envs/a/a.yaml": "", "envs/b/a.yaml": bad}, want: isNew},
+		"to another rival":     {before: tree{"eu/a.yaml": bad, "us/a.yaml": good}, after: tree{"eu/a.yaml": good, "us/a.yaml": bad}, want: isNew},
+		"a copy checked alone": {before: tree{"eu/a.yaml": bad}, after: tree{"us/a.yaml": bad}, readBy: "us", want: isNew},
 		"a sibling alone":      {before: overlays("eu", "us"), written: "base eu", readBy: "base us", want: isNew},
 		"another, alone":       {before: overlays("eu"), after: overlays("us"), readBy: "base us", want: isNew},
 		"other variables":      {before: withVars, written: "--var-file eu.tfvars", readBy: "--var-file us.tfvars", want: isNew},
@@ -95,7 +95,7 @@ func TestWhatIsNewToABaseline(t *testing.T) {
 		"a common file alone":    {before: common, readBy: "eks/c.yaml", want: isKnown},
 		"a common folder alone":  {before: common, in: "eks", want: isKnown},
 	} {
-		for kind, enter := range map[string]func(*testing.T, files){"in a checkout": inCheckout, "in a folder": inFolder} {
+		for kind, enter := range map[string]func(*testing.T, tree){"in a checkout": inCheckout, "in a folder": inFolder} {
 			t.Run(name+" "+kind, func(t *testing.T) {
 				enter(t, c.before)
 				baseline, _ := filepath.Abs("b.json")
@@ -119,7 +119,7 @@ func TestWhatIsNewToABaseline(t *testing.T) {
 // The command of 71b16be wrote the fixture's baseline.json, with check --write-baseline in its folder.
 func TestABaselineOfTheFirstFormatIsReadWhole(t *testing.T) {
 	fixture := os.DirFS(filepath.Join(harness.Root(), "cmd", "ebsk8s", "testdata", "baseline-format-1"))
-	inCheckout(t, files{})
+	inCheckout(t, tree{})
 	if err := os.CopyFS(".", fixture); err != nil {
 		t.Fatal(err)
 	}
@@ -142,7 +142,7 @@ func TestABaselineOfTheFirstFormatIsReadWhole(t *testing.T) {
 }
 
 func TestARecordOfTheSecondFormatNeedsItsGrounds(t *testing.T) {
-	inCheckout(t, files{"a.yaml": badClass("a")})
+	inCheckout(t, tree{"a.yaml": badClass("a")})
 	checkWith("--write-baseline b.json").expect(t, exitClean)
 	before, _, _ := strings.Cut(harness.ReadFile(t, "b.json"), `"grounds"`)
 	write(t, "b.json", before+`"grounds": null}]}`)

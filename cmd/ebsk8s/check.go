@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/gate"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run"
 )
 
 type checkOptions struct {
 	inputOptions
-	policy  gate.Policy
+	policy  run.Policy
 	verbose bool
 	format  string
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/config"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/gate"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/scan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
 // inputOptions are the flags of every command that reads files and a configuration.
@@ -60,43 +60,43 @@ func (o *inputOptions) load(paths []string) (*config.File, []string, error) {
 }
 
 // judge reads the input as the configuration says, and applies the rules and the ignores.
-func (o *inputOptions) judge(command *cobra.Command, file *config.File, paths []string) (*gate.Outcome, error) {
+func (o *inputOptions) judge(command *cobra.Command, file *config.File, paths []string) (*run.Outcome, error) {
 	planned, err := file.Jobs(paths, o.cluster, o.given)
 	if err != nil {
 		return nil, err
 	}
 	progress := progressOf(command)
 	defer progress.finish()
-	jobs := make([]gate.Job, len(planned))
+	jobs := make([]run.Job, len(planned))
 	for i, job := range planned {
 		if jobs[i], err = prepare(command, job); err != nil {
 			return nil, err
 		}
 		jobs[i].Request.Progress = progress.show
 	}
-	return gate.Check(file, paths, jobs)
+	return run.Check(file, paths, jobs)
 }
 
 // prepare reads a job's flags as if they were all on the command line.
-func prepare(command *cobra.Command, job config.Job) (gate.Job, error) {
+func prepare(command *cobra.Command, job config.Job) (run.Job, error) {
 	var o jobOptions
 	var own cobra.Command
 	o.declare(&own)
 	for _, flag := range job.Flags {
 		if flag.IsTyped {
-			o.input.Variables = append(o.input.Variables, scan.Variable{Text: flag.Value, IsTyped: true})
+			o.input.Variables = append(o.input.Variables, read.Variable{Text: flag.Value, IsTyped: true})
 		} else if err := own.Flags().Lookup(flag.Name).Value.Set(flag.Value); err != nil {
-			return gate.Job{}, flag.Fault(err)
+			return run.Job{}, flag.Fault(err)
 		}
 		if settings := o.input.Settings; settings.AddonVersion.Known() && settings.ChartVersion.Known() {
-			return gate.Job{}, flag.Fault(errTwoInstallers)
+			return run.Job{}, flag.Fault(errTwoInstallers)
 		}
 	}
 	o.input.Stdin = command.InOrStdin()
 	ec2 := func(c *cluster.Cluster) (*cluster.EC2Facts, error) {
 		return o.live.ec2Facts(command.Context(), c, o.levels)
 	}
-	return gate.Job{Job: job, Request: &o.input, Levels: o.levels, EC2: ec2}, o.live.join(command, &o.input)
+	return run.Job{Job: job, Request: &o.input, Levels: o.levels, EC2: ec2}, o.live.join(command, &o.input)
 }
 
 var errTwoInstallers = errors.New(

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/config"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
 // twoGroups has a warning of group-spans-zones on db, at line 8, and on web, at line 9.
@@ -32,10 +32,10 @@ func badClass(name string) string {
 		"provisioner: ebs.csi.aws.com\nvolumeBindingMode: WaitForFirstConsumer\nparameters: {type: io2}\n"
 }
 
-type files = map[string]string
+type tree = map[string]string
 
 // inCheckout is inFolder for a folder that Git would take for a checkout.
-func inCheckout(t *testing.T, all files) {
+func inCheckout(t *testing.T, all tree) {
 	all = maps.Clone(all)
 	all[".git/HEAD"] = ""
 	inFolder(t, all)
@@ -65,7 +65,7 @@ func expectFound(t *testing.T, args, want string) {
 func TestEveryFlagHasAKey(t *testing.T) {
 	newCheck().Flags().VisitAll(func(flag *pflag.Flag) {
 		if !config.Knows(flag.Name) {
-			t.Errorf("--%s is not in internal/config/keys.go", flag.Name)
+			t.Errorf("--%s is not in internal/run/config/keys.go", flag.Name)
 		}
 	})
 }
@@ -87,7 +87,7 @@ func TestAKeyDoesWhatItsFlagDoes(t *testing.T) {
 		"---\nformat: markdown\nignore:\nexclude:\nclusters:": "--format markdown",
 	} {
 		t.Run(flags, func(t *testing.T) {
-			inCheckout(t, files{"c.yaml": cluster, "v.yaml": "node: {volumeAttachLimit: 20}", ".other/config.yaml": ""})
+			inCheckout(t, tree{"c.yaml": cluster, "v.yaml": "node: {volumeAttachLimit: 20}", ".other/config.yaml": ""})
 			plain, want := checkWith("c.yaml"), checkWith("c.yaml "+flags)
 			write(t, ".ebsk8s.yaml", text)
 			if got := checkWith("c.yaml"); got != want || got == plain {
@@ -108,7 +108,7 @@ func write(t *testing.T, path, text string) {
 }
 
 func TestFlagsWinOverTheFile(t *testing.T) {
-	inCheckout(t, files{
+	inCheckout(t, tree{
 		"c.yaml": twoGroups, ".ebsk8s.yaml": "strict: true\nformat: sarif\naddon_version: 1.60.0\nrules: {group-spans-zones: error}",
 	})
 	checkWith("").expect(t, exitFindings, `"level": "error"`)
@@ -119,7 +119,7 @@ func TestFlagsWinOverTheFile(t *testing.T) {
 
 func TestTheFileIsFoundAboveWithinTheRepository(t *testing.T) {
 	const failing = "rules: {group-spans-zones: error}"
-	inFolder(t, files{
+	inFolder(t, tree{
 		".ebsk8s.yaml": "not: read", "plans/c.yaml": twoGroups,
 		"repo/.git": "gitdir: elsewhere", "repo/.ebsk8s.yaml": failing, "repo/a/b/c.yaml": twoGroups,
 		"repo/own/.ebsk8s.yml": "", "repo/own/c.yaml": twoGroups,
@@ -173,7 +173,7 @@ func TestBadConfigurations(t *testing.T) {
 		"clusters:\n  a:\n    paths: .\n    cni: calico": ":4: cni: it must be vpc,",
 	} {
 		t.Run(text, func(t *testing.T) {
-			inFolder(t, files{"outside.yaml": "", "repo/.git/HEAD": "", "repo/c.yaml": twoGroups, "repo/.ebsk8s.yaml": text})
+			inFolder(t, tree{"outside.yaml": "", "repo/.git/HEAD": "", "repo/c.yaml": twoGroups, "repo/.ebsk8s.yaml": text})
 			t.Chdir("repo")
 			if err := os.Symlink("../outside.yaml", "link.yaml"); err != nil {
 				t.Fatal(err)
@@ -185,7 +185,7 @@ func TestBadConfigurations(t *testing.T) {
 }
 
 func TestExclude(t *testing.T) {
-	all := files{
+	all := tree{
 		"c.yaml": badClass("top"), "examples/a/c.yaml": badClass("example"), "k8s/examples/c.yml": badClass("inner"),
 	}
 	for glob, want := range map[string]string{
@@ -206,7 +206,7 @@ func TestExclude(t *testing.T) {
 }
 
 // twoClusters has one root module for both, and overlays whose names do not say which is whose.
-var twoClusters = files{
+var twoClusters = tree{
 	".ebsk8s.yaml": `rules: {group-spans-zones: "off", controller-credentials: "off"}
 cni: vpc
 exclude: [overlays]
@@ -265,7 +265,7 @@ func TestClusters(t *testing.T) {
 }
 
 func TestAClusterWithNothingInItIsNamed(t *testing.T) {
-	inCheckout(t, files{"c.yaml": twoGroups, "empty/a.txt": "", ".ebsk8s.yaml": "clusters: {a: {paths: c.yaml}, b: {paths: empty}}"})
+	inCheckout(t, tree{"c.yaml": twoGroups, "empty/a.txt": "", ".ebsk8s.yaml": "clusters: {a: {paths: c.yaml}, b: {paths: empty}}"})
 	checkWith("--require-checked").expect(t, exitFindings, "Cluster b: empty: Nothing to check")
 	checkWith("--cluster b").expect(t, exitUnusable, "empty: Nothing to check")
 	expectFound(t, "c.yaml", "a group-spans-zones db, web")
@@ -275,7 +275,7 @@ func FuzzConfiguration(f *testing.F) {
 	f.Add(twoClusters[".ebsk8s.yaml"])
 	f.Add("exclude: [a/**]\ninstance_types: {a.b: {slots: 1}}\nignore: [{rule: xfs-old-kernel, object: 'a*', reason: b}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		inCheckout(t, files{"c.yaml": twoGroups, ".ebsk8s.yaml": text})
+		inCheckout(t, tree{"c.yaml": twoGroups, ".ebsk8s.yaml": text})
 		if o := checkWith(""); o.exit == exitUnusable {
 			o.expect(t, exitUnusable, "ebsk8s: ")
 		}
@@ -283,7 +283,7 @@ func FuzzConfiguration(f *testing.F) {
 }
 
 func TestAClusterKeepsItsKeysBesideAFileOrAPipe(t *testing.T) {
-	inCheckout(t, files{
+	inCheckout(t, tree{
 		".ebsk8s.yaml":     "clusters: {prod: {paths: [terraform], vars: {limit: 24, types: [m5d.4xlarge], version: 1.30}}}",
 		"other/class.yaml": badClass("stray"),
 		"terraform/main.tf": `variable "limit" { default = 10 }

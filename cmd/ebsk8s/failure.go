@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
@@ -26,7 +26,7 @@ type crash struct {
 
 func (c *crash) Error() string { return "This is a bug in ebsk8s. Please report it: " + c.cause }
 
-func execute(root *cobra.Command) (err error) {
+func guarded(root *cobra.Command) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

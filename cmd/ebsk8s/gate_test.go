@@ -19,7 +19,7 @@ func TestAnIgnoreAcceptsOneObject(t *testing.T) {
 	module := strings.ReplaceAll(caseFile(t, "eks-module-faults", "eks.tf"), "system = {", "web = {")
 	module = strings.ReplaceAll(module, "tolerateAllTaints = false", "tolerateAllTaints = true")
 	network := caseFile(t, "eks-module-faults", "network.tf")
-	for name, all := range map[string]files{
+	for name, all := range map[string]tree{
 		"an entry for YAML": {"c.yaml": twoGroups, ".ebsk8s.yaml": ignoreWeb},
 		"an entry for HCL":  {"eks.tf": module, "network.tf": network, ".ebsk8s.yaml": ignoreWeb},
 		"a comment in YAML": {"c.yaml": above(twoGroups, "  - {name: web", comment)},
@@ -41,7 +41,7 @@ func TestCommentsInEveryKindOfInput(t *testing.T) {
 	ebsk8s(ofClass+badClass("a")+"---\n"+badClass("b"), "check", "-").expect(t, exitFindings, `"b"`, "1 finding ignored")
 	ebsk8s("node:\n  volumeAtachLimit: 2 # ebsk8s:ignore values-invalid a fork\n", "check", "--values", "-").
 		expect(t, exitClean, "1 finding ignored")
-	for name, all := range map[string]files{
+	for name, all := range map[string]tree{
 		"a chart": {
 			"Chart.yaml":       "{apiVersion: v2, name: a, version: 0.1.0}",
 			"templates/a.yaml": ofClass + "{{- if true }}\n" + badClass("'{{ .Release.Name }}'") + "{{- end }}\n",
@@ -67,13 +67,13 @@ func TestCommentsInEveryKindOfInput(t *testing.T) {
 }
 
 func TestABadCommentIsAnErrorEvenInAFolder(t *testing.T) {
-	inCheckout(t, files{"c.yaml": twoGroups, "a.tf": "\n// ebsk8s:ignore group-spans-zones\nlocals {}"})
+	inCheckout(t, tree{"c.yaml": twoGroups, "a.tf": "\n// ebsk8s:ignore group-spans-zones\nlocals {}"})
 	checkWith("").expect(t, exitUnusable, "a.tf:2: An ignore needs a reason")
 }
 
 func TestAnIgnoreThatMatchesNothingIsReported(t *testing.T) {
 	stale := strings.Replace(ignoreWeb, "web", "wbe", 1)
-	inCheckout(t, files{"a/c.yaml": twoGroups, ".ebsk8s.yaml": stale})
+	inCheckout(t, tree{"a/c.yaml": twoGroups, ".ebsk8s.yaml": stale})
 	checkWith("").expect(t, exitClean, `warning  Ignore "group-spans-zones on wbe" matches no finding`,
 		".ebsk8s.yaml:2 (ignore-unused)", `The rule fires on "db" and "web".`, "2 warnings")
 	checkWith("--rule ignore-unused=error").expect(t, exitFindings)
@@ -91,7 +91,7 @@ func TestAnIgnoreThatMatchesNothingIsReported(t *testing.T) {
 }
 
 func TestBaseline(t *testing.T) {
-	inCheckout(t, files{"k8s/c.yaml": twoGroups, "k8s/a.yaml": badClass("old")})
+	inCheckout(t, tree{"k8s/c.yaml": twoGroups, "k8s/a.yaml": badClass("old")})
 	checkWith("--baseline b.json").expect(t, exitUnusable, "b.json: ", "--write-baseline")
 	checkWith("--strict --write-baseline b.json").expect(t, exitClean, "no findings. 3 findings in the baseline, written to b.json.")
 	first := harness.ReadFile(t, "b.json")
@@ -118,7 +118,7 @@ func TestBaseline(t *testing.T) {
 func TestABaselineDoesNotHideTheSameFaultInAnotherOverlay(t *testing.T) {
 	const patch = "resources: [../base]\npatches:\n- target: {kind: StorageClass}\n" +
 		"  patch: '- {op: replace, path: /parameters/type, value: io2}'"
-	inCheckout(t, files{
+	inCheckout(t, tree{
 		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": strings.Replace(badClass("a"), "io2", "gp3", 1),
 		"test/kustomization.yaml": patch, "prod/kustomization.yaml": "resources: [../base]",
 	})
@@ -128,7 +128,7 @@ func TestABaselineDoesNotHideTheSameFaultInAnotherOverlay(t *testing.T) {
 }
 
 func TestBadBaselines(t *testing.T) {
-	inCheckout(t, files{"c.yaml": twoGroups})
+	inCheckout(t, tree{"c.yaml": twoGroups})
 	checkWith("--write-baseline c.yaml").expect(t, exitUnusable, "c.yaml: It exists and is no baseline")
 	checkWith("--write-baseline gone/b.json").expect(t, exitUnusable, "gone/b.json: ")
 	checkWith("--baseline c.yaml").expect(t, exitUnusable, "c.yaml: This is no baseline")
@@ -151,7 +151,7 @@ func TestBadBaselines(t *testing.T) {
 }
 
 func TestRequireCheckedAndAllowEmpty(t *testing.T) {
-	inCheckout(t, files{"all/c.yaml": twoGroups, "none/a.txt": "", "unread/terragrunt.hcl": ""})
+	inCheckout(t, tree{"all/c.yaml": twoGroups, "none/a.txt": "", "unread/terragrunt.hcl": ""})
 	checkWith("all --require-checked").expect(t, exitClean)
 	checkWith("").expect(t, exitClean, "Not checked")
 	checkWith("--require-checked").expect(t, exitFindings, "because of --require-checked")
@@ -165,7 +165,7 @@ func TestRequireCheckedAndAllowEmpty(t *testing.T) {
 }
 
 func TestPullRequestsGetPathsFromTheRoot(t *testing.T) {
-	inCheckout(t, files{
+	inCheckout(t, tree{
 		"my infra/eks.tf":     caseFile(t, "eks-module-faults", "eks.tf"),
 		"my infra/network.tf": caseFile(t, "eks-module-faults", "network.tf"),
 	})

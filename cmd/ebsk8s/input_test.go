@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/terraform/plan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 )
 
 const helmTemplate = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: {{ .Values.name }}\n"
@@ -30,7 +30,7 @@ func TestBadInput(t *testing.T) {
 		"cluster.jsonnet": {"{kind: 'Cluster'}", "render it first"},
 		"deep.json":       {strings.Repeat("[", 100_000), "depth"},
 		"cycle.yaml":      {"a: &a [*a, *a]", "nested more than"},
-		"large.yaml":      {"a: " + strings.Repeat("x", manifest.MaxSize), "at most 32 MiB"},
+		"large.yaml":      {"a: " + strings.Repeat("x", kube.MaxSize), "at most 32 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, map[string]string{name: test.text})

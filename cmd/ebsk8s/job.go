@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/scan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 )
 
 // jobOptions are the flags that say what a cluster is like, and where it runs.
 type jobOptions struct {
-	input  scan.Request
+	input  read.Request
 	live   liveOptions
 	levels cluster.Levels
 }
@@ -37,7 +37,7 @@ func (o *jobOptions) declare(command *cobra.Command) {
 	parsedFlag(command, &versions.Autoscaler, "autoscaler-version", "Cluster Autoscaler's `VERSION`", release.Parse)
 	parsedFlag(command, &versions.Karpenter, "karpenter-version", "Karpenter's `VERSION`", release.Parse)
 	parsedFlag(command, &versions.Kops, "kops-version", "the `VERSION` of kOps", release.Parse)
-	flags.BoolVar(&settings.HasUnlistedGroups, "partial", false,
+	flags.BoolVar(&settings.Partial, "partial", false,
 		"the cluster has node groups that the input does not show")
 	flags.StringArrayVar(&o.input.NoEBS, "no-ebs", nil,
 		"the name or address of a `GROUP` whose pods use no EBS volumes (repeatable)")

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/scan"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 )
 
 // liveOptions are the flags without which the command reads no credentials and opens no socket.
@@ -26,7 +26,7 @@ type liveOptions struct {
 
 	// source names the cluster, once it has been read.
 	source  string
-	account awsfacts.Account
+	account aws.Account
 }
 
 // declare adds the flags of a command that reads files, and a cluster on request.
@@ -65,7 +65,7 @@ func (o *liveOptions) read(ctx context.Context, reader live.Reader, progress fun
 }
 
 // join has a scan read the cluster and ask EC2, as far as the flags say so.
-func (o *liveOptions) join(command *cobra.Command, request *scan.Request) error {
+func (o *liveOptions) join(command *cobra.Command, request *read.Request) error {
 	if o.namesCluster() && !o.live {
 		return errors.New("--kubeconfig and --context choose the cluster for --live; add that flag")
 	}

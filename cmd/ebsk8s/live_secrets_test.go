@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live/livetest"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live/livetest"
 )
 
 // livePassword is in the environment of the sample's pods too.

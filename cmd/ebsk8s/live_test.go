@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts/ec2test"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live/livetest"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws/ec2test"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live/livetest"
 )
 
 // running is the sample cluster with some of its text replaced, and with all its volumes in the zone of its node.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/render"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
 )
 
 func TestMain(m *testing.M) {
@@ -25,7 +25,7 @@ type outcome struct {
 
 func ebsk8s(stdin string, args ...string) outcome {
 	var stdout, stderr strings.Builder
-	exit := run(args, strings.NewReader(stdin), &stdout, &stderr)
+	exit := execute(args, strings.NewReader(stdin), &stdout, &stderr)
 	return outcome{exit, stdout.String(), stderr.String()}
 }
 
@@ -83,7 +83,7 @@ func inFolder(t *testing.T, files map[string]string) {
 func TestEachProgramLinksOnlyWhatItNeeds(t *testing.T) {
 	for program, unwanted := range map[string][]string{
 		".":     {"github.com/hashicorp/terraform-plugin-framework", "github.com/hashicorp/terraform-plugin-go"},
-		"../..": {"k8s.io/client-go", "helm.sh/", "sigs.k8s.io/kustomize", "hashicorp/hcl", "/internal/terraform"},
+		"../..": {"k8s.io/client-go", "helm.sh/", "sigs.k8s.io/kustomize", "hashicorp/hcl", "/internal/read/terraform"},
 	} {
 		output, err := exec.Command(harness.Tool(t, "go"), "list", "-deps", program).Output()
 		if err != nil || !strings.Contains(string(output), "/internal/check\n") {

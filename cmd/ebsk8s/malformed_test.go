@@ -6,7 +6,7 @@ import (
 	"iter"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // leadingObjects have the keys that are read of Flux, Argo CD and kustomize, and lead to nothing that needs a build.
@@ -55,13 +55,13 @@ spec: {template: {spec: {containers: [{name: ebs-plugin, image: "a:1", args: [a]
 `
 
 // malformed yields the tree each time that one of its values has been replaced by one of another type.
-func malformed(root *yamldoc.Node) iter.Seq[*yamldoc.Node] {
+func malformed(root *value.Node) iter.Seq[*value.Node] {
 	others := []any{nil, "${a}", -1, []any{nil}, map[string]any{}}
-	return func(yield func(*yamldoc.Node) bool) {
-		for queue := []*yamldoc.Node{root.At("spec")}; len(queue) > 0; queue = queue[1:] {
+	return func(yield func(*value.Node) bool) {
+		for queue := []*value.Node{root.At("spec")}; len(queue) > 0; queue = queue[1:] {
 			node, original := queue[0], *queue[0]
 			for _, other := range others {
-				if *node = *yamldoc.FromPlain(other, 0); !yield(root) {
+				if *node = *value.FromPlain(other, 0); !yield(root) {
 					return
 				}
 			}
@@ -75,7 +75,7 @@ func malformed(root *yamldoc.Node) iter.Seq[*yamldoc.Node] {
 }
 
 func TestNoMalformedObjectStopsAFolder(t *testing.T) {
-	documents, err := yamldoc.Parse(snippets.Replace(leadingObjects))
+	documents, err := value.Parse(snippets.Replace(leadingObjects))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,7 +36,7 @@ var prose = []string{"message", "summary", "fix", "reason", "explanation", "text
 // readPromised also makes a copy of the inputs the working directory.
 func readPromised(t *testing.T) promised {
 	folder := filepath.Join(harness.Root(), "cmd", "ebsk8s", "testdata", "released")
-	inFolder(t, files{"plan.json": caseFile(t, "plan-first-apply", "plan.json")})
+	inFolder(t, tree{"plan.json": caseFile(t, "plan-first-apply", "plan.json")})
 	if err := os.CopyFS(".", os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}

@@ -31,7 +31,7 @@ func TestTheRenderedDriverGivesTheFindingsOfItsValues(t *testing.T) {
 			Values json.RawMessage
 		}
 	}
-	text := harness.ReadFile(t, filepath.Join(harness.Root(), "internal", "csi", "chart", "testdata", "renders.json"))
+	text := harness.ReadFile(t, filepath.Join(harness.Root(), "internal", "facts", "chart", "testdata", "renders.json"))
 	if err := json.Unmarshal([]byte(text), &recorded); err != nil {
 		t.Fatal(err)
 	}

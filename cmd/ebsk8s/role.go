@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 )
 
 func newRole() *cobra.Command {

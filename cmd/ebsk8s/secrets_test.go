@@ -124,7 +124,7 @@ func (panicking) Read([]byte) (int, error) { panic("cannot read " + secret) }
 
 func TestACrashGivesItsPlaceAndNotItsValue(t *testing.T) {
 	var said strings.Builder
-	exit := run([]string{"check", "-"}, panicking{}, &said, &said)
+	exit := execute([]string{"check", "-"}, panicking{}, &said, &said)
 	if exit != exitUnusable || givesAway(said.String()) || !strings.Contains(said.String(), "panicking.Read") {
 		t.Errorf("exit %d:\n%s", exit, said.String())
 	}

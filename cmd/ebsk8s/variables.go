@@ -3,15 +3,15 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/scan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 )
 
 // variableFlags keeps both flags in one list, as the later of them wins. Neither is parsed here,
 // since the error of a flag would quote its value.
-func variableFlags(command *cobra.Command, variables *[]scan.Variable) {
+func variableFlags(command *cobra.Command, variables *[]read.Variable) {
 	add := func(isFile bool) func(string) error {
 		return func(text string) error {
-			*variables = append(*variables, scan.Variable{Text: text, IsFile: isFile})
+			*variables = append(*variables, read.Variable{Text: text, IsFile: isFile})
 			return nil
 		}
 	}

@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/folders"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
 type whyOptions struct {
@@ -31,7 +32,7 @@ func newWhy() *cobra.Command {
 		Long: `Give one cause for each stuck pod that mounts an EBS volume, with its evidence and a safe cure.
 The cluster is the one that kubectl would use. It is only listed, never changed, and no Secret is read.
 A dump may have up to 200 MiB. Make one with:
-  ` + live.DumpCommand + `
+  ` + gap.DumpCommand + `
 
 Exit status: 0 when no pod is stuck because of EBS, 1 when one is, 2 when the cluster cannot be read.`,
 		Example: `  ebsk8s why
@@ -139,9 +140,9 @@ func (o *whyOptions) read(command *cobra.Command) (*snapshot.Snapshot, string, e
 	var err error
 	if o.from == "-" {
 		place.File = "stdin"
-		text, err = folders.ReadText(command.InOrStdin(), live.MaxDumpSize)
+		text, err = files.ReadText(command.InOrStdin(), live.MaxDumpSize)
 	} else {
-		text, err = folders.ReadNamed(o.from, live.MaxDumpSize)
+		text, err = files.ReadNamed(o.from, live.MaxDumpSize)
 	}
 	if err != nil {
 		return nil, "", place.Fault(err)

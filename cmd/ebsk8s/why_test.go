@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live/livetest"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live/livetest"
 )
 
 func TestWhyForPeople(t *testing.T) {

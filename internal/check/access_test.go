@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/iam"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
 const (
@@ -74,7 +75,7 @@ func TestRolesThatCannotServe(t *testing.T) {
 			spoiled(having(statements("{Effect: Allow, Action: '*', Condition: {Bool: {a: true}}}"))),
 			notChecked + "a condition or an unknown value in the test's policy",
 		},
-		"unread input":      {spoiled(func(a account) { a.role.Policies, a.HasUnreadInput = nil, true }), notChecked + "further policy"},
+		"unread input":      {spoiled(func(a account) { a.role.Policies = nil; a.AddUnlisted(gap.Anything) }), notChecked + "further policy"},
 		"the health check":  {spoiled(noZones), "do not allow ec2:DescribeAvailabilityZones."},
 		"before that":       {scene{addon: "v1.48.0", change: withAccount(noZones)}, silent},
 		"a role elsewhere":  {spoiled(func(a account) { a.Access.Roles = nil }), notChecked + "from role_arn, is not in the input"},

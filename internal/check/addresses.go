@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -45,7 +46,7 @@ func checkMaxPods(t *topology.Topology, out *output) {
 		for _, n := range short {
 			grounds.Add(measured("pods too many on "+typeGround(n), n.MaxPods-n.Addresses))
 		}
-		out.Report(g.Object(), finding{
+		out.Report(g.Object(), finding.Finding{
 			Message: fmt.Sprintf("would take %d pods on %s, and have addresses for %d",
 				tightest.MaxPods, tightest.Type.Name, tightest.Addresses),
 			Detail: "That counts the network interfaces allowed, any prefixes, and 2 pods on the host's network. " +

@@ -1,9 +1,10 @@
 package check
 
 import (
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var autoscalerSettings = Rule{
@@ -29,13 +30,13 @@ func checkAutoscalerSettings(t *topology.Topology, out *output) {
 			cluster.CSIDriverTag, cluster.DriverProvisioner)
 	}
 	for _, g := range t.ScalingGroups() {
-		out.Judge(g.Object(), t.AutoscalerMistakesStartupTaint(g), finding{
+		out.Judge(g.Object(), t.AutoscalerMistakesStartupTaint(g), finding.Finding{
 			Message: "has a start-up taint that Cluster Autoscaler is not told of",
 			Detail: "The autoscaler takes the taint to be lasting. It then sees no use in a new node of the group: " +
 				"it adds further ones while the first starts, or none at all, and pods stay Pending.",
 			Fix: advise(restartsAutoscaler.to("Give the autoscaler %s=%s", taintFlag, cluster.StartupTaintKey)),
 		}, only("start-up taint"))
-		out.Judge(g.Object(), t.AutoscalerLacksCSINode(g), finding{
+		out.Judge(g.Object(), t.AutoscalerLacksCSINode(g), finding.Finding{
 			Message: "would not grow from 0 nodes",
 			Detail: "With --" + topology.CountsVolumesFlag + ", Cluster Autoscaler cannot imagine a node of an empty " +
 				"group, as it has no CSINode for it. Pods whose volumes are in the group's zone stay Pending.",

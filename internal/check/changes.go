@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -26,7 +26,7 @@ var groupDestroyedFirst = Rule{
 
 // RunOnChange gives what the provider finds between its state and its arguments. There a sure finding is an error,
 // since nothing else stands between it and the apply.
-func RunOnChange(input Input) []diagnostic.Diagnostic {
+func RunOnChange(input Input) []finding.Finding {
 	t, err := topology.ResolveNodes(input.Cluster, input.Catalog)
 	if err != nil {
 		return nil // Run reports it
@@ -49,7 +49,7 @@ func checkSuccession(t *topology.Topology, out *output) {
 		if len(successors) == 0 {
 			continue
 		}
-		f := finding{Message: "would be destroyed before the groups that take its pods exist"}
+		f := finding.Finding{Message: "would be destroyed before the groups that take its pods exist"}
 		// The group may have no node, or only have been moved to another address.
 		isNamesake := func(g *topology.Group) bool { return g.Name == prior.Name }
 		if prior.Unknown.Has(cluster.StartSize) || succession.MayServe || slices.ContainsFunc(successors, isNamesake) {
@@ -98,7 +98,7 @@ func checkAbandonedZones(t *topology.Topology, out *output) {
 				", whose pods would stay Pending: " + phrase.And(stranded) + "."
 		}
 		if len(zones) > 0 {
-			f := finding{Message: "would leave " + phrase.And(zones), Detail: detail}
+			f := finding.Finding{Message: "would leave " + phrase.And(zones), Detail: detail}
 			out.Report(prior.Object(), f, because("leaves", zones...))
 		}
 	}
@@ -121,7 +121,7 @@ var driverRemoved = Rule{
 
 func checkDriverRemoved(t *topology.Topology, out *output) {
 	for _, driver := range t.Cluster.Before.Drivers {
-		out.Judge(driver.Object(), t.LosesDriver(), finding{
+		out.Judge(driver.Object(), t.LosesDriver(), finding.Finding{
 			Message: "would be destroyed, and nothing takes its place",
 			Detail:  "Running pods keep their volumes. Any pod that starts or moves afterwards cannot attach its own.",
 		}, only("removed"))

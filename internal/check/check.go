@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -22,10 +22,10 @@ type Input struct {
 
 // Report is the outcome of a run, in the order of the rules.
 type Report struct {
-	Findings   []diagnostic.Diagnostic
+	Findings   []finding.Finding
 	NotChecked []cluster.Gap
 	// Grounds holds those of each finding.
-	Grounds map[diagnostic.Diagnostic]Grounds
+	Grounds map[finding.Finding]Grounds
 }
 
 // Run applies every rule that is not switched off. It fails on an instance type that the catalog lacks.
@@ -59,7 +59,7 @@ func judge(t *topology.Topology, input Input, rules []Rule) Report {
 		}
 	}
 	t.Cluster.AddCures(out.report.NotChecked)
-	ofReaders := slices.SortedStableFunc(slices.Values(t.Cluster.Gaps), func(a, b cluster.Gap) int {
+	ofReaders := slices.SortedStableFunc(slices.Values(cluster.Listed(t.Cluster.Gaps)), func(a, b cluster.Gap) int {
 		return cmp.Compare(a.Reason, b.Reason)
 	})
 	out.report.NotChecked = slices.Concat(ofReaders, out.report.NotChecked)

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/ebs"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/ebs"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var defaultStorageClass = Rule{
@@ -32,7 +33,7 @@ const takesUnnamed = "every new claim that names no class gets it"
 func checkDefaultClass(t *topology.Topology, out *output) {
 	if defaults := t.DefaultClasses(); len(defaults) > 1 {
 		for _, class := range defaults {
-			out.Report(class.Object(), finding{
+			out.Report(class.Object(), finding.Finding{
 				Message: "would each be the default",
 				Detail:  "A claim that names no class gets whichever is newest or, before Kubernetes 1.26, is refused.",
 				Fix: advise(restartsNothing.to("Keep the annotation storageclass.kubernetes.io/is-default-class " +
@@ -41,7 +42,7 @@ func checkDefaultClass(t *topology.Topology, out *output) {
 		}
 	}
 	lacksDefault := t.HasDefaultClass().Not()
-	f := finding{
+	f := finding.Finding{
 		Message: "would have no storage class",
 		Detail:  "No class is named, and none is the default, so no volume would be made.",
 	}
@@ -77,7 +78,7 @@ func checkClassesExist(t *topology.Topology, out *output) {
 		}
 		lacks := t.LacksItsClass(claim)
 		if lacks.Verdict != verdict.No {
-			out.Judge(claim.Object(), lacks, finding{
+			out.Judge(claim.Object(), lacks, finding.Finding{
 				Message: fmt.Sprintf("names the storage class %q, which nothing makes", *claim.Class),
 				Detail: fmt.Sprintf("The cluster has only %s, so no volume would be made "+
 					"and the pod would stay Pending.", phrase.And(phrase.Quoted(names))),
@@ -112,7 +113,7 @@ func checkXFS(t *topology.Topology, out *output) {
 		return
 	}
 	for _, g := range t.PluginGroups() {
-		out.Judge(g.Object(), t.CannotMountNewXFS(g), finding{
+		out.Judge(g.Object(), t.CannotMountNewXFS(g), finding.Finding{
 			Message: "would fail to mount new XFS volumes",
 			Detail: fmt.Sprintf("StorageClass %s asks for XFS, "+
 				"and driver %s formats it with features that the kernel of Amazon Linux 2 lacks.",

@@ -8,11 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var storageClassTopology = Rule{
@@ -34,9 +35,9 @@ func checkClassTopology(t *topology.Topology, out *output) {
 		zones := topology.PinnedZones(class)
 		switch fault, grounds := topologyFaults(class); {
 		case fault != "":
-			out.Report(class.Object(), finding{Message: fault, Detail: outcome}, grounds)
+			out.Report(class.Object(), finding.Finding{Message: fault, Detail: outcome}, grounds)
 		case usesKeyTooNew(t, class):
-			out.Report(class.Object(), finding{
+			out.Report(class.Object(), finding.Finding{
 				Message: fmt.Sprintf("would restrict volumes by %s, which driver %s does not report for nodes",
 					corev1.LabelTopologyZone, t.Driver.Deployed.Version),
 				Detail: outcome,
@@ -49,7 +50,7 @@ func checkClassTopology(t *topology.Topology, out *output) {
 			out.NotChecked(topology.MissingFor(class.Object(),
 				"it names zones by id, and which name an id has differs between accounts. Compare them by hand."))
 		case len(zones) > 0:
-			out.Judge(class.Object(), t.Serves(zones).Not(), finding{
+			out.Judge(class.Object(), t.Serves(zones).Not(), finding.Finding{
 				Message: "would allow only " + phrase.And(zones) + ", where no group has nodes",
 				Detail:  whereNodesAre(t) + " " + outcome,
 			}, only("no served zone"))
@@ -123,7 +124,7 @@ var immediateBinding = Rule{
 func checkImmediateBinding(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
 		if !class.WaitsForPod && len(topology.PinnedZones(class)) != 1 {
-			out.Judge(class.Object(), t.HasSeveralZones(), finding{
+			out.Judge(class.Object(), t.HasSeveralZones(), finding.Finding{
 				Message: "would make volumes before their pods have a zone",
 				Detail: "Binding is Immediate, and nodes are in several zones. " +
 					"A volume can be made where its pod cannot run.",

@@ -3,11 +3,12 @@ package check
 import (
 	"fmt"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var controllerUnschedulable = Rule{
@@ -45,7 +46,7 @@ func checkControllerFits(t *topology.Topology, out *output) {
 	}
 }
 
-func whyUnscheduled(s topology.Shortfall) (f finding, obstacle string) {
+func whyUnscheduled(s topology.Shortfall) (f finding.Finding, obstacle string) {
 	switch {
 	case s.Hosts == 0:
 		f.Detail = "No group starts with a node."

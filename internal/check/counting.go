@@ -3,9 +3,10 @@ package check
 import (
 	"fmt"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var attachCountDrifts = Rule{
@@ -34,7 +35,7 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 		}
 		worst, others := worstOf(t, faulty)
 		cause, cures := driftCause(t, g, worst)
-		out.Report(g.Object(), finding{
+		out.Report(g.Object(), finding.Finding{
 			Message: "can " + advertisesTooMany(t, worst), Fix: advise(cures...) + lowerWorstCase(g, worst),
 			Shared: amongPools(g, "can advertise more volumes than some nodes can attach", excessOf(t, worst)),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",

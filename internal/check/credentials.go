@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/iam"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -41,7 +42,7 @@ func checkCredentials(t *topology.Topology, out *output) {
 		}
 		controller := t.Driver.ControllerObject()
 		controller.Place = role.Place
-		out.Report(controller, finding{
+		out.Report(controller, finding.Finding{
 			Message: "would be given a policy in place of a role",
 			Detail: fmt.Sprintf("The ARN in %s is %s. The controller cannot assume a policy, "+
 				"so no volume would be created or attached.",
@@ -49,7 +50,7 @@ func checkCredentials(t *topology.Topology, out *output) {
 			Fix: advise(restartsController.to("Attach the policy to a role, give that role's ARN" + thenRestart)),
 		}, only("policy as role"))
 	}
-	without := finding{
+	without := finding.Finding{
 		Message: "would have no AWS credentials",
 		Detail: "It has no role, Pod Identity or secret, and the role of the nodes that take it lacks the EBS policy " +
 			"or is out of its reach. No volume would be created or attached.",
@@ -61,7 +62,7 @@ func checkCredentials(t *topology.Topology, out *output) {
 	}
 	out.Judge(t.Driver.ControllerObject(), t.ControllerHasCredentials().Not(), without, only("no credentials"))
 	for _, g := range t.HostsWithoutRole() {
-		out.Report(g.Object(), finding{
+		out.Report(g.Object(), finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "can take the driver's controller, and would give it no credentials",
 			Detail: "The controller uses the role of its node. Here that lacks the EBS policy or is out of its " +
@@ -95,7 +96,7 @@ func checkRestores(t *topology.Topology, out *output) {
 		if role == nil {
 			continue
 		}
-		out.Judge(claim.Object(), isRefused, finding{
+		out.Judge(claim.Object(), isRefused, finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "could not be restored from its snapshot",
 			Detail: fmt.Sprintf("The policies of %s do not allow %s on a snapshot, where a condition on "+
@@ -121,10 +122,10 @@ func describeAccount(account iam.ServiceAccount) string {
 	return knownOr(account.Namespace, "<namespace>") + ":" + knownOr(account.Name, "<service account>")
 }
 
-func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
+func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding.Finding {
 	switch fault.Hurdle {
 	case topology.GoesToController:
-		return finding{
+		return finding.Finding{
 			Message: "would not get the role that is meant for it",
 			Detail: fmt.Sprintf("The role goes to the service account %s, and the controller runs as %s.",
 				describeAccount(t.AccountOf(fault.Given)), describeAccount(t.ControllerAccount())),
@@ -132,7 +133,7 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 				thenRestart)),
 		}
 	case topology.ComesInTime:
-		return finding{
+		return finding.Finding{
 			Message: "would start before its Pod Identity association exists",
 			Detail: "The association waits for the driver, by depends_on or by a reference, " +
 				"so the first pods get no credentials. " +
@@ -141,7 +142,7 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 				thenRestart)),
 		}
 	case topology.HasAgent:
-		return finding{
+		return finding.Finding{
 			Message: "would wait for a Pod Identity agent that the cluster lacks",
 			Detail: "Its role comes by Pod Identity, and " +
 				"nothing installs " + cluster.PodIdentityAgent + ", which hands out the credentials.",
@@ -151,7 +152,7 @@ func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding {
 	case topology.IsTrusted:
 		return describeDistrust(t, fault)
 	}
-	f := finding{
+	f := finding.Finding{
 		Message: "would be refused by EC2",
 		Detail:  fmt.Sprintf("The policies of %s do not allow %s.", fault.Role.Name, phrase.Or(fault.Refused)),
 		Fix:     advise(restartsNothing.to("Attach %s to the role", iam.DriverPolicy)),
@@ -186,9 +187,9 @@ func roleGrounds(fault topology.RoleFault) Grounds {
 	return because("refused", fault.Refused...)
 }
 
-func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding {
+func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding.Finding {
 	account := describeAccount(t.AccountOf(fault.Given))
-	f := finding{
+	f := finding.Finding{
 		Message: "could not assume " + fault.Role.Name,
 		Detail:  fmt.Sprintf("The role's trust policy does not let in the OIDC token of %s.", account),
 		Fix: advise(restartsNothing.to("Add a statement that allows sts:AssumeRoleWithWebIdentity to the cluster's "+

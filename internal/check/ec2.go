@@ -6,10 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // EC2Questions returns the instance types and the subnet ids that the rules, where they are on, need EC2's word on.
@@ -50,7 +51,7 @@ func checkOfferings(t *topology.Topology, out *output) {
 				if cluster.IsStandInZone(zone) {
 					out.NotChecked(topology.MissingFor(g.Object(), "the source does not name its zones. Add a plan."))
 				} else if region := cluster.RegionOf(zone); region != t.EC2.Region {
-					out.Report(g.Object(), finding{
+					out.Report(g.Object(), finding.Finding{
 						Message: "cannot be checked against EC2 in " + t.EC2.Region, Severity: cluster.Warning,
 						Detail: "The zones are in " + region + ".",
 						Fix:    advise(restartsNothing.to("Set region in the provider's aws block")),
@@ -61,7 +62,7 @@ func checkOfferings(t *topology.Topology, out *output) {
 			}
 		}
 		if len(bare) > 0 {
-			f := finding{
+			f := finding.Finding{
 				Message: "would get no node in " + phrase.And(bare),
 				Detail:  fmt.Sprintf("EC2 offers none of its types there: %s.", phrase.And(groups[0].InstanceTypes)),
 			}
@@ -97,7 +98,7 @@ func checkSubnetZones(t *topology.Topology, out *output) {
 			severity = cluster.Warning // a newer ground than the rule
 		}
 		if len(misplaced) > 0 {
-			out.Report(groups[0].Object(), finding{
+			out.Report(groups[0].Object(), finding.Finding{
 				Message: "would start nodes in the wrong zone", Severity: severity,
 				Detail: phrase.And(misplaced) + ". The autoscaler would grow the wrong group, " +
 					"and pods with volumes would stay Pending.",
@@ -121,7 +122,7 @@ func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output, grou
 				grounds.Add(only(actual + " listed as " + zone))
 			case !exists && t.EC2 != nil && cluster.RegionOf(zone) == t.EC2.Region:
 				// A subnet made in this apply can take a moment to appear.
-				out.Report(g.Object(), finding{
+				out.Report(g.Object(), finding.Finding{
 					Message: "would use " + id + ", which EC2 does not know", Severity: cluster.Warning,
 					Detail: "Its zone could not be checked.",
 					Fix:    advise(restartsNothing.to("Check the id, and which account the AWS credentials are for")),

@@ -3,7 +3,8 @@ package check
 import (
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -21,7 +22,7 @@ const rotate = " If a plan has printed it, rotate it."
 
 func checkExposed(t *topology.Topology, out *output) {
 	for _, argument := range slices.SortedFunc(slices.Values(t.Cluster.Exposed), cluster.Object.Compare) {
-		f := finding{
+		f := finding.Finding{
 			Message: "is made from a sensitive value, which plans would print",
 			Detail:  "The resource's outputs hold that value, and are not marked sensitive.",
 		}

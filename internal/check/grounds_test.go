@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 func (s scene) grounds(t *testing.T, rule string) check.Grounds {

@@ -3,7 +3,8 @@ package check
 import (
 	"fmt"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -25,7 +26,7 @@ var karpenterLabelRefused = Rule{
 func checkKarpenterLabels(t *topology.Topology, out *output) {
 	for _, g := range t.Groups {
 		labels, refused := t.RefusedLabels(g)
-		out.Judge(g.Object(), refused, finding{
+		out.Judge(g.Object(), refused, finding.Finding{
 			Message: "would be refused for " + phrase.And(labels),
 			Detail: fmt.Sprintf("Karpenter %s takes no such label, so the pool would launch no node.",
 				t.Cluster.Versions.Karpenter),

@@ -3,10 +3,11 @@ package check
 import (
 	"fmt"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var kmsKeyDenied = Rule{
@@ -42,9 +43,9 @@ func keyGrounds(refusal topology.KeyRefusal) Grounds {
 	return because(refusal.Key.Name+" refuses", refusal.Actions...)
 }
 
-func describeKeyRefusal(refusal topology.KeyRefusal) finding {
+func describeKeyRefusal(refusal topology.KeyRefusal) finding.Finding {
 	const vanishes = " EC2 would delete each new volume, and its claim would stay Pending."
-	f := finding{Message: "would be refused the key " + refusal.Key.Name}
+	f := finding.Finding{Message: "would be refused the key " + refusal.Key.Name}
 	if refusal.IsDefault {
 		f.Message += ", the account's default"
 	}

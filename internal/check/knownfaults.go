@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // knownFault is a fault of some releases, which only those meet who use a feature.
@@ -153,7 +154,7 @@ func checkKnownFaults(t *topology.Topology, out *output) {
 		if isPresent.Verdict == verdict.No {
 			continue
 		}
-		f := finding{Message: fault.message, Detail: fault.detail + " See " + fault.source + ".", Fix: fault.fix}
+		f := finding.Finding{Message: fault.message, Detail: fault.detail + " See " + fault.source + ".", Fix: fault.fix}
 		if f.Fix == "" {
 			f.Fix = advise(restartsDriver.to("Upgrade to %s or later", fault.fixedIn))
 		}

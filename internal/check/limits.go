@@ -7,10 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // worstOf returns the node whose plugin advertises most beyond its safe limit, and a sentence on the other types.
@@ -87,7 +88,7 @@ func checkLimitTooHigh(t *topology.Topology, out *output) {
 			continue
 		}
 		worst, others := worstOf(t, faulty)
-		f := finding{
+		f := finding.Finding{
 			Message: "would " + advertisesTooMany(t, worst),
 			Detail:  sumOf(t, worst.Node) + findsNoSlot + others,
 			Fix:     advise(loweringCures(t, worst.Plugin)...) + lowerWorstCase(g, worst),
@@ -115,7 +116,7 @@ var attachLimitConflict = Rule{
 
 func checkLimitConflict(t *topology.Topology, out *output) {
 	out.NotChecked(t.Driver.LacksPlugins())
-	conflict := finding{
+	conflict := finding.Finding{
 		Message: "would pass the plugin both volumeAttachLimit and reservedVolumeAttachments",
 		Detail: "The plugin refuses that pair and exits, so its nodes would mount no volume. " +
 			"Entries inherit both settings from node.",
@@ -165,7 +166,7 @@ func checkNoSlots(t *topology.Topology, out *output) {
 			continue
 		}
 		names := topology.TypeNames(full)
-		f := finding{
+		f := finding.Finding{
 			Message: "would have no safe volume slot on " + phrase.And(names),
 			Detail: fmt.Sprintf("On %s, %s. A pod with an EBS volume can hang there in ContainerCreating.",
 				full[0].Type.Name, full[0].Safe.Sum()),

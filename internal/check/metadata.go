@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -26,7 +27,7 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 	const outcome = " The plugin would exit again and again, and its nodes would mount no volume."
 	for _, p := range t.Driver.Plugins {
 		source, refused := t.RefusedSource(p)
-		out.Judge(sourcesOf(t, p), refused, finding{
+		out.Judge(sourcesOf(t, p), refused, finding.Finding{
 			Message: fmt.Sprintf("names the metadata source %q, which driver %s refuses",
 				source, t.Driver.Deployed.Version),
 			Detail: "The sources are imds and kubernetes from driver 1.45, and metadata-labeler from 1.52." + outcome,
@@ -41,7 +42,7 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 		for _, p := range g.RunningPlugins() {
 			metadata := t.MetadataOf(g, p)
 			obstacle, removal := describeObstacle(t, metadata.Obstacle)
-			out.Judge(g.Object(), metadata.Starts.Not(), finding{
+			out.Judge(g.Object(), metadata.Starts.Not(), finding.Finding{
 				Message: "would run an EBS plugin that exits at once",
 				Detail: fmt.Sprintf("None of the metadata sources of DaemonSet %s works there (%s).",
 					p.Name, obstacle) + outcome,

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -40,7 +41,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 			}
 		}
 		if len(mended) > 0 {
-			out.Report(g.Object(), finding{
+			out.Report(g.Object(), finding.Finding{
 				Message: miscounted(mended), Shared: amongPools(g, miscountedSome, len(mended)),
 				Detail: fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version) +
 					worstMiscount(t, mended) + findsNoSlot + assumedDriver(t),
@@ -48,7 +49,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 			}, excesses(mended, excess))
 		}
 		if len(lasting) > 0 {
-			out.Report(g.Object(), finding{
+			out.Report(g.Object(), finding.Finding{
 				Message: miscounted(lasting), Shared: amongPools(g, miscountedSome, len(lasting)),
 				Detail: "The driver assumes more slots than these nodes have, and no release corrects that." +
 					worstMiscount(t, lasting) + findsNoSlot + assumedDriver(t),

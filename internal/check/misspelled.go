@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -42,7 +43,7 @@ func checkSpelling(t *topology.Topology, out *output) {
 	}
 	for _, m := range inOrder {
 		kind := cmp.Or(misspelledKinds[m.Role], cluster.KindKey)
-		out.Report(cluster.Object{Kind: kind, Name: m.Written, Place: m.Place}, finding{
+		out.Report(cluster.Object{Kind: kind, Name: m.Written, Place: m.Place}, finding.Finding{
 			Message: fmt.Sprintf("is a near miss of %q", m.Meant),
 			Detail:  "As written it would be refused or ignored, and the rules may not have seen what it stands for.",
 			Fix:     advise(takesEffect.to("Write %s, and check again", m.Meant)),

@@ -3,21 +3,18 @@ package check
 import (
 	"cmp"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
-// finding is a diagnostic as a rule words it. The output adds the rule's id, its level and the object.
-type finding = diagnostic.Diagnostic
-
 // amongPools lets Karpenter's pools share one finding. They are many, and differ mostly in which types they take.
-func amongPools(g *topology.Group, message string, weight int) diagnostic.Shared {
+func amongPools(g *topology.Group, message string, weight int) finding.Shared {
 	if g.Manager != cluster.Karpenter {
-		return diagnostic.Shared{}
+		return finding.Shared{}
 	}
-	return diagnostic.Shared{Message: message, Weight: weight}
+	return finding.Shared{Message: message, Weight: weight}
 }
 
 // output takes what the running rule says, each thing once, at the level that the user has set.
@@ -33,7 +30,7 @@ type output struct {
 
 func newOutput(t *topology.Topology, levels cluster.Levels) *output {
 	out := &output{
-		levels: levels, driver: &t.Driver, report: Report{Grounds: map[finding]Grounds{}},
+		levels: levels, driver: &t.Driver, report: Report{Grounds: map[finding.Finding]Grounds{}},
 		groupLevels: map[cluster.Object]cluster.Levels{}, omitted: map[cluster.Gap]bool{},
 	}
 	for _, g := range t.Groups {
@@ -49,7 +46,7 @@ func (o *output) level(object cluster.Object, usual cluster.Level) cluster.Level
 
 // Report records a finding. Without a Severity it has the rule's level, and without a Fix the rule's.
 // The grounds must tell apart all that the rule can say of one object.
-func (o *output) Report(object cluster.Object, f finding, grounds ...Grounds) {
+func (o *output) Report(object cluster.Object, f finding.Finding, grounds ...Grounds) {
 	all := Grounds{}
 	for _, g := range grounds {
 		all.Add(g)
@@ -72,11 +69,11 @@ func (o *output) Report(object cluster.Object, f finding, grounds ...Grounds) {
 	o.report.Findings = append(o.report.Findings, f)
 }
 
-func (o *output) withheld(f finding) finding {
+func (o *output) withheld(f finding.Finding) finding.Finding {
 	f.Message = "would fail " + o.rule.ID
 	f.Detail = o.rule.Title + ". The driver's values are marked sensitive, so the details are withheld."
 	f.Fix = o.rule.Fix
-	f.Shared = diagnostic.Shared{}
+	f.Shared = finding.Shared{}
 	if !f.Object.IsGroup() {
 		f.Object = o.driver.Object()
 	}
@@ -96,7 +93,7 @@ func (o *output) NotChecked(missing topology.Missing) {
 }
 
 // Judge reports a finding where the answer is yes, and what is missing where it is maybe.
-func (o *output) Judge(object cluster.Object, fault topology.Answer, f finding, grounds ...Grounds) {
+func (o *output) Judge(object cluster.Object, fault topology.Answer, f finding.Finding, grounds ...Grounds) {
 	switch fault.Verdict {
 	case verdict.Yes:
 		o.Report(object, f, grounds...)

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/ebs"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/ebs"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -27,14 +28,14 @@ var storageClassParameters = Rule{
 func checkClassParameters(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
 		refusals := t.RefusalsOfClass(class)
-		f := finding{Message: "would fail to make volumes", Detail: "Its claims would stay Pending."}
+		f := finding.Finding{Message: "would fail to make volumes", Detail: "Its claims would stay Pending."}
 		if !slices.ContainsFunc(refusals.Faults, func(fault ebs.Fault) bool { return fault.Level == cluster.Error }) {
 			f.Severity = cluster.Warning
 		}
 		reportRefusals(out, class.Object(), refusals, f)
 	}
 	for _, attributes := range t.AttributesClasses() {
-		reportRefusals(out, attributes.Object(), t.RefusalsOfAttributes(attributes), finding{
+		reportRefusals(out, attributes.Object(), t.RefusalsOfAttributes(attributes), finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "would fail to make or change volumes",
 			Detail:   "A new claim that names it would stay Pending.",
@@ -59,7 +60,7 @@ var claimDoesNotSuitClass = Rule{
 func checkClaimsSuitClasses(t *topology.Topology, out *output) {
 	for _, claim := range t.Claims {
 		refusals := t.RefusalsOfClaim(claim)
-		f := finding{Detail: "It would stay Pending."}
+		f := finding.Finding{Detail: "It would stay Pending."}
 		if len(refusals.Faults) > 0 {
 			f.Message = fmt.Sprintf("would get no volume from the class %q", claim.Classes[0].Name)
 		}
@@ -68,7 +69,7 @@ func checkClaimsSuitClasses(t *topology.Topology, out *output) {
 }
 
 // reportRefusals puts the reasons before the finding's own detail.
-func reportRefusals(out *output, object cluster.Object, refusals topology.Refusals, f finding) {
+func reportRefusals(out *output, object cluster.Object, refusals topology.Refusals, f finding.Finding) {
 	out.NotChecked(refusals.Missing)
 	if len(refusals.Faults) == 0 {
 		return

@@ -5,7 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -36,7 +37,7 @@ func checkPinnedPods(t *topology.Topology, out *output) {
 		}
 		pinned, _ := w.PodsByZone()
 		for _, zone := range slices.Sorted(maps.Keys(pinned)) {
-			out.Judge(w.Object(), t.HasNoNodeIn(w, zone), finding{
+			out.Judge(w.Object(), t.HasNoNodeIn(w, zone), finding.Finding{
 				Message: "would have no node in " + zone + ", where its volumes are",
 				Detail: fmt.Sprintf("No group there matches its selector, affinity and tolerations. "+
 					"The pods that mount %s would stay Pending.", phrase.And(phrase.Quoted(w.ClaimsIn(zone)))),
@@ -60,12 +61,12 @@ func claimNames(claims []topology.Claim) []string {
 	return names
 }
 
-func tornBetweenZones(pod topology.PinnedPod) finding {
+func tornBetweenZones(pod topology.PinnedPod) finding.Finding {
 	places := make([]string, len(pod.Claims))
 	for i, claim := range pod.Claims {
 		places[i] = fmt.Sprintf("%q in %s", claim.Name, phrase.Or(claim.Bound.Zones))
 	}
-	return finding{
+	return finding.Finding{
 		Message: "would mount volumes from several zones in one pod",
 		Detail: fmt.Sprintf("Its claims are %s. No node is in more than one zone, so the pod would stay Pending.",
 			phrase.And(places)),
@@ -74,9 +75,9 @@ func tornBetweenZones(pod topology.PinnedPod) finding {
 	}
 }
 
-func describeClash(clash topology.Clash) finding {
+func describeClash(clash topology.Clash) finding.Finding {
 	const onlyAWish = "the scheduler may then go against it"
-	f := finding{
+	f := finding.Finding{
 		Message: fmt.Sprintf("cannot meet its %s where its volumes are", clash.Constraint),
 		Detail: fmt.Sprintf("Volumes hold %s to %s, and the constraint on %s allows %d there. "+
 			"The rest would stay Pending.",

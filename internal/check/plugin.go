@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var nodePluginMissing = Rule{
@@ -31,7 +32,7 @@ func checkPluginMissing(t *topology.Topology, out *output) {
 		if len(bare) > 0 {
 			obstacles, detail, fix := whyBare(t, g, bare)
 			message := "would run no EBS plugin" + onTypes(g, bare)
-			f := finding{Message: message, Detail: detail, Fix: fix}
+			f := finding.Finding{Message: message, Detail: detail, Fix: fix}
 			out.Report(g.Object(), f, obstacles, becauseOfTypes("no plugin on", bare))
 		}
 	}
@@ -120,7 +121,7 @@ func checkPluginDoubled(t *topology.Topology, out *output) {
 			removal = restartsPlugin.to("In your values, exclude your entry's nodes from node's affinity" +
 				thenRestartOther)
 		}
-		out.Report(g.Object(), finding{
+		out.Report(g.Object(), finding.Finding{
 			Message: "would run two EBS plugins" + onTypes(g, crowded), Fix: advise(removal),
 			Detail: fmt.Sprintf("DaemonSets %s and %s both match. Which limit a node gets is chance, "+
 				"and when either pod leaves, the driver vanishes from the node.", landing[0].Name, landing[1].Name),
@@ -128,7 +129,7 @@ func checkPluginDoubled(t *topology.Topology, out *output) {
 	}
 }
 
-func installedTwice(c *cluster.Cluster) finding {
+func installedTwice(c *cluster.Cluster) finding.Finding {
 	installations := make([]string, len(c.Drivers))
 	for i, driver := range c.Drivers {
 		installations[i] = driver.String()
@@ -138,7 +139,7 @@ func installedTwice(c *cluster.Cluster) finding {
 	if c.ByKops {
 		fix += " If you bring your own under kOps, set managed: false on its EBS CSI driver."
 	}
-	return finding{
+	return finding.Finding{
 		Message: fmt.Sprintf("would be installed %d times", len(c.Drivers)), Fix: fix,
 		Detail: fmt.Sprintf("The input holds %s. They would fight over the same objects and nodes.",
 			phrase.And(installations)),
@@ -166,7 +167,7 @@ func checkDriverInstalled(t *topology.Topology, out *output) {
 	}
 	for _, class := range classes {
 		if class.NeedsDriver() {
-			f := finding{Message: "would have no driver", Detail: detail}
+			f := finding.Finding{Message: "would have no driver", Detail: detail}
 			out.Judge(class.Object(), t.HasDriver().Not(), f, only("no driver"))
 		}
 	}
@@ -194,7 +195,7 @@ func checkKarpenterOverhead(t *topology.Topology, out *output) {
 		}
 		out.NotChecked(t.Driver.LacksPlugins())
 		if count := g.CountPlugins(); count > 1 {
-			out.Judge(g.Object(), budgetsAll, finding{
+			out.Judge(g.Object(), budgetsAll, finding.Finding{
 				Message: fmt.Sprintf("would budget for %d EBS plugins on each node", count),
 				Detail: fmt.Sprintf("Karpenter %s adds up the requests and pod slots of every DaemonSet that one of "+
 					"the pool's types matches. It would launch larger nodes than needed.", version),

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -38,7 +39,7 @@ func checkProvisioners(t *topology.Topology, out *output) {
 	}
 	for _, volume := range t.Volumes {
 		if !volume.Released {
-			out.Judge(volume.Object(), t.HasNodesFor(volume.Driver).Not(), finding{
+			out.Judge(volume.Object(), t.HasNodesFor(volume.Driver).Not(), finding.Finding{
 				Message: "would have no node that " + volume.Driver + " serves", Severity: cluster.Warning,
 				Detail: "A volume keeps its driver whatever its class says, so it could not be attached.",
 				Fix: advise(addsNodes.to("Keep a group that its driver serves"),
@@ -63,8 +64,8 @@ func restoreUnder(provisioner string) cure {
 		provisioner)
 }
 
-func classWithoutNodes(class cluster.Class) finding {
-	f := finding{
+func classWithoutNodes(class cluster.Class) finding.Finding {
+	f := finding.Finding{
 		Message: "would have no node that " + class.Provisioner + " serves",
 		Detail:  "The cluster has no Auto Mode, so its claims would stay Pending.",
 		Fix: advise(recreatesClass.to("Use the provisioner %s", otherProvisioner(class.Provisioner))) +
@@ -86,13 +87,13 @@ func checkKindOfNode(t *topology.Topology, w *topology.Workload, out *output) {
 		for i, g := range groups {
 			names[i] = g.Object().Name
 		}
-		out.Judge(w.Object(), strays, finding{
+		out.Judge(w.Object(), strays, finding.Finding{
 			Message: "can land on nodes that cannot mount Auto Mode's volumes", Severity: cluster.Warning,
 			Detail: fmt.Sprintf("Only Auto Mode nodes run %s, and nothing keeps the pods off %s.",
 				cluster.AutoModeProvisioner, phrase.And(phrase.Quoted(slices.Compact(names)))),
 			Fix: advise(restartsPods.to("Give the pods the nodeSelector %s: auto", cluster.ComputeTypeLabel)),
 		}, because("strays to", names...))
-		out.Judge(w.Object(), t.IsConfinedToAutoMode(w, claim), finding{
+		out.Judge(w.Object(), t.IsConfinedToAutoMode(w, claim), finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "would run only on Auto Mode nodes, with a volume of the ordinary driver",
 			Detail: "Auto Mode nodes do not run " + cluster.DriverProvisioner +

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -79,7 +79,7 @@ func ruleIDs() []string {
 
 func settableIDs() []string {
 	ids := ruleIDs()
-	for _, notice := range diagnostic.Notices {
+	for _, notice := range finding.Notices {
 		ids = append(ids, notice.ID)
 	}
 	return ids

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -35,7 +36,7 @@ func checkScaleFromZero(t *topology.Topology, out *output) {
 			out.NotChecked(g.Lacks(cluster.MinSize))
 		case g.Min > 0:
 		case mistagged:
-			out.Report(g.Object(), finding{
+			out.Report(g.Object(), finding.Finding{
 				Message: fmt.Sprintf("would be taken for a group in %s, not %s", zone, phrase.And(g.Zones)),
 				Detail: "The tag " + cluster.LabelTagPrefix + label + " says so. " +
 					"The autoscaler would grow it for the wrong volumes.",
@@ -57,12 +58,12 @@ func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 	grounds := because("no tag", tags...)
 	switch {
 	case len(gaps.Labels) > 0:
-		out.Report(g.Object(), finding{
+		out.Report(g.Object(), finding.Finding{
 			Message: "can fail to grow from zero for a waiting pod", Fix: fix,
 			Detail: imagines + "differs from a real node. Pods with volumes there can stay Pending.",
 		}, grounds)
 	case len(gaps.Taints) > 0:
-		out.Report(g.Object(), finding{
+		out.Report(g.Object(), finding.Finding{
 			Message: "can be grown from zero for a pod that it repels", Fix: fix, Severity: cluster.Warning,
 			Detail: imagines + "lacks the group's taints. " +
 				"The pod waits until a real node shows them and another group is grown.",
@@ -92,7 +93,7 @@ func checkMixedSizes(t *topology.Topology, out *output) {
 			}
 		}
 		if len(odd) > 0 {
-			out.Judge(g.Object(), g.CanGrow(), finding{
+			out.Judge(g.Object(), g.CanGrow(), finding.Finding{
 				Message: "would mix instance sizes",
 				Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
 					describeSize(types[0]), phrase.And(odd)),
@@ -133,7 +134,7 @@ func checkArchitectures(t *topology.Topology, out *output) {
 		unfit := map[catalog.Architecture][]string{catalog.AMD64: arm, catalog.ARM64: x86}[g.Image.Architecture]
 		switch {
 		case len(x86) > 0 && len(arm) > 0:
-			out.Report(g.Object(), finding{
+			out.Report(g.Object(), finding.Finding{
 				Message: "would mix x86 and arm64 instance types",
 				Detail: fmt.Sprintf("No image runs on both %s (x86) and %s (arm64), "+
 					"so the group would fail to launch nodes.",
@@ -141,7 +142,7 @@ func checkArchitectures(t *topology.Topology, out *output) {
 				Fix: advise(needsGroup.to("Put them in separate groups")),
 			}, only("mixed"))
 		case len(unfit) > 0:
-			out.Report(g.Object(), finding{
+			out.Report(g.Object(), finding.Finding{
 				Message: fmt.Sprintf("cannot boot %s on %s", g.Image.TypeFor(g.Image.Architecture), phrase.And(unfit)),
 				Detail:  fmt.Sprintf("That image is for %s, so the group would fail to create.", g.Image.Architecture),
 				Fix:     advise(needsGroup.to("Choose the AMI type for their architecture")),

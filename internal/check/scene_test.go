@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
 
@@ -52,7 +53,7 @@ func (s scene) run(t *testing.T) report.Result {
 
 func (s scene) check(t *testing.T) (*cluster.Cluster, check.Report) {
 	t.Helper()
-	var set manifest.Set
+	var set kube.Set
 	err := set.Add(cluster.Place{File: "cluster.yaml"}, s.text())
 	parts, partsErr := set.Parts()
 	if err != nil || partsErr != nil {
@@ -168,9 +169,9 @@ func nodePool(requirements string) string {
 		object("karpenter.k8s.aws/v1", "EC2NodeClass", "plain", "spec: {amiFamily: AL2023}")
 }
 
-func partial(c *cluster.Cluster) { c.HasUnlistedGroups = true }
+func partial(c *cluster.Cluster) { c.AddUnlisted(gap.Groups) }
 
-func unread(c *cluster.Cluster) { c.HasUnreadInput = true }
+func unread(c *cluster.Cluster) { c.AddUnlisted(gap.Anything) }
 
 func byKops(c *cluster.Cluster) {
 	c.ByKops = true

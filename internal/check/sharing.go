@@ -5,10 +5,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var rollingUpdateDeadlock = Rule{
@@ -33,7 +34,7 @@ func checkRollouts(t *topology.Topology, out *output) {
 		}
 		for _, claim := range w.Shared {
 			stuck := keepsOld.And(t.ShutsOut(claim, w))
-			f := finding{
+			f := finding.Finding{
 				Message: "can hang in a rolling update",
 				Detail: fmt.Sprintf("Claim %q is for one node, and no old pod may go before the new one is ready. "+
 					"On another node, the new pod waits for the volume for ever.", claim.Name),
@@ -77,7 +78,7 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			grounds.Add(measured(fmt.Sprintf("pods of %s %s", w.Kind, w.Name), w.Replicas))
 			users[i] = describeUser(w)
 		}
-		f := finding{
+		f := finding.Finding{
 			Message: "would be mounted on several nodes",
 			Detail: fmt.Sprintf("It is mounted by %s, and nothing keeps those on one node. "+
 				"The volume attaches to one, and pods elsewhere hang in ContainerCreating.", phrase.And(users)),
@@ -113,7 +114,7 @@ var accessModeUnsupported = Rule{
 func checkAccessModes(t *topology.Topology, out *output) {
 	for _, claim := range t.Claims {
 		mode, refused := t.RefusedMode(claim)
-		f := finding{
+		f := finding.Finding{
 			Message: fmt.Sprintf("asks for %s, which EBS does not give", mode),
 			Detail:  "The driver would refuse it, and its pods would never start.",
 		}

@@ -7,10 +7,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var startupTaintMissing = Rule{
@@ -78,7 +79,7 @@ func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Can
 		out.Judge(w.Object(), floods.And(w.Tolerates(taint)).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
 		return false
 	}
-	out.Judge(c.Object(), floods.And(c.GrowsWithoutStartupTaint()), finding{
+	out.Judge(c.Object(), floods.And(c.GrowsWithoutStartupTaint()), finding.Finding{
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, c.Group),
 		Detail: fmt.Sprintf("%s %q has %d volumes, and a node's limit is %d. %s",
 			w.Kind, w.Name, w.Volumes(), c.UsualLimit(), takesAnyNumber),
@@ -88,7 +89,7 @@ func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Can
 
 func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topology.Workload, limit int, out *output) {
 	flood := g.FloodOf(workloads...)
-	out.Judge(g.Object(), flood.Exceeds(limit).And(g.GrowsWithoutStartupTaint()), finding{
+	out.Judge(g.Object(), flood.Exceeds(limit).And(g.GrowsWithoutStartupTaint()), finding.Finding{
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, g),
 		Detail: fmt.Sprintf("By their requests, pods of %d workloads with %d volumes fit on one node, "+
 			"whose limit is %d. %s",
@@ -100,8 +101,8 @@ func floodGrounds(flood topology.Flood, limit int) Grounds {
 	return measured("volumes too many", flood.Volumes-limit)
 }
 
-func toleratesStartupTaint(w *topology.Workload) finding {
-	return finding{
+func toleratesStartupTaint(w *topology.Workload) finding.Finding {
+	return finding.Finding{
 		Message: "would tolerate the driver's start-up taint",
 		Detail: fmt.Sprintf("Its %d volumes exceed one node's limit, "+
 			"and all its waiting pods can land on a new node before that limit is known.",
@@ -150,7 +151,7 @@ func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
 		isOther := func(taint corev1.Taint) bool { return taint.Key != cluster.StartupTaintKey }
 		misplaced := slices.DeleteFunc(slices.Clone(g.Taints), isOther)
 		if g.Manager == cluster.Karpenter && len(misplaced) > 0 {
-			out.Report(g.Object(), finding{
+			out.Report(g.Object(), finding.Finding{
 				Message: "would launch no node for ordinary pods",
 				Detail: fmt.Sprintf("Karpenter treats %s as permanent, since it is under taints.",
 					describeTaints(misplaced)),

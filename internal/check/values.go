@@ -1,13 +1,13 @@
 package check
 
 import (
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
 var valuesInvalid = Rule{
-	ID: diagnostic.ValuesInvalid, Level: cluster.Error, check: checkValues, quotesValues: true,
+	ID: finding.ValuesInvalid, Level: cluster.Error, check: checkValues, quotesValues: true,
 	Title: "The add-on, the chart or the API server rejects the driver's values",
 	Symptom: "InvalidParameterException: ConfigurationValue provided in request is not supported: " +
 		"Json schema validation failed",
@@ -18,7 +18,7 @@ var valuesInvalid = Rule{
 }
 
 var valuesIgnored = Rule{
-	ID: diagnostic.ValuesIgnored, Level: cluster.Warning, check: checkValues, quotesValues: true,
+	ID: finding.ValuesIgnored, Level: cluster.Warning, check: checkValues, quotesValues: true,
 	Title: "A setting in the driver's values has no effect",
 	Symptom: "None: the release installs, and the setting is not in `kubectl -n kube-system get " +
 		"daemonset ebs-csi-node -o yaml`.",

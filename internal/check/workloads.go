@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var workloadDoesNotFit = Rule{
@@ -37,7 +38,7 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 		out.NotChecked(fargate.Missing)
 		switch capacity := t.CapacityFor(w); {
 		case fargate.Verdict == verdict.Yes:
-			out.Report(w.Object(), finding{
+			out.Report(w.Object(), finding.Finding{
 				Message: "would run on Fargate, which cannot mount EBS volumes",
 				Detail: fmt.Sprintf("Fargate profile %q selects its pods, "+
 					"so they would stay Pending whatever other nodes there are.", fargate.Profile.Name),
@@ -47,14 +48,14 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 		case capacity.Missing != nil:
 			out.NotChecked(capacity.Missing)
 		case w.VolumesPerPod() > capacity.Largest:
-			out.Report(w.Object(), finding{
+			out.Report(w.Object(), finding.Finding{
 				Message: fmt.Sprintf("would mount %d volumes in one pod, and no node takes more than %d",
 					w.VolumesPerPod(), capacity.Largest),
 				Detail: "The pod would stay Pending.",
 				Fix:    advise(addLargerGroup),
 			}, measured("volumes too many in a pod", w.VolumesPerPod()-capacity.Largest))
 		case w.Gathered() > capacity.Largest:
-			out.Report(w.Object(), finding{
+			out.Report(w.Object(), finding.Finding{
 				Message: fmt.Sprintf("would gather %d volumes on one node, which takes at most %d",
 					w.Gathered(), capacity.Largest),
 				Detail: "A required affinity or selector ties the pods to one host, " +
@@ -98,12 +99,12 @@ func checkZonesHaveRoom(t *topology.Topology, workloads []*topology.Workload, ou
 
 const tooManyInAll = "volumes too many"
 
-func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate) finding {
+func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate) finding.Finding {
 	sizes := make([]string, len(candidates))
 	for i, c := range candidates {
 		sizes[i] = fmt.Sprintf("%s with %d slots in %q", phrase.Count(c.Max, "node"), c.Most, c.Name)
 	}
-	return finding{
+	return finding.Finding{
 		Message: fmt.Sprintf("%s %d volumes, and the nodes have room for %d", verb, needed, room),
 		Detail:  fmt.Sprintf("That is %s at full size. The remaining pods would stay Pending.", phrase.And(sizes)),
 		Fix:     advise(addsNodes.to("Raise the groups' maximum size"), addLargerGroup),

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 func whereNodesAre(t *topology.Topology) string {
@@ -35,7 +36,7 @@ func checkGroupSpansZones(t *topology.Topology, out *output) {
 		} else if slices.ContainsFunc(g.Zones, cluster.IsStandInZone) {
 			where = "several zones"
 		}
-		out.Judge(g.Object(), t.SpansZonesAlone(g), finding{
+		out.Judge(g.Object(), t.SpansZonesAlone(g), finding.Finding{
 			Message: "would span " + where,
 			Detail: "A volume attaches only in its own zone, and Auto Scaling picks the zone of each new node. " +
 				"A pod can stay Pending while nodes arrive elsewhere.",
@@ -83,7 +84,7 @@ func checkVolumeZones(t *topology.Topology, out *output) {
 	}
 	for _, volume := range stranded {
 		zones := phrase.And(volume.Zones)
-		out.Report(volume.Object(), finding{Message: "would have no node in " + zones, Detail: details[zones]},
+		out.Report(volume.Object(), finding.Finding{Message: "would have no node in " + zones, Detail: details[zones]},
 			because("no node in", volume.Zones...))
 	}
 }
@@ -102,7 +103,7 @@ var singleInstanceType = Rule{
 func checkSingleType(t *topology.Topology, out *output) {
 	for _, g := range t.VolumeGroups() {
 		if len(g.Types) == 1 {
-			f := finding{
+			f := finding.Finding{
 				Message: "would depend on " + g.Types[0].Name + " alone",
 				Detail: "No other type takes the same pods in the same zone, " +
 					"so one shortage would strand their volumes.",

@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
 
 const hangs = `"vol-data" stuck in attaching state for longer than 1m30s`

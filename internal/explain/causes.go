@@ -1,6 +1,6 @@
 package explain
 
-import "github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+import "github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 
 // Cause is a reason for which pods get stuck.
 type Cause struct {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
 
 // DefaultMinAge is longer than a healthy cluster takes to make, detach or attach a volume, or to start a node's plugin.

@@ -12,10 +12,10 @@ import (
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // obstacles is a set of reasons for which a node does not take a pod.
@@ -49,7 +49,7 @@ func (q *inquiry) fitOnNodes() []fit {
 	}
 	spec := *q.pod.Placement
 	required := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)
-	tolerant := placement.NewPod(corev1.PodSpec{Tolerations: spec.Tolerations})
+	tolerant := schedule.NewPod(corev1.PodSpec{Tolerations: spec.Tolerations})
 	avoided := q.avoided()
 	waitsForPlugin := q.schedulerSays().has(driverNotInstalled)
 	for _, node := range q.nodes {
@@ -108,7 +108,7 @@ func isLeaving(node *snapshot.Node) bool {
 
 func repels(taint corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
 
-func untolerated(pod placement.Pod, node *snapshot.Node) []corev1.Taint {
+func untolerated(pod schedule.Pod, node *snapshot.Node) []corev1.Taint {
 	taints := node.Taints
 	if node.Cordoned {
 		taints = append(slices.Clip(taints),
@@ -249,7 +249,7 @@ func (d domains) hold(node *snapshot.Node) bool {
 // avoided follows the pod's own required anti-affinity, within the namespaces that it names.
 func (q *inquiry) avoided() []domains {
 	var all []domains
-	for _, term := range placement.RequiredAntiAffinity(q.pod.Placement.Affinity) {
+	for _, term := range schedule.RequiredAntiAffinity(q.pod.Placement.Affinity) {
 		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
 		if err != nil || term.LabelSelector == nil {
 			continue

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
 // Fix is what to do, in order. What keeps the data comes first, then the cure that costs least.

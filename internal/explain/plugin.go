@@ -9,10 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // What the provisioner, the attacher and the kubelet say of a node without a plugin.
@@ -153,7 +153,7 @@ func (v *view) noDaemonSetFor(node *snapshot.Node) *Finding {
 			continue
 		}
 		taints := taintNames(where(node.Taints, func(taint corev1.Taint) bool {
-			return repels(taint) && !placement.NewDaemonPod(plugin.Pod).Withstands(taint)
+			return repels(taint) && !schedule.NewDaemonPod(plugin.Pod).Withstands(taint)
 		}))
 		if len(taints) == 0 {
 			return nil

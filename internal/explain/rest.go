@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
 // NotEBS is the one cause that is no fault of the volumes or the driver.

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
 // Validate refuses a question to which "no pod is stuck" would be no answer.
@@ -15,7 +15,7 @@ func (input Input) Validate() error {
 	s := input.Snapshot
 	for _, unseen := range s.Unseen {
 		if unseen.Kind == snapshot.Pods && len(s.Pods) == 0 {
-			return errors.New("No pod was read. " + unseen.Reason + " " + unseen.Step)
+			return errors.New("No pod was read. " + unseen.Reason + " " + unseen.Step.String())
 		}
 	}
 	near := map[string]bool{}

@@ -8,10 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // listedNodes is how many nodes the evidence describes.
@@ -276,7 +276,7 @@ func (q *inquiry) describe(f fit) string {
 	for _, name := range q.lacking(f.node) {
 		short = append(short, string(name))
 	}
-	taints := where(untolerated(placement.NewPod(*q.pod.Placement), f.node), func(taint corev1.Taint) bool {
+	taints := where(untolerated(schedule.NewPod(*q.pod.Placement), f.node), func(taint corev1.Taint) bool {
 		return obstacleOf(taint) == tainted
 	})
 	var reasons []string

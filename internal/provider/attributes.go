@@ -8,7 +8,7 @@ import (
 )
 
 // Short forms of the attributes that the schemas are made of. Arguments are optional unless a schema spells them out.
-// Package compute validates them.
+// Package generate validates them.
 
 func text(description string) schema.Attribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: description}

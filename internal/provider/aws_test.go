@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts/ec2test"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws/ec2test"
 )
 
 const withAWS = "provider \"ebsk8s\" {\naws {}\n}\n"

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 )
 
 // lookup is a data source.
@@ -31,14 +31,14 @@ func (l *lookup) Configure(_ context.Context, req datasource.ConfigureRequest, _
 func (l *lookup) ValidateConfig(
 	ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse,
 ) {
-	request := compute.Request{Facts: factsFrom(nil).reporting(ctx, &resp.Diagnostics)}
-	evaluate(compute.DataSources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	request := generate.Request{Facts: factsFrom(nil).reporting(ctx, &resp.Diagnostics)}
+	evaluate(generate.DataSources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
 }
 
 // Read fails where a resource would wait, since a data source cannot return an unknown value.
 func (l *lookup) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	request := compute.Request{Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
-	result := evaluate(compute.DataSources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	request := generate.Request{Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
+	result := evaluate(generate.DataSources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
 	switch {
 	case resp.Diagnostics.HasError():
 	case result.Outputs.HoldsUnknown():

@@ -9,10 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
@@ -37,7 +37,7 @@ func pathOf(argument *cluster.Argument) (at path.Path, hasKey bool) {
 // add ties a diagnostic to an argument or, without one, to the whole block.
 // Terraform prints the source of that argument, so a sensitive one is never named.
 func add(diags *diag.Diagnostics, place cluster.Place, d diag.Diagnostic) {
-	if place.Argument != nil && !compute.IsSensitive(place) {
+	if place.Argument != nil && !generate.IsSensitive(place) {
 		at, _ := pathOf(place.Argument)
 		d = diag.WithPath(at, d)
 	}
@@ -62,7 +62,7 @@ func refuse(diags *diag.Diagnostics, faults []*cluster.InputError) {
 			}
 		}
 		place := fault.Place
-		if errors.Is(fault, compute.ErrCredential) {
+		if errors.Is(fault, generate.ErrCredential) {
 			place = cluster.Place{} // its source may spell the credential out
 		}
 		add(diags, place, diag.NewErrorDiagnostic(summary, detail))
@@ -79,7 +79,7 @@ func sentence(message string) string {
 }
 
 // diagnose shows errors and warnings.
-func diagnose(diags *diag.Diagnostics, diagnostics []diagnostic.Diagnostic) {
+func diagnose(diags *diag.Diagnostics, diagnostics []finding.Finding) {
 	for _, finding := range report.Merge(diagnostics) {
 		place := finding.Place()
 		detail := finding.Explanation()

@@ -7,17 +7,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws"
 )
 
 // facts is what the provider's configuration gives to resources and data sources.
 type facts struct {
 	catalog catalog.Catalog
 	// aws is nil without an aws block.
-	aws *awsfacts.Client
+	aws *aws.Client
 	// These are set while a block holds something that is unknown until apply.
 	catalogPending, awsPending bool
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // pureFunction serves one of compute.Functions.
@@ -28,13 +28,13 @@ func (f pureFunction) Definition(_ context.Context, _ function.DefinitionRequest
 }
 
 func (f pureFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
-	c := &converter{originals: map[*yamldoc.Node]tftypes.Value{}}
-	var arguments []*yamldoc.Node
+	c := &converter{originals: map[*value.Node]tftypes.Value{}}
+	var arguments []*value.Node
 	if arguments, resp.Error = f.arguments(ctx, c, req.Arguments); resp.Error != nil {
 		return
 	}
-	tree, err := compute.Functions[f.name](arguments...)
-	if fault, atArgument := errors.AsType[*compute.ArgumentError](err); atArgument {
+	tree, err := generate.Functions[f.name](arguments...)
+	if fault, atArgument := errors.AsType[*generate.ArgumentError](err); atArgument {
 		resp.Error = function.NewArgumentFuncError(int64(fault.Position), strings.TrimSuffix(fault.Error(), "."))
 		return
 	}
@@ -52,13 +52,13 @@ func (f pureFunction) Run(ctx context.Context, req function.RunRequest, resp *fu
 // arguments returns them in one list. The framework holds the variadic ones as one further argument.
 func (f pureFunction) arguments(
 	ctx context.Context, c *converter, given function.ArgumentsData,
-) ([]*yamldoc.Node, *function.FuncError) {
+) ([]*value.Node, *function.FuncError) {
 	fixed := len(f.definition.Parameters)
 	count := fixed
 	if f.definition.VariadicParameter != nil {
 		count++
 	}
-	var arguments []*yamldoc.Node
+	var arguments []*value.Node
 	for position := range count {
 		var value attr.Value
 		if fault := given.GetArgument(ctx, position, &value); fault != nil {

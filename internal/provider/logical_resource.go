@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // schemaVersion is that of all three resources. To raise it, add a state upgrader and keep testdata/state passing.
@@ -41,18 +41,18 @@ func (l *logical) Configure(_ context.Context, req resource.ConfigureRequest, _ 
 func (l *logical) ValidateConfig(
 	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
 ) {
-	request := compute.Request{Facts: factsFrom(nil).reporting(ctx, &resp.Diagnostics)}
-	evaluate(compute.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	request := generate.Request{Facts: factsFrom(nil).reporting(ctx, &resp.Diagnostics)}
+	evaluate(generate.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
 }
 
 func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	prior, _ := treeOf(req.State.Raw)
 	if req.Plan.Raw.IsNull() {
-		diagnose(&resp.Diagnostics, compute.RemovalHazards(prior))
+		diagnose(&resp.Diagnostics, generate.RemovalHazards(prior))
 		return
 	}
-	request := compute.Request{Prior: prior.At(), Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
-	result := evaluate(compute.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	request := generate.Request{Prior: prior.At(), Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
+	result := evaluate(generate.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
 	tflog.Debug(ctx, "computed the resource", map[string]any{
 		"diagnostics": len(result.Diagnostics), "final": req.Config.Raw.IsFullyKnown(),
 	})
@@ -67,10 +67,10 @@ func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 }
 
 // isOnlyUpgraded tells whether a plan differs from the state in nothing but what a newer release writes otherwise.
-func isOnlyUpgraded(state, plan tftypes.Value, prior, outputs *yamldoc.Node) bool {
+func isOnlyUpgraded(state, plan tftypes.Value, prior, outputs *value.Node) bool {
 	before := attributesOf(backfilled(state, prior)) // the refresh may have been skipped
 	for name, planned := range attributesOf(plan) {
-		if !compute.IsReworded(name, prior, outputs) && !planned.Equal(before[name]) {
+		if !generate.IsReworded(name, prior, outputs) && !planned.Equal(before[name]) {
 			return false
 		}
 	}
@@ -79,9 +79,9 @@ func isOnlyUpgraded(state, plan tftypes.Value, prior, outputs *yamldoc.Node) boo
 
 // evaluate completes a request with a configuration, runs it, and reports its faults.
 func evaluate(
-	run func(compute.Request) compute.Result, config tftypes.Value, request compute.Request, diags *diag.Diagnostics,
-) compute.Result {
-	var result compute.Result
+	run func(generate.Request) generate.Result, config tftypes.Value, request generate.Request, diags *diag.Diagnostics,
+) generate.Result {
+	var result generate.Result
 	request.Arguments, result.Faults = treeOf(config)
 	if len(result.Faults) == 0 {
 		result = run(request)

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws"
 )
 
 func (*ebsk8s) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -83,19 +83,19 @@ func (*ebsk8s) Configure(_ context.Context, req provider.ConfigureRequest, resp 
 func configure(config tftypes.Value, diags *diag.Diagnostics) *facts {
 	arguments, faults := treeOf(config)
 	refuse(diags, faults)
-	aws := arguments.At("aws")
-	f := &facts{catalogPending: arguments.At("instance_type").HoldsUnknown(), awsPending: aws.HoldsUnknown()}
-	f.catalog, faults = compute.Catalog(arguments)
+	account := arguments.At("aws")
+	f := &facts{catalogPending: arguments.At("instance_type").HoldsUnknown(), awsPending: account.HoldsUnknown()}
+	f.catalog, faults = generate.Catalog(arguments)
 	refuse(diags, faults)
-	if aws.At("assume_role") != nil && aws.At("assume_role", "role_arn") == nil {
+	if account.At("assume_role") != nil && account.At("assume_role", "role_arn") == nil {
 		diags.AddAttributeError(path.Root("aws").AtName("assume_role"), "Invalid aws.assume_role",
 			"The block needs a role_arn.")
 	}
-	if aws != nil && !f.awsPending {
-		f.aws = awsfacts.New(awsfacts.Config{
-			Region:  aws.TextAt("region"),
-			Profile: aws.TextAt("profile"),
-			RoleARN: aws.TextAt("assume_role", "role_arn"),
+	if account != nil && !f.awsPending {
+		f.aws = aws.New(aws.Config{
+			Region:  account.TextAt("region"),
+			Profile: account.TextAt("profile"),
+			RoleARN: account.TextAt("assume_role", "role_arn"),
 		})
 	}
 	return f

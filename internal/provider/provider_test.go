@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/provider"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
 )
 
 // Tests of values use terraform-plugin-testing. Tests of diagnostics use the harness, since that library cannot see warnings.

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 type csiAddonResource struct{ logical }
@@ -79,9 +79,9 @@ func (*csiAddonResource) Read(_ context.Context, req resource.ReadRequest, resp 
 	resp.State.Raw = backfilled(req.State.Raw, tree)
 }
 
-func backfilled(state tftypes.Value, tree *yamldoc.Node) tftypes.Value {
+func backfilled(state tftypes.Value, tree *value.Node) tftypes.Value {
 	attributes := attributesOf(state)
-	for name, text := range compute.Backfill(tree) {
+	for name, text := range generate.Backfill(tree) {
 		attributes[name] = tftypes.NewValue(tftypes.String, text)
 	}
 	return tftypes.NewValue(state.Type(), attributes)

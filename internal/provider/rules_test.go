@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {

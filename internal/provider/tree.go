@@ -12,25 +12,25 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // converter turns Terraform's values into trees, and trees back into values.
 type converter struct {
 	// originals lets what passes through a function keep its type, which a tree does not hold.
-	originals map[*yamldoc.Node]tftypes.Value
+	originals map[*value.Node]tftypes.Value
 	// faults are the texts that would be mistaken for unknown ones.
 	faults []*cluster.InputError
 }
 
-func treeOf(value tftypes.Value) (*yamldoc.Node, []*cluster.InputError) {
+func treeOf(value tftypes.Value) (*value.Node, []*cluster.InputError) {
 	var c converter
 	tree := c.decode(value, nil)
 	return tree, c.faults
 }
 
-func (c *converter) decodeValue(ctx context.Context, value attr.Value) (*yamldoc.Node, error) {
+func (c *converter) decodeValue(ctx context.Context, value attr.Value) (*value.Node, error) {
 	raw, err := value.ToTerraformValue(ctx)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (c *converter) decodeValue(ctx context.Context, value attr.Value) (*yamldoc
 	return tree, nil
 }
 
-func (c *converter) decode(value tftypes.Value, at *cluster.Argument) *yamldoc.Node {
+func (c *converter) decode(value tftypes.Value, at *cluster.Argument) *value.Node {
 	node := c.decodeContent(value, at)
 	if c.originals != nil {
 		c.originals[node] = value
@@ -50,7 +50,7 @@ func (c *converter) decode(value tftypes.Value, at *cluster.Argument) *yamldoc.N
 	return node
 }
 
-func (c *converter) decodeContent(value tftypes.Value, at *cluster.Argument) *yamldoc.Node {
+func (c *converter) decodeContent(v tftypes.Value, at *cluster.Argument) *value.Node {
 	var (
 		text   string
 		truth  bool
@@ -59,34 +59,34 @@ func (c *converter) decodeContent(value tftypes.Value, at *cluster.Argument) *ya
 		fields map[string]tftypes.Value
 	)
 	switch {
-	case !value.IsKnown():
-		return yamldoc.Unknown(0)
-	case value.IsNull():
-		return &yamldoc.Node{Kind: yamldoc.Null}
-	case value.As(&text) == nil:
+	case !v.IsKnown():
+		return value.Unknown(0)
+	case v.IsNull():
+		return &value.Node{Kind: value.Null}
+	case v.As(&text) == nil:
 		c.refuseMarker(text, at)
-		return &yamldoc.Node{Kind: yamldoc.Text, Text: text}
-	case value.As(&truth) == nil:
-		return &yamldoc.Node{Kind: yamldoc.Bool, Text: strconv.FormatBool(truth)}
-	case value.As(&number) == nil:
+		return &value.Node{Kind: value.Text, Text: text}
+	case v.As(&truth) == nil:
+		return &value.Node{Kind: value.Bool, Text: strconv.FormatBool(truth)}
+	case v.As(&number) == nil:
 		nearest, _ := number.Float64()
-		return &yamldoc.Node{Kind: yamldoc.Number, Text: strconv.FormatFloat(nearest, 'f', -1, 64)}
-	case value.As(&items) == nil:
-		list := &yamldoc.Node{Kind: yamldoc.List}
+		return &value.Node{Kind: value.Number, Text: strconv.FormatFloat(nearest, 'f', -1, 64)}
+	case v.As(&items) == nil:
+		list := &value.Node{Kind: value.List}
 		for i, item := range items {
 			list.Items = append(list.Items, c.decode(item, at.AtIndex(i)))
 		}
 		return list
 	}
-	_ = value.As(&fields) // no other kind is left
+	_ = v.As(&fields) // no other kind is left
 	step := at.AtKey
-	if value.Type().Is(tftypes.Object{}) {
+	if v.Type().Is(tftypes.Object{}) {
 		step = at.AtName
 	}
-	node := &yamldoc.Node{Kind: yamldoc.Map}
+	node := &value.Node{Kind: value.Map}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		c.refuseMarker(key, at)
-		node.Fields = append(node.Fields, yamldoc.Field{Key: key, Value: c.decode(fields[key], step(key))})
+		node.Fields = append(node.Fields, value.Field{Key: key, Value: c.decode(fields[key], step(key))})
 	}
 	return node
 }
@@ -99,7 +99,7 @@ func (c *converter) refuseMarker(text string, at *cluster.Argument) {
 }
 
 // encode returns a tree as a value of a type. It panics if the two do not fit, as both are the program's own.
-func (c *converter) encode(node *yamldoc.Node, as tftypes.Type) tftypes.Value {
+func (c *converter) encode(node *value.Node, as tftypes.Type) tftypes.Value {
 	switch {
 	case as.Is(tftypes.DynamicPseudoType):
 		return c.encodeDynamic(node)
@@ -131,7 +131,7 @@ func (c *converter) encode(node *yamldoc.Node, as tftypes.Type) tftypes.Value {
 	return scalar(node, as)
 }
 
-func scalar(node *yamldoc.Node, as tftypes.Type) tftypes.Value {
+func scalar(node *value.Node, as tftypes.Type) tftypes.Value {
 	switch {
 	case as.Is(tftypes.Bool):
 		return tftypes.NewValue(as, node.Is(true))
@@ -142,20 +142,20 @@ func scalar(node *yamldoc.Node, as tftypes.Type) tftypes.Value {
 	return tftypes.NewValue(as, node.Text)
 }
 
-var scalarTypes = map[yamldoc.Kind]tftypes.Type{
-	yamldoc.Null: tftypes.String, yamldoc.Text: tftypes.String,
-	yamldoc.Bool: tftypes.Bool, yamldoc.Number: tftypes.Number,
+var scalarTypes = map[value.Kind]tftypes.Type{
+	value.Null: tftypes.String, value.Text: tftypes.String,
+	value.Bool: tftypes.Bool, value.Number: tftypes.Number,
 }
 
 // encodeDynamic gives a tree the type that Terraform's jsondecode would, but for a list of texts, which is a list.
-func (c *converter) encodeDynamic(node *yamldoc.Node) tftypes.Value {
+func (c *converter) encodeDynamic(node *value.Node) tftypes.Value {
 	if original, passed := c.originals[node]; passed {
 		return original
 	}
 	switch {
 	case node.IsUnknown():
 		return tftypes.NewValue(tftypes.DynamicPseudoType, tftypes.UnknownValue)
-	case node.Kind == yamldoc.Map:
+	case node.Kind == value.Map:
 		as := tftypes.Object{AttributeTypes: map[string]tftypes.Type{}}
 		attributes := map[string]tftypes.Value{}
 		for _, field := range node.Fields {
@@ -163,9 +163,9 @@ func (c *converter) encodeDynamic(node *yamldoc.Node) tftypes.Value {
 			as.AttributeTypes[field.Key] = attributes[field.Key].Type()
 		}
 		return tftypes.NewValue(as, attributes)
-	case node.Kind != yamldoc.List:
+	case node.Kind != value.List:
 		return c.encode(node, scalarTypes[node.Kind])
-	case !slices.ContainsFunc(node.Items, func(item *yamldoc.Node) bool { return item.Kind != yamldoc.Text }):
+	case !slices.ContainsFunc(node.Items, func(item *value.Node) bool { return item.Kind != value.Text }):
 		return c.encode(node, tftypes.List{ElementType: tftypes.String})
 	}
 	var as tftypes.Tuple
@@ -185,7 +185,7 @@ func attributesOf(object tftypes.Value) map[string]tftypes.Value {
 }
 
 // withOutputs returns a configuration with its computed attributes filled in.
-func withOutputs(config tftypes.Value, outputs *yamldoc.Node) tftypes.Value {
+func withOutputs(config tftypes.Value, outputs *value.Node) tftypes.Value {
 	attributes := attributesOf(config)
 	for _, output := range outputs.Fields {
 		attributes[output.Key] = new(converter).encode(output.Value, attributes[output.Key].Type())

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 )
 
 // Accepted is a finding on one object that does not count, because of an ignore or the baseline.
 type Accepted struct {
-	diagnostic.Diagnostic
+	finding.Finding
 	Cluster    string
 	InBaseline bool
 	// Reason and By are the ignore's reason and place.
@@ -55,7 +55,7 @@ func (r Run) accepted() []Accepted {
 	})
 }
 
-func (a Accepted) finding() Finding { return merged(a.Diagnostic, []cluster.Object{a.Object}) }
+func (a Accepted) finding() Finding { return merged(a.Finding, []cluster.Object{a.Object}) }
 
 func (a Accepted) String() string {
 	text := fmt.Sprintf("%s (%s)", a.finding().Summary, a.Rule)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 )
 
@@ -38,9 +38,9 @@ func (f Finding) Message() string { return f.Summary + ". " + f.Explanation() }
 var bySeverity = []cluster.Level{cluster.Error, cluster.Warning, cluster.Note}
 
 // Merge joins the diagnostics that say the same of several objects. Errors come first.
-func Merge(diagnostics []diagnostic.Diagnostic) []Finding {
-	var causes []diagnostic.Diagnostic
-	byCause := map[diagnostic.Diagnostic][]diagnostic.Diagnostic{}
+func Merge(diagnostics []finding.Finding) []Finding {
+	var causes []finding.Finding
+	byCause := map[finding.Finding][]finding.Finding{}
 	for _, d := range diagnostics {
 		cause := causeOf(d)
 		if byCause[cause] == nil {
@@ -73,7 +73,7 @@ func Merge(diagnostics []diagnostic.Diagnostic) []Finding {
 }
 
 // causeOf returns what diagnostics must have in common to become one finding.
-func causeOf(d diagnostic.Diagnostic) diagnostic.Diagnostic {
+func causeOf(d finding.Finding) finding.Finding {
 	d.Object = cluster.Object{Kind: d.Object.Kind}
 	if d.Shared.Message != "" {
 		d.Message = ""
@@ -84,11 +84,11 @@ func causeOf(d diagnostic.Diagnostic) diagnostic.Diagnostic {
 }
 
 // wording returns the texts for diagnostics of one cause. Where their numbers differ, it gives those of the worst.
-func wording(alike []diagnostic.Diagnostic) diagnostic.Diagnostic {
-	worst := slices.MaxFunc(alike, func(a, b diagnostic.Diagnostic) int {
+func wording(alike []finding.Finding) finding.Finding {
+	worst := slices.MaxFunc(alike, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.Shared.Weight, b.Shared.Weight), b.Object.Compare(a.Object))
 	})
-	differs := func(d diagnostic.Diagnostic) bool { return d.Message != worst.Message || d.Detail != worst.Detail }
+	differs := func(d finding.Finding) bool { return d.Message != worst.Message || d.Detail != worst.Detail }
 	if slices.ContainsFunc(alike, differs) {
 		worst.Detail = fmt.Sprintf("At worst, %s %s. %s", labelOf(worst.Object), worst.Message, worst.Detail)
 		worst.Message = worst.Shared.Message
@@ -96,7 +96,7 @@ func wording(alike []diagnostic.Diagnostic) diagnostic.Diagnostic {
 	return worst
 }
 
-func merged(cause diagnostic.Diagnostic, objects []cluster.Object) Finding {
+func merged(cause finding.Finding, objects []cluster.Object) Finding {
 	slices.SortStableFunc(objects, func(a, b cluster.Object) int {
 		return cmp.Or(cmp.Compare(subjectOf(a), subjectOf(b)), a.Compare(b))
 	})
@@ -123,7 +123,7 @@ func MergeGaps(gaps []cluster.Gap) []cluster.Gap {
 	labels := map[cluster.Gap][]string{}
 	for _, gap := range gaps {
 		cause := gap
-		cause.Object = cluster.Object{}
+		cause.Object, cause.Hides = cluster.Object{}, 0
 		if _, seen := labels[cause]; !seen {
 			causes = append(causes, cause)
 			labels[cause] = nil

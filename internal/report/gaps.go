@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 )
 
@@ -36,11 +36,11 @@ func (r Run) steps() []*step {
 	var steps []*step
 	reasons := map[[2]string]*reason{}
 	add := func(gap cluster.Gap, title string) {
-		at := slices.IndexFunc(steps, func(s *step) bool { return s.name == gap.Step })
+		at := slices.IndexFunc(steps, func(s *step) bool { return s.name == gap.Step.String() })
 		if at < 0 {
-			at, steps = len(steps), append(steps, &step{name: gap.Step})
+			at, steps = len(steps), append(steps, &step{name: gap.Step.String()})
 		}
-		key := [2]string{gap.Step, gap.Reason}
+		key := [2]string{gap.Step.String(), gap.Reason}
 		if reasons[key] == nil {
 			reasons[key] = &reason{text: gap.Reason}
 			steps[at].reasons = append(steps[at].reasons, reasons[key])

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 // The escapes of GitHub Actions' workflow commands.

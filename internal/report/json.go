@@ -3,7 +3,7 @@ package report
 import (
 	"io"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 type jsonFinding struct {
@@ -53,11 +53,11 @@ func (r Run) JSON(w io.Writer) error {
 			findings = append(findings, newJSONFinding(f, result.Cluster))
 		}
 		for _, gap := range result.NotChecked {
-			gaps = append(gaps, jsonGap{gap.Rule, gap.Reason, gap.Step, result.Cluster.Name, result.Cluster.Variant})
+			gaps = append(gaps, jsonGap{gap.Rule, gap.Reason, gap.Step.String(), result.Cluster.Name, result.Cluster.Variant})
 		}
 	}
 	for _, gap := range r.Skipped {
-		gaps = append(gaps, jsonGap{Rule: gap.Rule, Reason: gap.Reason, Step: gap.Step})
+		gaps = append(gaps, jsonGap{Rule: gap.Rule, Reason: gap.Reason, Step: gap.Step.String()})
 	}
 	return writeJSON(w, struct {
 		Findings   []jsonFinding  `json:"findings"`

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/folders"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 )
 
 // InRepository returns a file's path from the repository's root, with slashes, as a pull request names it.
@@ -15,7 +15,7 @@ func (r Run) InRepository(file string) (string, bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return "", false
 	}
-	relative, err := filepath.Rel(cmp.Or(r.Root, folders.Real(".")), folders.Real(file))
+	relative, err := filepath.Rel(cmp.Or(r.Root, files.Real(".")), files.Real(file))
 	if err != nil || !filepath.IsLocal(relative) {
 		return "", false
 	}

@@ -14,8 +14,9 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
 
@@ -33,8 +34,8 @@ func everywhere(name string) report.Run {
 	run := runOf(d)
 	run.Results[0].Cluster.Name = name
 	run.Results = append(run.Results, report.Result{Cluster: &cluster.Cluster{Name: "other"}})
-	run.Skipped = []cluster.Gap{{Rule: cluster.AllRules, Reason: name, Step: name}}
-	run.Accepted = []report.Accepted{{Diagnostic: d, Reason: name, By: cluster.Place{File: name}}}
+	run.Skipped = []cluster.Gap{{Rule: cluster.AllRules, Reason: name, Step: gap.Mend}}
+	run.Accepted = []report.Accepted{{Finding: d, Reason: name, By: cluster.Place{File: name}}}
 	run.Baseline.Written = name
 	return run
 }
@@ -66,7 +67,7 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 }
 
 func TestMarkdownFitsInAComment(t *testing.T) {
-	var all []diagnostic.Diagnostic
+	var all []finding.Finding
 	for i := range 2000 {
 		d := diagnosed(cluster.Warning, "a", cluster.Place{})
 		d.Detail = fmt.Sprint("Number ", i)
@@ -75,7 +76,7 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	run := runOf(all...)
 	for _, d := range all {
 		run.Skipped = append(run.Skipped, cluster.Gap{Rule: cluster.AllRules, Reason: d.Detail})
-		run.Accepted = append(run.Accepted, report.Accepted{Diagnostic: d, InBaseline: true})
+		run.Accepted = append(run.Accepted, report.Accepted{Finding: d, InBaseline: true})
 	}
 	run.Results = append(run.Results, runOf(diagnosed(cluster.Error, "last", cluster.Place{})).Results...)
 	output := written(t, run.Markdown)

@@ -12,25 +12,25 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
 
-func diagnosed(severity cluster.Level, name string, place cluster.Place) diagnostic.Diagnostic {
-	return diagnostic.Diagnostic{
+func diagnosed(severity cluster.Level, name string, place cluster.Place) finding.Finding {
+	return finding.Finding{
 		Rule: "group-spans-zones", Severity: severity,
 		Object:  cluster.Object{Kind: cluster.KindNodeGroup, Name: name, Place: place},
 		Message: "spans zones", Detail: "A pod could wait for a node.", Fix: "Split it.",
 	}
 }
 
-func runOf(diagnostics ...diagnostic.Diagnostic) report.Run {
+func runOf(diagnostics ...finding.Finding) report.Run {
 	c := &cluster.Cluster{Name: "demo", Groups: make([]cluster.Group, 2), Classes: make([]cluster.Class, 1)}
 	gaps := []cluster.Gap{{Rule: "one", Reason: "No version."}, {Rule: "two", Reason: "No version."}}
 	return report.Run{

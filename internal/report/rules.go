@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 )
 
 const needsAWS = "This rule asks EC2, so it runs only with --aws, or with the provider's aws block."
@@ -32,7 +32,7 @@ func Rules(w io.Writer) error {
 // Rule writes all that is said about the rule or the notice with this id.
 func Rule(w io.Writer, style Style, id string) error {
 	p := &page{Style: style}
-	for _, notice := range diagnostic.Notices {
+	for _, notice := range finding.Notices {
 		if notice.ID == id {
 			p.paragraph("", plain, fmt.Sprintf("%s (%s): %s", id, cluster.Warning, notice.Title), bold)
 			return p.writeTo(w)

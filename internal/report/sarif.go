@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 )
 
 const (
@@ -35,7 +35,7 @@ func (r Run) SARIF(w io.Writer, version string) error {
 			"helpUri": pageOf(rule.ID),
 		})
 	}
-	unused := diagnostic.IgnoreUnused
+	unused := finding.IgnoreUnused
 	rules = append(rules, object{"id": unused.ID, "shortDescription": text(unused.Title)})
 	driver := object{"name": "ebsk8s", "version": version, "informationUri": homePage, "rules": rules}
 	notify := func(prefix string, gaps []cluster.Gap) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 )
 
@@ -13,7 +13,7 @@ import (
 // is said once, in a further result that names those variants, or none if it is true of all.
 func NewResults(clusters []cluster.Cluster, reports []check.Report) []Result {
 	s := &sharing{clusters: clusters, own: make([]check.Report, len(reports))}
-	share(s, reports, func(r *check.Report) *[]diagnostic.Diagnostic { return &r.Findings })
+	share(s, reports, func(r *check.Report) *[]finding.Finding { return &r.Findings })
 	share(s, reports, func(r *check.Report) *[]cluster.Gap { return &r.NotChecked })
 	var results []Result
 	for _, shared := range s.shared {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 )
 
@@ -153,7 +153,7 @@ type whyGap struct {
 func (y Why) gaps() []whyGap {
 	gaps := []whyGap{}
 	for _, unseen := range y.Unseen {
-		gaps = append(gaps, whyGap{Kind: string(unseen.Kind), Reason: unseen.Reason, Step: unseen.Step})
+		gaps = append(gaps, whyGap{Kind: string(unseen.Kind), Reason: unseen.Reason, Step: unseen.Step.String()})
 	}
 	for _, alike := range gather(y.Waiting, func(w explain.Waiting) string { return w.Reason }) {
 		gap := whyGap{Step: "Ask again in a few minutes, or judge them now with --min-age 0"}

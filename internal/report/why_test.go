@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/snapshot"
 )
 
 func TestWhyGivesCommandsToPaste(t *testing.T) {

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/iam"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // ControllerRoles lists the fields that give the controller an IAM role.
@@ -68,7 +69,7 @@ func (t *Topology) ControllerHasCredentials() Answer {
 // controllerHosts lists the groups that may lend the controller their role, and tells whether anything takes it.
 func (t *Topology) controllerHosts() (lenders []*Group, isHosted bool) {
 	controller := t.Driver.Deployed.Controller
-	pod := placement.NewPod(controller.Pod)
+	pod := schedule.NewPod(controller.Pod)
 	isHosted = t.controllerOnFargate(controller).Verdict == verdict.Yes
 	for _, g := range t.Groups {
 		if g.Manager == cluster.Fargate || g.Takes(pod) == verdict.No {
@@ -93,7 +94,7 @@ func (t *Topology) HostsWithoutRole() []*Group {
 	if fargate := t.controllerOnFargate(controller); fargate.Verdict == verdict.Yes {
 		return []*Group{fargate.Profile} // it gets the controller, whichever nodes would take it
 	}
-	pod := placement.NewPod(controller.Pod)
+	pod := schedule.NewPod(controller.Pod)
 	hosts, _ := t.controllerHosts()
 	return slices.DeleteFunc(hosts, func(g *Group) bool {
 		return !g.MayHaveNodes() || g.Takes(pod) != verdict.Yes || t.lendsRole(g).Verdict != verdict.No
@@ -188,7 +189,7 @@ func answerOf(d iam.Decision) Answer {
 
 // orUnread keeps a refusal open while unread input could attach a further policy.
 func (t *Topology) orUnread(d iam.Decision) Answer {
-	if d.Allows == verdict.No && d.Denies != verdict.Yes && t.Cluster.HasUnreadInput {
+	if d.Allows == verdict.No && d.Denies != verdict.Yes && t.Cluster.MayLack(gap.Access) {
 		return maybe(missing("Some input was not read, and may hold a further policy. Check again once it is."))
 	}
 	return answerOf(d)

@@ -5,9 +5,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 func (c Claim) lacksAccessModes() Missing {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Unbounded stands for a limit that is not known, or for the room of a group without a size.
@@ -22,7 +22,7 @@ type alikeNodes struct {
 
 // alikeTo divides the group's nodes so that a pod need be matched with only one of each part.
 // Pods that ask about the same labels share the division.
-func (g *Group) alikeTo(pod placement.Pod) []*alikeNodes {
+func (g *Group) alikeTo(pod schedule.Pod) []*alikeNodes {
 	keys := pod.Asks(g.AnyNode())
 	asked := strings.Join(keys, " ")
 	if parts, divided := g.partitions[asked]; divided {
@@ -51,7 +51,7 @@ func (g *Group) alikeTo(pod placement.Pod) []*alikeNodes {
 }
 
 // isSelectedBy tells whether a pod's selector and affinity match any of the group's nodes.
-func (g *Group) isSelectedBy(pod placement.Pod) verdict.Verdict {
+func (g *Group) isSelectedBy(pod schedule.Pod) verdict.Verdict {
 	if whole := pod.Selects(g.AnyNode()); whole != verdict.Maybe {
 		return whole
 	}
@@ -63,7 +63,7 @@ func (g *Group) isSelectedBy(pod placement.Pod) verdict.Verdict {
 }
 
 // Takes tells whether a pod can be scheduled on any of the group's nodes, other pods aside.
-func (g *Group) Takes(pod placement.Pod) verdict.Verdict {
+func (g *Group) Takes(pod schedule.Pod) verdict.Verdict {
 	return min(g.isSelectedBy(pod), pod.Tolerates(g.Group))
 }
 

@@ -6,9 +6,9 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Candidate is a group that may take a workload's pods and mount their volumes.
@@ -52,7 +52,7 @@ func (w *Workload) wishes() string {
 	}
 	slices.Sort(classes)
 	text, _ := json.Marshal([]any{ // these types always encode
-		w.Pod.NodeSelector, placement.RequiredTerms(w.Pod.Affinity), w.Pod.Tolerations, slices.Compact(classes),
+		w.Pod.NodeSelector, schedule.RequiredTerms(w.Pod.Affinity), w.Pod.Tolerations, slices.Compact(classes),
 	})
 	return string(text)
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Capacity compares what a workload needs with what its nodes offer.

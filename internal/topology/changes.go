@@ -3,8 +3,9 @@ package topology
 import (
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // PriorGroups returns the groups on which pods mounted EBS volumes before the plan.
@@ -58,7 +59,7 @@ func isSameAs(prior *cluster.Group) func(*Group) bool {
 
 func (t *Topology) keepsPlaceFor(prior *cluster.Group, zone string) Answer {
 	kept := no
-	if t.Cluster.HasUnlistedGroups || t.Cluster.HasUnreadInput {
+	if t.Cluster.MayLack(gap.Groups) {
 		kept = maybe(missingGroups)
 	}
 	taints := prior.LastingTaints()
@@ -108,7 +109,7 @@ func (t *Topology) LosesDriver() Answer {
 	switch c := t.Cluster; {
 	case len(c.Before.Drivers) == 0, slices.ContainsFunc(c.Drivers, isDeclared), t.hasOnlyAutoMode():
 		return no
-	case c.HasUnreadInput:
+	case c.MayLack(gap.Driver):
 		return maybe(missing("Some input was not read, and may install another driver. Check with all of it."))
 	}
 	return yes

@@ -7,9 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 const autoModeZoneLabel = "topology.ebs.csi.eks.amazonaws.com/zone"
@@ -82,7 +83,7 @@ func (t *Topology) listsRunningClasses() bool {
 func (t *Topology) mayHideClasses() bool {
 	isUnnamed := func(class cluster.Class) bool { return cluster.IsUnknown(class.Name) }
 	hiddenInValues := t.Driver.Deployed.ClassesUnknown || t.Driver.Sensitive
-	return t.Cluster.HasUnreadInput || hiddenInValues || slices.ContainsFunc(t.Classes, isUnnamed)
+	return t.Cluster.MayLack(gap.Classes) || hiddenInValues || slices.ContainsFunc(t.Classes, isUnnamed)
 }
 
 // HasDefaultClass tells whether a claim that names no class gets one.
@@ -143,7 +144,7 @@ func (t *Topology) HasDriver() Answer {
 		return yes
 	}
 	needed := Has(release.KubernetesNeedsDriver, t.Cluster.Versions.Kubernetes, missingKubernetes)
-	if needed.Verdict == verdict.Yes && t.Cluster.HasUnreadInput {
+	if needed.Verdict == verdict.Yes && t.Cluster.MayLack(gap.Driver) {
 		return maybe(missing("Some input is not known, and may hold the driver. Check again once it is."))
 	}
 	return needed.Not()

@@ -6,10 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Shortfall says why some replicas of the controller find no node.
@@ -76,9 +76,9 @@ var missingControllerPlacement = missing("Whether the controller finds a place h
 	"that the input does not settle. State those.")
 
 func (t *Topology) schedule(controller *cluster.Controller) (Shortfall, Answer) {
-	pod := placement.NewPod(controller.Pod)
+	pod := schedule.NewPod(controller.Pod)
 	onFargate := t.controllerOnFargate(controller)
-	var hosts []placement.Host
+	var hosts []schedule.Host
 	for _, g := range t.Groups {
 		if g.IsAutoScalingGroup() {
 			hosts = append(hosts, g.startingHosts(pod, controller.Replicas)...)
@@ -86,9 +86,9 @@ func (t *Topology) schedule(controller *cluster.Controller) (Shortfall, Answer) 
 			return Shortfall{}, yes // it launches nodes as pods need them
 		}
 	}
-	replicas := placement.Replicas{Count: controller.Replicas, Labels: controller.Labels, Spec: controller.Pod}
+	replicas := schedule.Replicas{Count: controller.Replicas, Labels: controller.Labels, Spec: controller.Pod}
 	outcome := replicas.Schedule(hosts)
-	isSure := func(h placement.Host) bool {
+	isSure := func(h schedule.Host) bool {
 		return !h.Node.Group.Unknown.Has(cluster.StartSize) && pod.Fits(h.Node) == verdict.Yes
 	}
 	runs := yes
@@ -104,7 +104,7 @@ func (t *Topology) schedule(controller *cluster.Controller) (Shortfall, Answer) 
 	return shortfallOf(pod, hosts, controller.Replicas, outcome.Placed), onFargate.Answer.Or(runs)
 }
 
-func shortfallOf(pod placement.Pod, hosts []placement.Host, replicas, placed int) Shortfall {
+func shortfallOf(pod schedule.Pod, hosts []schedule.Host, replicas, placed int) Shortfall {
 	shortfall := Shortfall{Replicas: replicas, Placed: placed, Hosts: len(hosts)}
 	for _, host := range hosts {
 		if pod.Selects(host.Node) == verdict.No {
@@ -122,15 +122,15 @@ func shortfallOf(pod placement.Pod, hosts []placement.Host, replicas, placed int
 }
 
 // startingHosts returns the group's first nodes, spread over its zones, each of the type that suits the pod best.
-func (g *Group) startingHosts(pod placement.Pod, replicas int) []placement.Host {
-	var perZone []placement.Host
+func (g *Group) startingHosts(pod schedule.Pod, replicas int) []schedule.Host {
+	var perZone []schedule.Host
 	for n := range g.All() {
 		for _, zone := range n.Zones {
-			host := placement.Host{Node: n.In(zone)}
+			host := schedule.Host{Node: n.In(zone)}
 			for _, p := range n.Runs {
 				host.Pods = append(host.Pods, p.Labels)
 			}
-			at := slices.IndexFunc(perZone, func(other placement.Host) bool { return other.Node.Zone == zone })
+			at := slices.IndexFunc(perZone, func(other schedule.Host) bool { return other.Node.Zone == zone })
 			if at < 0 {
 				perZone = append(perZone, host)
 			} else if pod.Fits(host.Node) > pod.Fits(perZone[at].Node) {
@@ -145,10 +145,10 @@ func (g *Group) startingHosts(pod placement.Pod, replicas int) []placement.Host 
 		count = max(min(count, g.Start), 0)
 	}
 	// With fewer nodes than zones, Auto Scaling may pick the zones that suit.
-	slices.SortStableFunc(perZone, func(a, b placement.Host) int {
+	slices.SortStableFunc(perZone, func(a, b schedule.Host) int {
 		return cmp.Compare(pod.Fits(b.Node), pod.Fits(a.Node))
 	})
-	hosts := make([]placement.Host, count)
+	hosts := make([]schedule.Host, count)
 	for i := range hosts {
 		hosts[i] = perZone[i%len(perZone)]
 	}
@@ -160,7 +160,7 @@ func (t *Topology) TaintsAgainst(controller *cluster.Controller) []corev1.Taint 
 	if t.lacksNodes() != nil || t.controllerOnFargate(controller).Verdict != verdict.No {
 		return nil
 	}
-	pod := placement.NewPod(controller.Pod)
+	pod := schedule.NewPod(controller.Pod)
 	var taints []corev1.Taint
 	for _, g := range t.Groups {
 		switch {

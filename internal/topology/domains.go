@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // floor returns the most pods that the emptiest domain can come to have, and says what could hide an emptier one.
@@ -97,7 +97,7 @@ func (c *clashSearch) unsureOfDomains() Missing {
 // countsAsDomain tells whether the scheduler counts the group's nodes in a zone. By default, taints make no difference.
 func (c *clashSearch) countsAsDomain(g *Group, zone string, spread corev1.TopologySpreadConstraint) verdict.Verdict {
 	counts := verdict.Yes
-	if placement.HonoursSelector(spread) {
+	if schedule.HonoursSelector(spread) {
 		least, most := verdict.Yes, verdict.No
 		for _, part := range g.alikeTo(c.w.Placement) {
 			if part.Zone == zone {
@@ -108,7 +108,7 @@ func (c *clashSearch) countsAsDomain(g *Group, zone string, spread corev1.Topolo
 		// Which of its types the group launches is chance.
 		counts = max(least, min(most, verdict.Maybe))
 	}
-	if placement.HonoursTaints(spread) {
+	if schedule.HonoursTaints(spread) {
 		counts = min(counts, c.w.Placement.Tolerates(g.Group))
 	}
 	return counts

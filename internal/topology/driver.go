@@ -3,11 +3,11 @@ package topology
 import (
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // Driver is the installation that the rules examine, with what it deploys.
@@ -18,7 +18,7 @@ type Driver struct {
 	// Plugins are those of Deployed, ready for matching.
 	Plugins []*Plugin
 	// Diagnostics and Gaps are what the chart's model says of the values.
-	Diagnostics []diagnostic.Diagnostic
+	Diagnostics []finding.Finding
 	Gaps        []cluster.Gap
 
 	unparseable bool
@@ -42,7 +42,7 @@ func (t *Topology) resolveDriver() {
 		d.Deployed.Plugins = nil
 	}
 	for _, plugin := range d.Deployed.Plugins {
-		d.Plugins = append(d.Plugins, &Plugin{Plugin: plugin, Placement: placement.NewDaemonPod(plugin.Pod)})
+		d.Plugins = append(d.Plugins, &Plugin{Plugin: plugin, Placement: schedule.NewDaemonPod(plugin.Pod)})
 	}
 }
 

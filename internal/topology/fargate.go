@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // FargateAnswer tells whether a Fargate profile claims some pods, and which one.
@@ -20,7 +20,7 @@ type FargateAnswer struct {
 func (t *Topology) OnFargate(namespace string, labels map[string]string) FargateAnswer {
 	found := FargateAnswer{Answer: no}
 	for _, g := range t.Groups {
-		switch placement.OnFargate(g.Group, namespace, labels) {
+		switch schedule.OnFargate(g.Group, namespace, labels) {
 		case verdict.Yes:
 			return FargateAnswer{yes, g}
 		case verdict.Maybe:

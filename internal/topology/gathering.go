@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // selects tells whether a term of w's affinity or anti-affinity selects the pods of another workload.
@@ -16,16 +16,16 @@ func (w *Workload) selects(term corev1.PodAffinityTerm, other *Workload) bool {
 	case term.NamespaceSelector != nil:
 		// Of a namespace's labels, only the one with its name is known.
 		named := map[string]string{corev1.LabelMetadataName: other.Namespace}
-		inReach = inReach || placement.SelectsPod(term.NamespaceSelector, named)
+		inReach = inReach || schedule.SelectsPod(term.NamespaceSelector, named)
 	case len(term.Namespaces) == 0:
 		inReach = other.Namespace == w.Namespace
 	}
-	return inReach && placement.SelectsPod(term.LabelSelector, other.Labels)
+	return inReach && schedule.SelectsPod(term.LabelSelector, other.Labels)
 }
 
 // keepsApart tells whether a required anti-affinity gives each replica a domain of its own, by this label.
 func (w *Workload) keepsApart(topologyKey string) bool {
-	return slices.ContainsFunc(placement.RequiredAntiAffinity(w.Pod.Affinity), func(term corev1.PodAffinityTerm) bool {
+	return slices.ContainsFunc(schedule.RequiredAntiAffinity(w.Pod.Affinity), func(term corev1.PodAffinityTerm) bool {
 		return term.TopologyKey == topologyKey && w.selects(term, w)
 	})
 }
@@ -36,7 +36,7 @@ type followers struct{ leaders, members []*Workload }
 func (t *Topology) resolveFollowing() {
 	byLeaders := map[string]*followers{}
 	for _, w := range t.Workloads {
-		for _, term := range placement.RequiredAffinity(w.Pod.Affinity) {
+		for _, term := range schedule.RequiredAffinity(w.Pod.Affinity) {
 			if term.TopologyKey != corev1.LabelHostname {
 				continue
 			}
@@ -100,7 +100,7 @@ func (f *followers) volumes() int {
 // Gathered returns how many volumes are forced onto the one node that the workload must run on, or 0 if it is free.
 func (w *Workload) Gathered() int {
 	most := 0
-	if _, isNamed := placement.HostOf(w.Pod); isNamed {
+	if _, isNamed := schedule.HostOf(w.Pod); isNamed {
 		most = w.Volumes()
 	}
 	for _, f := range w.follows {

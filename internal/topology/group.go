@@ -5,11 +5,11 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Group is a node group with the nodes that it can have.
@@ -130,7 +130,7 @@ func (g *Group) Lacks(aspects cluster.Aspects) Missing {
 	if unknown == 0 {
 		return nil
 	}
-	reason := "the input does not settle the " + phrase.And(unknown.Names()) + "." + cluster.StateIt
+	reason := "the input does not settle the " + phrase.And(unknown.Names()) + "."
 	return Missing{{Object: g.Object(), Aspects: unknown, Reason: reason}}
 }
 

@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/karpenter"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // launcher finds the instance types that groups can launch. All groups point into its one copy of the catalog's rows.
@@ -75,7 +75,7 @@ func optionsAmong(
 // withEFAs returns the group as it is once pods have asked for EFA: Karpenter then attaches all that a type has.
 func (t *Topology) withEFAs(g *cluster.Group) *cluster.Group {
 	mayAsk := func(w cluster.Workload) bool {
-		return w.AsksForEFA && placement.NewPod(w.Pod).Fits(g.AnyNode()) != verdict.No
+		return w.AsksForEFA && schedule.NewPod(w.Pod).Fits(g.AnyNode()) != verdict.No
 	}
 	if g.Manager != cluster.Karpenter || g.ListsInterfaces || !slices.ContainsFunc(t.Cluster.Workloads, mayAsk) {
 		return g

@@ -3,9 +3,9 @@ package topology
 import (
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Miscounts tells whether the driver starts from more slots than a node has, and no reserve makes up for that.

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"sync"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/iam"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // RoleHurdle is one of the things that must hold before a role serves the controller.
@@ -106,7 +107,7 @@ func (t *Topology) hasAgent() Answer {
 	case t.Cluster.Access.HasAgent, t.HasAutoMode():
 		return yes
 	case t.Cluster.Access.LacksAgent:
-	case !t.Driver.RoleShown || t.Cluster.HasUnreadInput:
+	case !t.Driver.RoleShown || t.Cluster.MayLack(gap.Access):
 		return maybe(missing("The input does not show whether the cluster has " + cluster.PodIdentityAgent + ". " +
 			"Check all of the cluster's code together, or set pod_identity_agent in controller_role."))
 	}

@@ -7,9 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // SharedClaim is an EBS claim with the long-running workloads that mount it by name.
@@ -71,7 +71,7 @@ func shareOneHost(users []*Workload) bool {
 	}
 	gather(users[0])
 	isLoose := func(w *Workload) bool {
-		_, namesHost := placement.HostOf(w.Pod)
+		_, namesHost := schedule.HostOf(w.Pod)
 		isHeld := namesHost || slices.ContainsFunc(w.follows, (*followers).shareOneHost)
 		isOnePod := len(users) > 1 && w.Replicas == 1 && w.Kind != cluster.DaemonSet
 		return !together[w] || !isHeld && !isOnePod
@@ -81,9 +81,9 @@ func shareOneHost(users []*Workload) bool {
 
 // nameOneHost tells whether each of the workloads names its host, and all may mean the same.
 func nameOneHost(users []*Workload) bool {
-	first, _ := placement.HostOf(users[0].Pod)
+	first, _ := schedule.HostOf(users[0].Pod)
 	return !slices.ContainsFunc(users, func(w *Workload) bool {
-		host, isNamed := placement.HostOf(w.Pod)
+		host, isNamed := schedule.HostOf(w.Pod)
 		return !isNamed || host.Differs(first)
 	})
 }

@@ -7,9 +7,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Constraint is a kind of rule by which pods place themselves among other pods.
@@ -38,7 +38,7 @@ func (t *Topology) ClashOf(w *Workload) (Clash, Answer) {
 		return Clash{}, no
 	}
 	c := clashSearch{Topology: t, w: w, pinned: pinned, free: free, found: no}
-	for _, term := range placement.RequiredAntiAffinity(w.Pod.Affinity) {
+	for _, term := range schedule.RequiredAntiAffinity(w.Pod.Affinity) {
 		if w.selects(term, w) && dividesZones(term.TopologyKey) {
 			c.limit(AntiAffinity, term.TopologyKey, 1, yes)
 		}
@@ -48,7 +48,7 @@ func (t *Topology) ClashOf(w *Workload) (Clash, Answer) {
 			c.spread(spread)
 		}
 	}
-	for _, term := range placement.RequiredAffinity(w.Pod.Affinity) {
+	for _, term := range schedule.RequiredAffinity(w.Pod.Affinity) {
 		if dividesZones(term.TopologyKey) {
 			c.follow(term)
 		}

@@ -9,8 +9,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
 // Topology is a resolved cluster. Its lists are sorted, so nothing depends on the order of the input.
@@ -146,7 +147,7 @@ func (t *Topology) lacksNodes() Missing {
 	switch {
 	case len(t.Groups) == 0:
 		return missing("The input shows no nodes. Add the cluster's node groups.")
-	case t.Cluster.HasUnreadInput:
+	case t.Cluster.Hidden() == gap.Anything:
 		return missing("The cluster may be shown only in part, as what was not read may hold another group.")
 	case !t.Cluster.ShowsAllNodes():
 		return missingGroups

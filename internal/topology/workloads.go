@@ -6,15 +6,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Workload is a workload with the EBS volumes that it is known to mount.
 type Workload struct {
 	cluster.Workload
-	Placement placement.Pod
+	Placement schedule.Pod
 	// Own holds the EBS claims that each replica has to itself, and Shared those that all of them mount.
 	Own, Shared []Claim
 	// Unfollowed says which claims could not be followed, and so are in neither.
@@ -70,7 +70,7 @@ func (t *Topology) resolveWorkloads() {
 }
 
 func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
-	w := &Workload{Workload: declared, Placement: placement.NewPod(declared.Pod)}
+	w := &Workload{Workload: declared, Placement: schedule.NewPod(declared.Pod)}
 	for _, template := range w.OwnClaims {
 		template.Name += "-" + w.Name // as its claims are called, but for the ordinal
 		claim := t.follow(template)

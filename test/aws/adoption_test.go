@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 )
 
 // runningCluster is what the reader of the adoption guide has. Its groups and add-ons are in other files.
@@ -151,7 +151,7 @@ func TestTheReadmeAndTheAdoptionGuideOnARunningCluster(t *testing.T) {
 }
 
 func (e examined) finds(rule string) bool {
-	return slices.ContainsFunc(e.Findings, func(f diagnostic.Diagnostic) bool { return f.Rule == rule })
+	return slices.ContainsFunc(e.Findings, func(f finding.Finding) bool { return f.Rule == rule })
 }
 
 func adoptionWorkspace(t *testing.T) *harness.Workspace {

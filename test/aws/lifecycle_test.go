@@ -5,7 +5,7 @@ package aws_test
 import (
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 const checkedAddon = "add-on v1.64.0-eksbuild.1"

@@ -16,11 +16,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/eksmodule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/eksmodule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 type object = map[string]any
@@ -108,7 +108,7 @@ func randomArguments(seed uint64, version eksmodule.Version) object {
 // readArguments is what the product makes of them.
 func readArguments(t *testing.T, arguments object, version eksmodule.Version) eksmodule.Result {
 	t.Helper()
-	documents, err := yamldoc.Parse(asJSON(t, arguments))
+	documents, err := value.Parse(asJSON(t, arguments))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,12 +16,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/iam"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/scan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 )
 
 // model is what source and a state must agree on, under keys that both have.
@@ -32,13 +33,13 @@ var roleInTest = regexp.MustCompile(`role/(\w+-ebs\d?)`)
 
 func modelOf(t *testing.T, paths ...string) model {
 	t.Helper()
-	input, err := scan.Read(scan.Request{Paths: paths, Catalog: catalog.Embedded()})
+	input, err := read.Read(read.Request{Paths: paths, Catalog: catalog.Embedded()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	m := model{}
 	for _, c := range input.Clusters {
-		m[c.Name] = fmt.Sprint(c.Versions.Kubernetes, c.NetworkUnknown, c.HasUnlistedGroups, c.HasUnreadInput, c.ControllerHasRole)
+		m[c.Name] = fmt.Sprint(c.Versions.Kubernetes, c.NetworkUnknown, c.MayLack(gap.Groups), c.MayLack(gap.Driver), c.ControllerHasRole)
 		m[c.Name+" network"] = c.Network
 		for _, g := range c.Groups {
 			m[c.Name+" "+g.Place.Address] = comparableGroup(g)

@@ -17,7 +17,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness/kube"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 )
 
 // The large cluster. Every fifth pod has a volume, and every hundredth is Pending.

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/placement"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 func BenchmarkTypesThatTheDriverCanOvercount(b *testing.B) {
@@ -60,7 +60,7 @@ func advertisedOn(instanceType string, plugins []cluster.Plugin) int {
 	row, _ := catalog.Embedded().Lookup(instanceType)
 	node := cluster.Node{Group: &cluster.Group{Manager: cluster.Self}, Type: &row}
 	plugin := plugins[slices.IndexFunc(plugins, func(p cluster.Plugin) bool {
-		return placement.NewPod(p.Pod).Selects(node) == verdict.Yes
+		return schedule.NewPod(p.Pod).Selects(node) == verdict.Yes
 	})]
 	if limit, fixed := plugin.FixedLimit(); fixed {
 		return limit

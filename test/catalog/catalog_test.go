@@ -11,8 +11,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 )
 
 // reasons maps why the catalog differs from a table to the types for which it does.

@@ -10,10 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/nodepool"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/nodepool"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 // poolCluster has one pool, by default with one m5.large in one zone that can grow to ten, and the newest chart.
@@ -50,7 +50,7 @@ func TestATaintedNodeGetsNoPluginUntilItsTaintIsTolerated(t *testing.T) {
 				})
 				want := 0
 				if cured {
-					generate(t, c, csi.Options{})
+					installValues(t, c, csi.Options{})
 					want = 1
 				}
 				expectRule(t, c, pluginMissing, !cured)
@@ -71,7 +71,7 @@ func TestClaimsFloodANewNodeUnlessItHasTheStartupTaint(t *testing.T) {
 		t.Run(fmt.Sprint("cured ", cured), func(t *testing.T) {
 			c := poolCluster(t, "{}", func(n *nodepool.Nodes) { n.StartupTaint = cured })
 			c.Workloads = statefulSet(claims, corev1.PodSpec{})
-			limit := generate(t, c, csi.Options{})[types[0]]
+			limit := installValues(t, c, csi.Options{})[types[0]]
 			expectRule(t, c, "startup-taint-missing", !cured)
 
 			s := newStage(t)
@@ -103,7 +103,7 @@ func TestClaimsPinnedToOneNodeNeedATypeWithMoreSlots(t *testing.T) {
 		t.Run(instanceType, func(t *testing.T) {
 			c := poolCluster(t, "{}", func(n *nodepool.Nodes) { n.InstanceTypes, n.MinSize = []string{instanceType}, new(2) })
 			c.Workloads = statefulSet(claims, together)
-			limit := generate(t, c, csi.Options{})[instanceType]
+			limit := installValues(t, c, csi.Options{})[instanceType]
 			expectRule(t, c, "workload-does-not-fit", fit < claims)
 
 			s := newStage(t)
@@ -155,7 +155,7 @@ func TestARolloutPutsTwoPluginsOnANodeUnlessItIsGuarded(t *testing.T) {
 			s.launch(c.Groups...)
 			old := s.installPlugin(render(c).Plugins)[0]
 
-			generate(t, c, csi.Options{NoOverlapGuard: !guarded})
+			installValues(t, c, csi.Options{NoOverlapGuard: !guarded})
 			s.installPlugin(render(c).Plugins)
 			if guarded {
 				s.expect("plugin", 1, 1, "didn't match pod anti-affinity rules")

@@ -13,9 +13,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Each tool's test runs on its example, and on a configuration in testdata with the kinds of pool that the example lacks.
@@ -74,7 +74,7 @@ func TestKarpenterOutputIsAcceptedUnderItsCRDs(t *testing.T) {
 
 func documents(t *testing.T, manifest string) []chart.Values {
 	t.Helper()
-	roots, err := yamldoc.Parse(manifest)
+	roots, err := value.Parse(manifest)
 	must(t, err)
 	objects := make([]chart.Values, len(roots))
 	for i, root := range roots {

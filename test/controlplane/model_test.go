@@ -7,15 +7,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/manifest"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/release"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // version reads a release, or "" as unstated.
@@ -31,13 +31,13 @@ func version(t *testing.T, text string) release.Version {
 
 func chartWith(t *testing.T, chartVersion, values string) cluster.Driver {
 	t.Helper()
-	documents, err := yamldoc.Parse(values)
+	documents, err := value.Parse(values)
 	must(t, err)
 	return cluster.Driver{Installer: cluster.Chart, Version: version(t, chartVersion), Values: []cluster.ValuesFile{{Root: documents[0]}}}
 }
 
-// generate gives the cluster's driver the generated values, and returns the limits.
-func generate(t *testing.T, c *cluster.Cluster, options csi.Options) map[string]int {
+// installValues gives the cluster's driver the generated values, and returns the limits.
+func installValues(t *testing.T, c *cluster.Cluster, options csi.Options) map[string]int {
 	t.Helper()
 	result, err := csi.Generate(c, catalog.Embedded(), options)
 	must(t, err)
@@ -55,17 +55,17 @@ func render(c *cluster.Cluster) cluster.Deployed {
 	return chart.RenderKops(c.Driver(), c.Versions.Kops, len(controlPlane))
 }
 
-func findings(t *testing.T, c *cluster.Cluster, rule string) []diagnostic.Diagnostic {
+func findings(t *testing.T, c *cluster.Cluster, rule string) []finding.Finding {
 	t.Helper()
 	report, err := check.Run(check.Input{Cluster: c, Catalog: catalog.Embedded()})
 	must(t, err)
-	return slices.DeleteFunc(report.Findings, func(f diagnostic.Diagnostic) bool { return f.Rule != rule })
+	return slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return f.Rule != rule })
 }
 
 // declare reads objects as the command would, and returns them as a cluster with these groups.
 func declare(t *testing.T, groups []cluster.Group, objects ...any) *cluster.Cluster {
 	t.Helper()
-	var set manifest.Set
+	var set kube.Set
 	for _, object := range objects {
 		text, err := json.Marshal(object)
 		must(t, err)

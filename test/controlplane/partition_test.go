@@ -8,9 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 func TestGeneratedValuesGiveEachNodeOnePluginWithItsLimit(t *testing.T) {
@@ -32,7 +32,7 @@ func TestGeneratedValuesGiveEachNodeOnePluginWithItsLimit(t *testing.T) {
 				Groups:  []cluster.Group{group("mixed", types...), tainted, windows},
 				Drivers: []cluster.Driver{chartWith(t, "", "node: {tolerateAllTaints: false}")},
 			}
-			limits := generate(t, c, csi.Options{Strategy: strategy})
+			limits := installValues(t, c, csi.Options{Strategy: strategy})
 			sets, s := render(c).Plugins, newStage(t)
 			s.launch(slices.Concat(c.Groups, undeclared)...)
 			s.installPlugin(sets)

@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 // The pools to draw from are small, so that selectors and tolerations often hit and often miss.
@@ -57,7 +57,7 @@ func randomCluster(t *testing.T, seed uint64) *cluster.Cluster {
 	values.Set(d.controller(), "controller")
 	c.Drivers = []cluster.Driver{chartWith(t, pick(d, "", "", "", "2.40.0", "2.30.0"), values.JSON())}
 	if d.oneIn(3) {
-		generate(t, c, csi.Options{Strategy: pick(d, csi.PerType, csi.PerLimit, csi.ByDriver), NoOverlapGuard: d.oneIn(3)})
+		installValues(t, c, csi.Options{Strategy: pick(d, csi.PerType, csi.PerLimit, csi.ByDriver), NoOverlapGuard: d.oneIn(3)})
 	}
 	return c
 }

@@ -12,17 +12,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/compute"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/csi/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // rollout is an ebsk8s_csi_addon whose values are installed on three nodes of three types.
 type rollout struct {
 	*stage
-	state *yamldoc.Node
+	state *value.Node
 }
 
 func newRollout(t *testing.T) *rollout {
@@ -34,10 +34,10 @@ func newRollout(t *testing.T) *rollout {
 
 func (r *rollout) apply(strategy csi.Strategy) {
 	r.t.Helper()
-	arguments, err := yamldoc.Parse(fmt.Sprintf(`{chart_version: 2.64.0, limit_strategy: %s,
+	arguments, err := value.Parse(fmt.Sprintf(`{chart_version: 2.64.0, limit_strategy: %s,
 		node_group: [{name: db, instance_types: [m5d.4xlarge, m5.large, m7i.large]}]}`, strategy))
 	must(r.t, err)
-	result := compute.CSIAddon(compute.Request{Arguments: arguments[0], Prior: r.state, OutputsOnly: true})
+	result := generate.CSIAddon(generate.Request{Arguments: arguments[0], Prior: r.state, OutputsOnly: true})
 	if len(result.Faults) > 0 {
 		r.t.Fatal(result.Faults)
 	}

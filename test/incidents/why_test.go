@@ -20,7 +20,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness/kube"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/live"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 )
 
 const rolesPath = "/apis/rbac.authorization.k8s.io/v1/"

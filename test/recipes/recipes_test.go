@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // badClass has an error at line 1.
@@ -74,8 +74,8 @@ func own(t *testing.T, path string) string {
 	return harness.ReadFile(t, filepath.Join(harness.Root(), filepath.FromSlash(path)))
 }
 
-func parsed(t *testing.T, path string) *yamldoc.Node {
-	documents, err := yamldoc.Parse(own(t, path))
+func parsed(t *testing.T, path string) *value.Node {
+	documents, err := value.Parse(own(t, path))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func parsed(t *testing.T, path string) *yamldoc.Node {
 
 func actionScript(t *testing.T, id string) string {
 	steps := parsed(t, "action.yml").At("runs", "steps").Elements()
-	return steps[slices.IndexFunc(steps, func(step *yamldoc.Node) bool { return step.TextAt("id") == id })].TextAt("run")
+	return steps[slices.IndexFunc(steps, func(step *value.Node) bool { return step.TextAt("id") == id })].TextAt("run")
 }
 
 // actionlint reads only an action's inputs and outputs, so its steps are also made into a workflow.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/folders"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/render"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/yamldoc"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 func TestMain(m *testing.M) {
@@ -29,7 +29,7 @@ const kubernetes = "1.34.3"
 
 func TestWeBuildWhatTheToolsPrint(t *testing.T) {
 	roots := []string{filepath.Join(harness.Root(), "testdata", "cases"), "testdata"}
-	within := folders.New(append(roots, filepath.SplitList(os.Getenv("EBSK8S_REPOSITORIES"))...)...)
+	within := files.New(append(roots, filepath.SplitList(os.Getenv("EBSK8S_REPOSITORIES"))...)...)
 	r := &render.Renderer{Folders: within}
 	defer r.Close()
 	compared := map[string]int{}
@@ -89,12 +89,12 @@ func compare(t *testing.T, dir, printed string, objects []render.Object, err err
 		t.Errorf("%s: %v", dir, err)
 		return
 	}
-	canonical := func(node *yamldoc.Node) string {
+	canonical := func(node *value.Node) string {
 		text, _ := json.MarshalIndent(node.Plain(), "", " ")
 		return string(text)
 	}
 	var want, got []string
-	for document, err := range yamldoc.Rendered(printed) {
+	for document, err := range value.Rendered(printed) {
 		if err != nil {
 			t.Fatalf("%s: %v", dir, err)
 		}

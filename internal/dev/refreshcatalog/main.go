@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws"
 )
 
 const regionsAtOnce = 4
@@ -41,7 +41,7 @@ func refresh(ctx context.Context, path, day string, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	regions, err := awsfacts.New(awsfacts.Config{}).Regions(ctx)
+	regions, err := aws.New(aws.Config{}).Regions(ctx)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func describe(ctx context.Context, regions []string) ([]catalog.InstanceType, er
 	group.SetLimit(regionsAtOnce)
 	for i, region := range regions {
 		group.Go(func() (err error) {
-			byRegion[i], err = awsfacts.New(awsfacts.Config{Region: region}).AllInstanceTypes(ctx)
+			byRegion[i], err = aws.New(aws.Config{Region: region}).AllInstanceTypes(ctx)
 			return err
 		})
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/awsfacts/ec2test"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws/ec2test"
 )
 
 const day = "2030-01-01"

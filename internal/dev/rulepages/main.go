@@ -10,7 +10,7 @@ import (
 	"text/template"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/diagnostic"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 )
 
 var (
@@ -23,7 +23,7 @@ var (
 type index struct {
 	Sections []*section
 	Rules    []check.Rule
-	Notices  []diagnostic.Notice
+	Notices  []finding.Notice
 	Costs    []check.Cost
 }
 
@@ -34,7 +34,7 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	all := index{bySymptom(check.Rules), check.Rules, diagnostic.Notices, check.Costs}
+	all := index{bySymptom(check.Rules), check.Rules, finding.Notices, check.Costs}
 	if err := write("rules.md", indexPage, all); err != nil {
 		log.Fatal(err)
 	}

@@ -1,0 +1,90 @@
+package karpenter
+
+import (
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+)
+
+// EFA is the resource by which a pod asks for Elastic Fabric Adapters.
+const EFA corev1.ResourceName = "vpc.amazonaws.com/efa"
+
+// FurtherEFAs is how many interfaces beside the first a node gets when a pod that asks for EFA makes Karpenter
+// launch it: all that the type has, one on each network card. The EC2NodeClass's networkInterfaces replace them.
+func FurtherEFAs(t *catalog.InstanceType) int {
+	if t.Hardware == nil {
+		return max(t.NetworkCards-1, 0)
+	}
+	return max(t.Hardware.EFAs-1, 0)
+}
+
+// deviceCounts gives the capacity that Karpenter reckons with for each kind of device.
+var deviceCounts = map[corev1.ResourceName]func(*catalog.Hardware) int{
+	"nvidia.com/gpu":            func(h *catalog.Hardware) int { return madeBy("nvidia", h.GPU) },
+	"amd.com/gpu":               func(h *catalog.Hardware) int { return madeBy("amd", h.GPU) },
+	"habana.ai/gaudi":           func(h *catalog.Hardware) int { return madeBy("habana", h.GPU) },
+	"aws.amazon.com/neuron":     func(h *catalog.Hardware) int { return madeBy("aws", h.Accelerator) },
+	"aws.amazon.com/neuroncore": func(h *catalog.Hardware) int { return h.NeuronCores },
+	EFA:                         func(h *catalog.Hardware) int { return h.EFAs },
+}
+
+func madeBy(maker string, devices catalog.Devices) int {
+	if devices.Maker != maker {
+		return 0
+	}
+	return devices.Count
+}
+
+// mostBranchENIs is the most of vpc.amazonaws.com/pod-eni that any type has.
+const mostBranchENIs = 120
+
+// staysWithin tells whether one node of the type fits a pool's limit. Karpenter passes over a type that does not.
+func staysWithin(t *catalog.InstanceType, name corev1.ResourceName, limit *resource.Quantity) verdict.Verdict {
+	fits := func(capacity int64) verdict.Verdict {
+		if limit == nil {
+			return max(verdict.Of(capacity == 0), verdict.Maybe)
+		}
+		return verdict.Of(limit.CmpInt64(capacity) >= 0)
+	}
+	count, isDevice := deviceCounts[name]
+	switch {
+	case isDevice && t.Hardware == nil,
+		name == corev1.ResourceCPU && t.VCPUs == 0,
+		name == corev1.ResourceMemory && t.MemoryMiB == 0:
+		return verdict.Maybe
+	case isDevice:
+		return fits(int64(count(t.Hardware)))
+	case name == corev1.ResourceCPU:
+		return fits(int64(t.VCPUs))
+	case name == corev1.ResourceMemory:
+		return fits(usableMemory(t))
+	case name == "nodes":
+		return fits(1)
+	case name == corev1.ResourcePods:
+		// The EC2NodeClass may set a lower max pods.
+		return max(fits(int64(attach.Node{Type: *t}.Pods())), verdict.Maybe)
+	case name == "vpc.amazonaws.com/pod-eni":
+		return max(fits(mostBranchENIs), verdict.Maybe)
+	}
+	return verdict.Yes
+}
+
+// usableMemory is in bytes, after what Karpenter by default leaves to the hypervisor.
+func usableMemory(t *catalog.InstanceType) int64 {
+	const (
+		overhead      = 0.075
+		armReserveMiB = 64
+		bytesPerMiB   = 1 << 20
+	)
+	mebibytes := t.MemoryMiB
+	if t.Architecture == catalog.ARM64 {
+		mebibytes -= armReserveMiB
+	}
+	mebibytes -= int(math.Ceil(float64(mebibytes) * overhead))
+	return int64(mebibytes) * bytesPerMiB
+}

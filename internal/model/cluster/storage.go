@@ -1,0 +1,167 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// The provisioners of EBS volumes.
+const (
+	DriverProvisioner   = "ebs.csi.aws.com"
+	InTreeProvisioner   = "kubernetes.io/aws-ebs"
+	AutoModeProvisioner = "ebs.csi.eks.amazonaws.com"
+)
+
+// BuiltInClass is the in-tree class that EKS creates in every cluster.
+const BuiltInClass = "gp2"
+
+// Class is a StorageClass.
+type Class struct {
+	Name        string
+	Place       Place
+	Origins     Origins
+	Provisioner string
+	Default     bool
+	// WaitsForPod is set for volumeBindingMode WaitForFirstConsumer.
+	WaitsForPod       bool
+	Parameters        map[string]string
+	AllowedTopologies []corev1.TopologySelectorTerm
+	// Running is set for a class of a running cluster, all of whose classes were listed.
+	Running bool
+}
+
+// DefaultClassAnnotations mark the default StorageClass.
+var DefaultClassAnnotations = []string{
+	"storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class",
+}
+
+// IsDefaultClass reads the annotations of a StorageClass.
+func IsDefaultClass(annotations map[string]string) bool {
+	return slices.ContainsFunc(DefaultClassAnnotations, func(key string) bool { return annotations[key] == "true" })
+}
+
+// NeedsDriver tells whether the class's volumes go through the EBS CSI driver.
+func (c Class) NeedsDriver() bool {
+	return c.Provisioner == DriverProvisioner || c.Provisioner == InTreeProvisioner
+}
+
+// IsEBS tells whether the class makes EBS volumes, under Auto Mode too.
+func (c Class) IsEBS() bool { return c.NeedsDriver() || c.Provisioner == AutoModeProvisioner }
+
+// LookUp returns a parameter by its name in any letter case, as the driver reads it, and whether it is set.
+func (c Class) LookUp(name string) (value string, isSet bool) {
+	for _, key := range slices.Sorted(maps.Keys(c.Parameters)) {
+		if strings.EqualFold(key, name) {
+			return c.Parameters[key], true
+		}
+	}
+	return "", false
+}
+
+// Parameter is LookUp, with "" for a parameter that is not set.
+func (c Class) Parameter(name string) string {
+	value, _ := c.LookUp(name)
+	return value
+}
+
+// AttributesClass is a VolumeAttributesClass.
+type AttributesClass struct {
+	Name       string
+	Place      Place
+	Origins    Origins
+	Driver     string
+	Parameters map[string]string
+}
+
+// Claim is a PersistentVolumeClaim, or a template for some.
+type Claim struct {
+	Namespace, Name string
+	Place           Place
+	Origins         Origins
+	// Class is nil when the claim asks for the default class.
+	Class *string
+	// Volume names the PersistentVolume that the claim is bound to.
+	Volume string
+	// AttributesClass names a VolumeAttributesClass, or is empty.
+	AttributesClass string
+	AccessModes     []corev1.PersistentVolumeAccessMode
+	// Block is set for volumeMode Block.
+	Block bool
+	// Size is in bytes, and 0 where it is not known.
+	Size int64
+	// FromSnapshot is set when the volume starts, or may start, with the data of a snapshot or another volume.
+	FromSnapshot bool
+	// Restores is set when that source is known to be a VolumeSnapshot.
+	Restores bool
+	// Ephemeral is set for the claim of a generic ephemeral volume, which lives and dies with its pod.
+	Ephemeral bool
+}
+
+// Volume is a PersistentVolume on EBS.
+type Volume struct {
+	Name    string
+	Place   Place
+	Origins Origins
+	// Driver is one of the provisioners of EBS volumes.
+	Driver   string
+	Class    string
+	Released bool
+	// LacksFSType is set for a CSI volume that names no file system.
+	LacksFSType bool
+	// ClaimNamespace and ClaimName are those of its claimRef, and empty without one.
+	ClaimNamespace, ClaimName string
+	// Zones lists where the volume can be used, and ZoneLabel the node label by which it says so.
+	Zones     []string
+	ZoneLabel string
+}
+
+// Kubernetes' own kinds of workload. One that an operator runs has the kind of the operator's object.
+const (
+	StatefulSet = "StatefulSet"
+	Deployment  = "Deployment"
+	ReplicaSet  = "ReplicaSet"
+	DaemonSet   = "DaemonSet"
+	Job         = "Job"
+	CronJob     = "CronJob"
+	Pod         = "Pod"
+)
+
+// Workload is something that runs pods.
+type Workload struct {
+	Kind, Namespace, Name string
+	Place                 Place
+	Origins               Origins
+	// Replicas is how many pods run at once. It is 1 for a DaemonSet, whose nodes decide that.
+	Replicas int
+	// FirstOrdinal is the number of a StatefulSet's first pod.
+	FirstOrdinal int
+	// Strategy is a Deployment's, as written and without defaults. Its Type is UnknownText where any of it is unknown.
+	Strategy appsv1.DeploymentStrategy
+	// Labels, Annotations and Pod are those of the pod template. Pod holds only what decides placement.
+	Labels, Annotations map[string]string
+	Pod                 corev1.PodSpec
+	Requests            Requests
+	SetsFSGroup         bool
+	AsksForEFA          bool
+	// OwnClaims are made anew for each replica; SharedClaims names those that all replicas mount.
+	OwnClaims    []Claim
+	SharedClaims []string
+	// InlineVolumes counts awsElasticBlockStore volumes in the pod template.
+	InlineVolumes int
+}
+
+// MountsVolumes tells whether the workload's pods mount any claim or EBS volume.
+func (w *Workload) MountsVolumes() bool {
+	return len(w.OwnClaims)+len(w.SharedClaims)+w.InlineVolumes > 0
+}
+
+// Requests is what the scheduler sets aside for one pod.
+type Requests struct {
+	MilliCPU, MemoryBytes int64
+	// Unknown is set when the pod may ask for more.
+	Unknown bool
+}

@@ -1,0 +1,106 @@
+package gap
+
+// Step is an action that would get something checked. Reports list gaps under their steps.
+type Step uint8
+
+// The steps. With NoStep, the gap's reason says what to do.
+const (
+	NoStep Step = iota
+	Mend
+	Include
+	OneCluster
+	OwnConfig
+	Settle
+	DescribeType
+
+	Variables
+	Init
+	Plan
+	Source
+	Subnets
+	PlanAgain
+	AfterApply
+	WholePlan
+	CallModule
+	RunProvider
+	KeepSecretsApart
+	Terragrunt
+	AddonVersion
+
+	Render
+	RenderChart
+	Dependencies
+	ChartVersion
+	SupplyValues
+	ValuesFlag
+	Build
+	Remote
+	Operator
+	NodePools
+	Provisioners
+	Helmfile
+	PlanStacks
+	Synth
+
+	Live
+	LiveToo
+	Declare
+	Partial
+	AWS
+	AWSOrType
+	BindRole
+	Dump
+)
+
+// DumpCommand prints all that is read of a running cluster.
+const DumpCommand = "kubectl get pods,events,persistentvolumeclaims,persistentvolumes,volumeattachments,nodes,csinodes,storageclasses,daemonsets,deployments,statefulsets,csidrivers -A -o yaml"
+
+var headings = [...]string{
+	Mend:         "Mend these files",
+	Include:      "Check a folder that holds these too",
+	OneCluster:   "Check one cluster at a time",
+	OwnConfig:    "Check each of these folders on its own, and exclude it here",
+	Settle:       "Check again once these values are known",
+	DescribeType: "Correct these instance types, or describe them with --instance-type",
+
+	Variables:        "Give these variables with --var or --var-file",
+	Init:             "Run terraform init, and check again",
+	Plan:             "Check a plan beside the source (terraform show -json tfplan | ebsk8s check - .)",
+	Source:           "Check the plan beside its source (ebsk8s check plan.json .)",
+	Subnets:          "Add the state that holds the subnets (terraform show -json)",
+	PlanAgain:        "Make the plan again, or check the source without it",
+	AfterApply:       "Check again after the apply",
+	WholePlan:        "Check a plan that succeeded and has no -target",
+	CallModule:       "Call these modules, or exclude them",
+	RunProvider:      "Run terraform plan",
+	KeepSecretsApart: "Keep secrets apart from these values",
+	Terragrunt:       "Check a plan of each Terragrunt unit",
+	AddonVersion:     "Pass the driver's version with --addon-version",
+
+	Render:       "Render these templates, and check the result",
+	RenderChart:  "Render these charts with helm template, and check the result",
+	Dependencies: "Run helm dependency build in these charts",
+	ChartVersion: "Pass the driver's version with --chart-version",
+	SupplyValues: "Supply these values, or pass the driver's with --values",
+	ValuesFlag:   "Pass Helm values after --values",
+	Build:        "Mend these overlays until kustomize build takes them",
+	Remote:       "Build what lies in other repositories, and check the result",
+	Operator:     "Check the workloads and claims that these objects make, from kubectl get",
+	NodePools:    "Check the NodePools too",
+	Provisioners: "Turn these into NodePools, or check the running cluster with --live",
+	Helmfile:     "Check what helmfile template prints",
+	PlanStacks:   "Check a plan of each stack",
+	Synth:        "Check what cdk8s synth writes",
+
+	Live:      "Check the running cluster with --live",
+	LiveToo:   "Check the running cluster too, with --live",
+	Declare:   "Check the files that declare the node groups beside the cluster",
+	Partial:   "Add --partial if they are declared elsewhere",
+	AWS:       "Add --aws",
+	AWSOrType: "Add --aws, or describe these types with --instance-type",
+	BindRole:  "Bind the ClusterRole that ebsk8s role prints",
+	Dump:      "Make the dump with: " + DumpCommand,
+}
+
+// String returns the step as a heading.
+func (s Step) String() string { return headings[s] }

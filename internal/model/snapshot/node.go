@@ -1,0 +1,102 @@
+package snapshot
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+)
+
+// Node is a Node.
+type Node struct {
+	Name string
+	// Place is where a dump has it.
+	Place   cluster.Place
+	Created time.Time
+	Labels  map[string]string
+	Taints  []corev1.Taint
+	// Instance is the EC2 instance's id, or empty.
+	Instance    string
+	Cordoned    bool
+	Deleted     bool
+	Ready       Condition
+	Allocatable Resources
+	// OSImage and Kubelet are as the node reports them, such as "Bottlerocket OS 1.50.0" and "v1.34.1-eks-113cf36".
+	OSImage, Kubelet string
+	// Attached holds the ids of the EBS volumes that its status lists.
+	Attached []string
+}
+
+// Resources holds amounts of CPU in thousandths, and of anything else in units.
+type Resources map[corev1.ResourceName]int64
+
+// Registration is a driver's entry in a CSINode.
+type Registration struct {
+	// Limit is the number of volumes that the node advertises. It is nil where there is no limit.
+	Limit *int
+}
+
+// Zone returns the node's zone, or "".
+func (n *Node) Zone() string {
+	for _, key := range cluster.ZoneLabels {
+		if zone := n.Labels[key]; zone != "" {
+			return zone
+		}
+	}
+	return ""
+}
+
+// InstanceType returns the name of the node's instance type, or "".
+func (n *Node) InstanceType() string {
+	return cmp.Or(n.Labels[corev1.LabelInstanceTypeStable], n.Labels[corev1.LabelInstanceType])
+}
+
+// ComputeType is fargate, auto or hybrid on a node where the driver's plugin cannot or need not run.
+func (n *Node) ComputeType() string { return n.Labels[cluster.ComputeTypeLabel] }
+
+// Image returns the family of the node's machine image.
+func (n *Node) Image() attach.Image {
+	switch name := n.OSImage; {
+	case n.Labels[corev1.LabelOSStable] == "windows":
+		return attach.Image{Family: attach.Windows}
+	case strings.HasPrefix(name, "Bottlerocket"):
+		return attach.Image{Family: attach.Bottlerocket}
+	case strings.HasPrefix(name, "Amazon Linux 2023"):
+		return attach.Image{Family: attach.AL2023}
+	case name == "Amazon Linux 2":
+		return attach.Image{Family: attach.AL2}
+	}
+	return attach.Image{Family: attach.Custom}
+}
+
+// Region returns the region of the nodes, or "".
+func (s *Snapshot) Region() string {
+	if regions := s.ofNodes(func(n *Node) string { return cluster.RegionOf(n.Zone()) }); len(regions) > 0 {
+		return regions[0]
+	}
+	return ""
+}
+
+// InstanceIDs lists the nodes' EC2 instances.
+func (s *Snapshot) InstanceIDs() []string {
+	return s.ofNodes(func(n *Node) string { return n.Instance })
+}
+
+// InstanceTypes lists the nodes' instance types.
+func (s *Snapshot) InstanceTypes() []string { return s.ofNodes((*Node).InstanceType) }
+
+// ofNodes returns the values that the nodes have for something, sorted and each once.
+func (s *Snapshot) ofNodes(valueOf func(*Node) string) []string {
+	values := map[string]bool{}
+	for _, node := range s.Nodes {
+		values[valueOf(node)] = true
+	}
+	delete(values, "")
+	return slices.Sorted(maps.Keys(values))
+}

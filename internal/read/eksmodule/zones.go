@@ -1,0 +1,76 @@
+package eksmodule
+
+import (
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// zoneKey is the key by which a group says where its subnets are. The module ignores it.
+const zoneKey = "zone"
+
+func (r *groupReader) readZones() {
+	g := &r.group
+	subnets := r.setting("subnet_ids")
+	if !subnets.isSet() {
+		subnets = r.root.at("subnet_ids")
+	}
+	zones, whole := r.zonesOf(subnets)
+	g.StatedZone = r.text(r.own.at(zoneKey), 0)
+	listed := r.setting("availability_zones")
+	switch {
+	case r.isPlacedInOneZone():
+		g.SetZones([]string{r.text(r.setting("placement_group_az"), cluster.Zones)})
+	case r.isPlacedWhereOffered() && (!whole || len(zones) > 1):
+		g.Unknown |= cluster.Zones
+	case whole:
+		g.SetZones(zones)
+	case g.StatedZone != "":
+		g.SetZones([]string{g.StatedZone})
+	case !r.isManaged() && listed.isSet():
+		g.SetZones(r.texts(listed, cluster.Zones))
+	case subnets.isSet():
+		g.SetZones(zones)
+		r.markPending(cluster.Zones)
+	default:
+		g.TakeEveryZone(r.Zones)
+	}
+	if slices.ContainsFunc(g.Zones, cluster.IsUnknown) {
+		g.Zones = slices.DeleteFunc(g.Zones, cluster.IsUnknown)
+		r.markPending(cluster.Zones)
+	}
+}
+
+// zonesOf returns the zones that are known to hold the subnets, and whether those are all.
+func (r *groupReader) zonesOf(subnets argument) (zones []string, whole bool) {
+	items := r.parts(subnets, value.List, 0)
+	whole = len(items) > 0
+	for _, item := range items {
+		id := r.requiredText(item, 0)
+		if zone := r.ZoneOf(id); zone == "" {
+			whole = false
+		} else if !slices.Contains(zones, zone) {
+			zones = append(zones, zone)
+		}
+	}
+	return zones, whole
+}
+
+// In v20 alone, a group in a placement group keeps only some of its subnets.
+
+func (r *groupReader) isPlacedInOneZone() bool {
+	if r.Version != V20 || !r.setting("placement_group_az").isSet() {
+		return false
+	}
+	placed, _ := r.flag(r.setting("create_placement_group"), false, cluster.Zones)
+	return placed && r.isManaged() || r.isPlacedWhereOffered()
+}
+
+func (r *groupReader) isPlacedWhereOffered() bool {
+	if r.Version != V20 {
+		return false
+	}
+	hasEFA, _ := r.flag(r.setting("enable_efa_support"), false, 0)
+	return hasEFA
+}

@@ -1,0 +1,108 @@
+package read
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+)
+
+// foreignTool is one that can make a cluster or install into it, and whose files no reader understands.
+type foreignTool struct {
+	name string
+	step gap.Step
+	// project is the file at the top of a program. Without it, each file is the tool's by its own text.
+	project string
+	// isScript is set for a tool whose files are programs of the shell, and no data.
+	isScript bool
+	// A file declares something if it holds the word, and matches declares. The word is the quicker test.
+	word     string
+	declares *regexp.Regexp
+	// decides, if set, narrows which of those may hold a class, a driver, a role or a group.
+	decides *regexp.Regexp
+}
+
+var (
+	codeExtensions = []string{".py", ".ts", ".js", ".go", ".cs", ".java", ".yaml"}
+	usesKubernetes = regexp.MustCompile(`(?i)(\b|_)(eks|kubernetes|k8s|cdk8s|helm)(\b|_)`)
+)
+
+// installsStorage matches a command that installs the driver, over as many lines as it takes, or that makes a class.
+const installsStorage = `(helm +(install|upgrade)|create[ -]addon|kubectl +apply)(.|\\\r?\n)*ebs-csi-driver|` +
+	`kind: *StorageClass|patch +(storageclass|sc)\b`
+
+var foreignTools = []foreignTool{
+	{name: "Pulumi", step: gap.Live, project: "Pulumi.yaml", declares: usesKubernetes},
+	{name: "The AWS CDK", step: gap.Live, project: "cdk.json", declares: usesKubernetes},
+	{name: "CDK for Terraform", step: gap.PlanStacks, project: "cdktf.json", declares: usesKubernetes},
+	{name: "cdk8s", step: gap.Synth, project: "cdk8s.yaml", declares: usesKubernetes},
+	{
+		name: "CloudFormation", step: gap.Live, word: "AWS::EKS::",
+		declares: regexp.MustCompile(`Type"?\s*:\s*["']?AWS::EKS::(Cluster|Nodegroup|Addon)\b`),
+	},
+	{
+		name: "Helmfile", step: gap.Helmfile, word: "releases:",
+		declares: regexp.MustCompile(`(?ms)^releases:.*^[ -]+chart:`),
+		decides:  regexp.MustCompile(`(?i)ebs.?csi|storage.?class|karpenter|cilium|calico|vpc.?cni`),
+	},
+	{
+		name: "A script that sets up storage", step: gap.Live, isScript: true,
+		declares: regexp.MustCompile(installsStorage + `|[sS]torageClass(Name)?"?[:=]|kind: *PersistentVolumeClaim`),
+		decides:  regexp.MustCompile(installsStorage),
+	},
+	{
+		name: "A node group of Crossplane, Cluster API or an AWS controller", step: gap.Live, word: "apiVersion",
+		declares: regexp.MustCompile(`apiVersion: *(eks\.(aws|services)|infrastructure\.cluster)\.\S+\s+` +
+			`kind: *(Node[gG]roup|AWSManagedMachinePool|AWSMachinePool|AWSMachineTemplate)\b`),
+	},
+}
+
+// skipForeign names what other tools declare as not read. It takes no file.
+func (s *scan) skipForeign() error {
+	for f := range s.untaken() {
+		isData := f.hasExtension(dataExtensions...) || f.hasExtension(templateExtensions...)
+		isScript := f.hasExtension(".sh", ".bash") || filepath.Base(f.path) == "Makefile"
+		if f.named || !isData && !isScript {
+			continue
+		}
+		text, _ := s.read(f) // a later reader says why it cannot be read
+		for _, tool := range foreignTools {
+			switch {
+			case tool.project == "" && tool.isScript == isScript && tool.isIn(text):
+				s.addForeign(tool, f, tool.decides == nil || tool.decides.Match(text))
+			case tool.project == filepath.Base(f.path) && s.hasCodeOf(tool, filepath.Dir(f.path)):
+				s.addForeign(tool, f, true)
+			}
+		}
+	}
+	return nil
+}
+
+func (tool foreignTool) isIn(text []byte) bool {
+	return bytes.Contains(text, []byte(tool.word)) && tool.declares.Match(text)
+}
+
+func (s *scan) hasCodeOf(tool foreignTool, folder string) bool {
+	return slices.ContainsFunc(s.files, func(f *file) bool {
+		if f.named || !f.hasExtension(codeExtensions...) || !files.Holds(folder, f.path) {
+			return false
+		}
+		text, _ := s.read(f) // what cannot be read shows nothing
+		return tool.isIn(text)
+	})
+}
+
+func (s *scan) addForeign(tool foreignTool, f *file, mayDecide bool) {
+	unread := cluster.NotRead(tool.step, gap.Anything, "%s: %s is not read.", f.path, tool.name)
+	if !mayDecide {
+		s.skip(unread.Step, unread.Reason)
+		return
+	}
+	part := cluster.Cluster{Gaps: []cluster.Gap{unread}}
+	folder := filepath.Dir(f.path)
+	s.units = append(s.units, &unit{path: folder, folder: folder, parts: []cluster.Cluster{part}})
+}

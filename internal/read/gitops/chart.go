@@ -1,0 +1,214 @@
+package gitops
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// standIn is what a template gets for a value that is not known.
+const standIn = "unknown0value"
+
+// render adds what a chart in the input makes of a release's values.
+func (t *Tree) render(release helm.Release) {
+	dir := release.Dir
+	description := t.reader.description(dir)
+	release.Chart = cmp.Or(description.TextAt("name"), filepath.Base(dir))
+	release.Version = description.TextAt("version")
+	isWrapper := slices.ContainsFunc(description.At("dependencies").Elements(), func(dependency *value.Node) bool {
+		return dependency.TextAt("name") == release.Chart
+	})
+	// A copy of the driver's chart may have been changed, so it is rendered unless it cannot be.
+	canRender := !release.ValuesUnknown && !release.Sensitive && !release.PostRendered
+	if product := release.Product(); product != "" && !isWrapper && (product != helm.Driver || !canRender) {
+		t.Used[dir], t.Charts[dir] = true, true
+		helm.Read(&t.Set, t.withDefaults(release))
+		return
+	}
+
+	objects, dependencies, err := t.reader.renderAsFarAsKnown(release)
+	missing := t.installDependencies(release, dependencies)
+	chart := t.placeOf(dir).File
+	argument := phrase.ShellPath(chart)
+	// A chart that this release cannot render may still have whole values beside it.
+	if canRender && err == nil || len(t.reader.environments(dir)) == 0 {
+		t.Used[dir] = true
+	}
+	switch {
+	case len(missing) > 0 && err != nil:
+		t.skipChart(dir, gap.Dependencies, "The chart %s was not rendered, as it lacks %s: run helm dependency build %s.",
+			chart, phrase.And(missing), argument)
+	case release.PostRendered:
+		t.skipChart(dir, gap.RenderChart,
+			"The chart %s was not read, as what %s renders is patched afterwards.", chart, release)
+	case !canRender:
+		t.skipChart(dir, gap.RenderChart,
+			"The chart %s was not read, as values of %s are secret or not known.", chart, release)
+	case err != nil:
+		t.skipChart(dir, gap.RenderChart,
+			"The chart %s was not rendered%s: %s Run helm template %s with its values.",
+			chart, t.valuesNote(), phrase.Sentence(err.Error()), argument)
+	default:
+		if len(missing) > 0 {
+			t.gap(gap.Dependencies, gap.Nothing, "The chart %s was rendered without %s: run helm dependency build %s.",
+				chart, phrase.And(missing), argument)
+		}
+		t.Charts[dir] = true
+		t.add(slices.DeleteFunc(objects, isTest), inNamespace(release.Namespace, false))
+	}
+}
+
+func (t *Tree) valuesNote() string {
+	if t.Environment == "" {
+		return ""
+	}
+	return " for " + t.Environment
+}
+
+func isTest(o render.Object) bool {
+	return strings.HasPrefix(o.TextAt("metadata", "annotations", "helm.sh/hook"), "test")
+}
+
+// withDefaults puts the chart's own values under the release's.
+func (t *Tree) withDefaults(release helm.Release) helm.Release {
+	given := release.Values
+	release.Values = nil
+	if path, ok := t.reader.find(release.Dir, defaultValues); ok {
+		t.addValuesFile(&release, path, path)
+	}
+	release.Values = append(release.Values, given...)
+	return release
+}
+
+// installDependencies reads each dependency that was not rendered as a release, and names those of other charts.
+func (t *Tree) installDependencies(parent helm.Release, dependencies []render.Dependency) (missing []string) {
+	for _, dependency := range dependencies {
+		release := t.withDefaults(parent)
+		for _, key := range dependency.Keys {
+			release.Values, release.ValuesUnknown = release.Subchart(key)
+		}
+		release.Chart, release.Version, release.Dir = dependency.Chart, dependency.Version, ""
+		// The charts in between have values of their own.
+		if documents, _ := value.Parse(string(dependency.Values)); len(dependency.Keys) > 1 && len(documents) > 0 {
+			all := cluster.ValuesFile{Root: unknownWhere(documents[0], standIn), Place: parent.Place, OneLine: true}
+			release.Values = slices.Insert(release.Values, 0, all)
+		}
+		if release.Product() == "" {
+			missing = append(missing, dependency.Chart)
+		}
+		t.install(release)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(missing)))
+}
+
+// mayDecide matches a file that could make what some rule reports the absence of.
+var mayDecide = regexp.MustCompile(
+	`kind"?:\s*["']?(StorageClass|NodePool|Application)|ebs-csi|toolkit\.fluxcd\.io|helmCharts:`)
+
+// skipChart lists a chart as not read.
+func (t *Tree) skipChart(dir string, step gap.Step, format string, arguments ...any) {
+	t.gap(step, anythingIf(t.reader.anyFileMatches(dir, mayDecide)), format, arguments...)
+}
+
+func (r *Reader) anyFileMatches(dir string, pattern *regexp.Regexp) bool {
+	entries, _ := r.Folders.ReadDir(dir) // what cannot be read has been reported
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		text, _ := r.Folders.ReadFile(path, kube.MaxSize)
+		isOpaque := filepath.Ext(path) == ".tgz"
+		matches := filepath.Ext(path) != ".md" && pattern.Match(text)
+		if isOpaque || matches || entry.IsDir() && r.anyFileMatches(path, pattern) {
+			return true
+		}
+	}
+	return false
+}
+
+// renderAsFarAsKnown renders a chart twice if some values are not known, with a text and with nothing in their place.
+// What differs between the two is unknown.
+func (r *Reader) renderAsFarAsKnown(release helm.Release) ([]render.Object, []render.Dependency, error) {
+	objects, dependencies, err := r.renderWith(release, standIn)
+	holdsUnknown := func(file cluster.ValuesFile) bool { return file.Root.HoldsUnknown() }
+	if err != nil || !slices.ContainsFunc(release.Values, holdsUnknown) {
+		return objects, dependencies, err
+	}
+	others, _, err := r.renderWith(release, "")
+	if err != nil {
+		others = objects // the chart demands those values
+	}
+	byFile := map[string][]*value.Node{}
+	for _, other := range others {
+		byFile[other.File] = append(byFile[other.File], other.Node)
+	}
+	for i, o := range objects {
+		var other *value.Node
+		if rest := byFile[o.File]; len(rest) > 0 {
+			other, byFile[o.File] = rest[0], rest[1:]
+		}
+		objects[i].Node = agreed(o.Node, other)
+	}
+	for _, other := range others {
+		if slices.Contains(byFile[other.File], other.Node) {
+			objects = append(objects, render.Object{Node: agreed(other.Node, nil), File: other.File})
+		}
+	}
+	return objects, dependencies, nil
+}
+
+// agreed returns what two renderings of an object have in common. One that may not exist keeps only its kind and name.
+func agreed(object, other *value.Node) *value.Node {
+	if other.TextAt("kind") != object.TextAt("kind") {
+		other = &value.Node{Kind: value.Map}
+		for _, key := range []string{"apiVersion", "kind", "metadata"} {
+			other = other.With(key, cmp.Or(object.At(key), other))
+		}
+	}
+	return withNames(unknownWhere(object.Common(other), standIn), object)
+}
+
+func (r *Reader) renderWith(release helm.Release, unknown string) ([]render.Object, []render.Dependency, error) {
+	if err := r.runaways[release.Dir]; err != nil {
+		return nil, nil, err
+	}
+	chart := render.Chart{
+		Dir: release.Dir, Release: release.Name, Namespace: cmp.Or(release.Namespace, "default"),
+		Kubernetes: r.Kubernetes, LeaveOut: helm.Products(),
+	}
+	if !isSettled(chart.Release) || chart.Release == "" {
+		chart.Release = release.Chart
+	}
+	if !isSettled(chart.Namespace) {
+		chart.Namespace = "default"
+	}
+	for _, file := range release.Values {
+		filled := file.Root.MapScalars(func(scalar *value.Node) *value.Node {
+			if scalar.IsUnknown() {
+				return &value.Node{Kind: value.Text, Text: unknown}
+			}
+			return scalar
+		})
+		document, _ := json.Marshal(filled.Plain()) // it was parsed from YAML
+		chart.Values = append(chart.Values, document)
+	}
+	r.Progress(r.Folders.Written(release.Dir))
+	objects, dependencies, err := r.Render(chart)
+	if errors.Is(err, render.ErrLimit) {
+		if r.runaways == nil {
+			r.runaways = map[string]error{}
+		}
+		r.runaways[release.Dir] = err
+	}
+	return objects, dependencies, err
+}

@@ -1,0 +1,186 @@
+package gitops
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+type build struct {
+	objects []render.Object
+	err     error
+}
+
+// Overlay returns the tree of a folder that has a kustomization.
+func (r *Reader) Overlay(dir string) *Tree {
+	t := r.NewTree(dir, kube.Set{})
+	for _, k := range r.Included(dir) {
+		if !k.IsComponent() {
+			t.Bases = append(t.Bases, k.Dir)
+		}
+	}
+	if k := r.Kustomization(dir); !k.IsComponent() {
+		t.build(render.Overlay{Resources: []string{dir}}, unedited)
+	} else if k.Root.At("resources") != nil {
+		t.gap(gap.Include, gap.Nothing, "%s is a component that no overlay in the checked folders uses.", t.placeOf(dir))
+	}
+	return t
+}
+
+// build adds what an overlay builds, and what its kustomizations leave to Helm or to other repositories.
+func (t *Tree) build(overlay render.Overlay, change edit) {
+	first := overlay.Resources[0]
+	for _, path := range overlay.Resources {
+		t.Used[path] = true
+	}
+	included := t.reader.Included(slices.Concat(overlay.Resources, overlay.Components)...)
+	for _, k := range included {
+		t.Used[k.Dir] = true
+		t.noteAbsent(k)
+	}
+	built := t.reader.buildOnce(overlay)
+	if built.err != nil {
+		t.gap(gap.Build, anythingIf(t.reader.mayDecide(overlay, included)),
+			"%s was not built: %s", t.placeOf(first), phrase.Sentence(built.err.Error()))
+		return
+	}
+	for _, path := range overlay.Resources {
+		if t.reader.Kustomization(path) != nil {
+			t.Overlays[path] = true
+		}
+	}
+	t.add(built.objects, change)
+	for _, k := range included {
+		for _, entry := range k.Root.At("helmCharts").Elements() {
+			release := t.chartEntry(k, change(entry))
+			release.PostRendered = t.mayPatch(release, overlay, included)
+			t.install(release)
+		}
+		if k.Root.At("helmChartInflationGenerator") != nil {
+			t.unread(gap.Build, "%s has a helmChartInflationGenerator, which is not read: use helmCharts.",
+				t.placeOf(k.File))
+		}
+	}
+}
+
+// mayDecide tells whether an overlay that was not built could hold a class, a driver or nodes.
+func (r *Reader) mayDecide(overlay render.Overlay, included []*render.Kustomization) bool {
+	files := slices.Clone(overlay.Resources)
+	for _, k := range included {
+		files = append(files, k.File)
+		files = append(files, k.Files...)
+	}
+	return slices.ContainsFunc(files, func(path string) bool {
+		text, _ := r.Folders.ReadFile(path, kube.MaxSize) // a folder has none
+		return mayDecide.Match(text)
+	})
+}
+
+func (r *Reader) buildOnce(overlay render.Overlay) build {
+	key, _ := json.Marshal(overlay) // it was parsed from YAML
+	if _, done := r.builds[string(key)]; !done {
+		if r.builds == nil {
+			r.builds = map[string]build{}
+		}
+		r.Progress(r.Folders.Written(overlay.Resources[0]))
+		objects, err := r.Build(overlay)
+		r.builds[string(key)] = build{objects, err}
+	}
+	return r.builds[string(key)]
+}
+
+func (t *Tree) noteAbsent(k *render.Kustomization) {
+	for _, absent := range k.Absent {
+		place := t.placeOf(k.File).At(absent.Entry.Line)
+		if absent.Remote {
+			t.elsewhere(absent.Entry.Text, "%s: %s is remote, and nothing is fetched.", place, shown(absent.Entry.Text))
+		} else {
+			t.unread(gap.Include, "%s: %s is outside the checked folders: name it too.", place, absent.Entry.Text)
+		}
+	}
+}
+
+// chartEntry reads an entry of helmCharts.
+func (t *Tree) chartEntry(k *render.Kustomization, entry *value.Node) helm.Release {
+	release := helm.Release{
+		Name: cmp.Or(entry.TextAt("releaseName"), entry.TextAt("name")), Chart: orUnknown(entry.TextAt("name")),
+		Namespace: cmp.Or(k.Root.TextAt("namespace"), entry.TextAt("namespace")),
+		Version:   orUnknown(entry.TextAt("version")), Place: t.placeOf(k.File).At(entry.Line),
+		Repository: entry.TextAt("repo"),
+	}
+	home := filepath.Join(k.Dir, cmp.Or(k.Root.TextAt("helmGlobals", "chartHome"), "charts"))
+	for _, folder := range []string{release.Chart, filepath.Join(release.Chart+"-"+release.Version, release.Chart)} {
+		if dir, ok := t.reader.find(home, folder); ok && t.reader.isChart(dir) {
+			release.Dir = dir
+		}
+	}
+	addFile := func(written *value.Node) {
+		if written != nil {
+			path, _ := t.reader.find(k.Dir, written.Text)
+			t.addValuesFile(&release, path, written.Text)
+		}
+	}
+	inline := entry.At("valuesInline")
+	merge := entry.TextAt("valuesMerge")
+	if merge == "merge" {
+		release.AddTree(release.Place, inline)
+	}
+	if merge != "replace" || inline == nil {
+		addFile(entry.At("valuesFile"))
+	}
+	if merge != "merge" {
+		release.AddTree(release.Place, inline)
+	}
+	for _, file := range entry.At("additionalValuesFiles").Elements() {
+		addFile(file)
+	}
+	return release
+}
+
+// What a patch says when it changes something that the rules read: of the driver, and of any other chart.
+var (
+	patchesDriver = regexp.MustCompile(`ebs-csi-(node|controller)|DaemonSet|StorageClass`)
+	patchesOther  = regexp.MustCompile(
+		`StorageClass|PersistentVolume|volumeClaim|replicas|nodeSelector|affinity|tolerations`)
+)
+
+// patches tells whether a patch's text may change what the rules read of a release.
+func patches(release helm.Release, patch *value.Node) bool {
+	if patch == nil {
+		return false
+	}
+	text, _ := json.Marshal(patch.Plain())
+	if release.Product() == helm.Driver {
+		return patchesDriver.Match(text)
+	}
+	return patchesOther.Match(text)
+}
+
+// mayPatch tells whether a build changes what a chart renders, as charts are rendered apart from it.
+func (t *Tree) mayPatch(release helm.Release, overlay render.Overlay, included []*render.Kustomization) bool {
+	all := []*value.Node{value.FromPlain(overlay.Fields, 0)}
+	for _, k := range included {
+		if k.Root.At("replicas") != nil && release.Dir != "" {
+			return true
+		}
+		for _, key := range []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replicas"} {
+			for _, entry := range k.Root.At(key).Elements() {
+				all = append(all, entry)
+				if path, ok := t.reader.find(k.Dir, cmp.Or(entry.TextAt("path"), entry.Text)); ok {
+					text, _ := t.reader.Folders.ReadFile(path, kube.MaxSize) // the build has read it
+					all = append(all, &value.Node{Kind: value.Text, Text: string(text)})
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(all, func(patch *value.Node) bool { return patches(release, patch) })
+}

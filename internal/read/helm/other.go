@@ -1,0 +1,142 @@
+package helm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// objectKeys are those under which charts take whole objects, and install them as they are.
+var objectKeys = []string{
+	"extraObjects", "extraManifests", "extraDeploy", "extraResources", "extraTemplates",
+	"manifests", "resources", "templates",
+}
+
+// statefulCharts are well-known ones that make claims unless they are told not to.
+var statefulCharts = []string{
+	"airflow", "cassandra", "clickhouse", "cockroachdb", "consul", "cost-analyzer", "elasticsearch", "etcd", "gitea",
+	"gitlab", "harbor", "influxdb", "jenkins", "kafka", "mariadb", "milvus", "minio", "mongodb", "mysql", "neo4j",
+	"opensearch", "postgresql", "postgresql-ha", "prometheus", "qdrant", "rabbitmq", "redis", "redis-cluster",
+	"sentry", "signoz", "solr", "vault", "weaviate", "wordpress", "zookeeper",
+}
+
+// otherChart reads the values of a chart whose templates are not known.
+type otherChart struct {
+	Release
+	set  *kube.Set
+	part cluster.Cluster
+	// mentions are the paths of the values that speak of storage.
+	mentions []string
+	hides    gap.Things
+	// isSwitchedOff is set when the values turn persistence off.
+	isSwitchedOff bool
+}
+
+func readOther(set *kube.Set, r Release) {
+	c := &otherChart{Release: r, set: set}
+	for _, field := range value.FromPlain(r.plain(), 0).Fields {
+		if !slices.Contains(objectKeys, field.Key) || r.Sensitive || !c.readObjects(field) {
+			c.visit([]string{field.Key}, field.Value)
+		}
+	}
+	// Such as a chart that wraps the driver, or one of storage classes.
+	name := strings.ToLower(r.ChartName())
+	isOfStorage := strings.Contains(name, "ebs-") || strings.Contains(strings.ReplaceAll(name, "-", ""), "storageclass")
+	if isOfStorage {
+		c.hides = gap.Anything
+	}
+	switch {
+	case len(c.mentions) > 0 && !r.Sensitive:
+		c.part.AddNotRead(gap.RenderChart, c.hides, "The chart %s is not in the input, and %s gives it %s.",
+			r.ChartName(), r, phrase.And(c.mentions))
+	case len(c.mentions) > 0 || c.hides != gap.Nothing || slices.Contains(statefulCharts, name) && !c.isSwitchedOff:
+		c.part.AddNotRead(gap.RenderChart, c.hides, "The chart %s is not in the input, and %s may declare storage.",
+			r.ChartName(), r)
+	}
+	set.AddPart(c.part)
+}
+
+// readObjects reads a list or a map of objects, and tells whether the value is one.
+func (c *otherChart) readObjects(field value.Field) bool {
+	items := slices.Clone(field.Value.Items)
+	for _, entry := range field.Value.Fields {
+		items = append(items, entry.Value)
+	}
+	place := c.placeOf(field.Key)
+	found := false
+	for _, item := range items {
+		if !isObject(item) {
+			continue
+		}
+		found = true
+		documents := []*value.Node{item}
+		if item.Kind == value.Text {
+			var err error
+			if documents, err = value.Parse(item.Text); err != nil {
+				c.set.SkipText(place, item.Text, err)
+			}
+		}
+		for _, document := range documents {
+			document.TakeLines(nil, place.Line)
+			c.set.SalvageObject(place, document)
+		}
+	}
+	return found
+}
+
+func isObject(node *value.Node) bool {
+	return node.TextAt("apiVersion") != "" && node.TextAt("kind") != "" ||
+		strings.Contains(node.Text, "apiVersion:") && strings.Contains(node.Text, "kind:")
+}
+
+// visit looks for storage in a value that is not switched off.
+func (c *otherChart) visit(path []string, v *value.Node) {
+	isEmpty := v.Text == "" && len(v.Items)+len(v.Fields) == 0 || v.Kind == value.Null
+	key := strings.ToLower(path[len(path)-1])
+	if isEmpty || v.At("enabled").Is(false) || v.At("create").Is(false) || v.Is(false) {
+		c.isSwitchedOff = c.isSwitchedOff || !isEmpty && strings.HasPrefix(key, "persisten")
+		return
+	}
+	class := cmp.Or(v.TextAt("storageClass"), v.TextAt("storageClassName"))
+	isClaim := key == "persistence" || key == "persistentvolume" ||
+		class != "" && !kube.IsBucketClass(class) && v.TextAt("size") != ""
+	switch {
+	case key == "storageclasses", key == "storageclass" && v.At("create").Is(true),
+		v.TextAt("kind") == "StorageClass", strings.Contains(v.Text, "kind: StorageClass"):
+		c.hides = gap.Anything
+	case key == "volumeclaimtemplate":
+		c.addClaim(path, cmp.Or(v.TextAt("spec", "storageClassName"), class))
+	case isClaim && v.At("enabled").Is(true):
+		c.addClaim(path, class)
+	case key == "volumeclaimtemplates", key == "storageclassname",
+		key == "storageclass" && !kube.IsBucketClass(v.Text):
+	default:
+		for _, field := range v.Fields {
+			c.visit(append(slices.Clip(path), field.Key), field.Value)
+		}
+		for _, item := range v.Items {
+			c.visit(path, item)
+		}
+		return
+	}
+	if mention := strings.Join(path, "."); !slices.Contains(c.mentions, mention) && !cluster.IsUnknown(mention) {
+		c.mentions = append(c.mentions, mention)
+	}
+}
+
+// addClaim records a claim whose class is named. Without one the chart may choose, and "-" means none.
+func (c *otherChart) addClaim(path []string, class string) {
+	name := cmp.Or(c.Name, c.ChartName()) + "/" + strings.Join(path, ".")
+	isSettled := !c.ValuesUnknown && !c.Sensitive && !cluster.IsUnknown(class+name) && !value.IsPlaceholder(class)
+	if isSettled && class != "" && class != "-" {
+		c.part.Claims = append(c.part.Claims, cluster.Claim{
+			Namespace: cmp.Or(c.Namespace, "default"), Name: name, Place: c.placeOf(path...), Class: &class,
+		})
+	}
+}

@@ -1,0 +1,241 @@
+package kube
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+const roleAnnotation = "eks.amazonaws.com/role-arn"
+
+// driverObjects are the driver's own objects, be they rendered, written by hand or taken from a running cluster.
+type driverObjects struct {
+	plugins     []component
+	controllers []component
+	accounts    []serviceAccount
+	// refreshes holds, for each CSIDriver, whether it asks kubelets to fetch the limit again.
+	refreshes []bool
+}
+
+// component is the controller or one DaemonSet of the plugin.
+type component struct {
+	id    objectID
+	place cluster.Place
+	// unknown is set when the object could not be read whole.
+	unknown     bool
+	version     release.Version
+	installedBy cluster.Installer
+	running     bool
+
+	plugin     cluster.Plugin
+	controller cluster.Controller
+	account    objectID
+}
+
+type serviceAccount struct {
+	id   objectID
+	role cluster.Role
+}
+
+func (d *driverObjects) join(other driverObjects) {
+	d.plugins = append(d.plugins, other.plugins...)
+	d.controllers = append(d.controllers, other.controllers...)
+	d.accounts = append(d.accounts, other.accounts...)
+	d.refreshes = append(d.refreshes, other.refreshes...)
+}
+
+// driverContainer returns the container that runs the driver, or nil. A mirror may have renamed the image.
+func driverContainer(pod podSpec) *value.Node {
+	for _, c := range pod.Containers.Elements() {
+		image := c.TextAt("image")
+		isDriver := isImage(image, cluster.DriverName) || c.TextAt("name") == "ebs-plugin" && image != ""
+		if isDriver && !runsLabeler(c) {
+			return c
+		}
+	}
+	return nil
+}
+
+func runsLabeler(container *value.Node) bool {
+	return slices.Contains(argumentsOf(container), "metadataLabeler")
+}
+
+func argumentsOf(container *value.Node) []string {
+	var arguments []string
+	for _, argument := range slices.Concat(container.At("command").Elements(), container.At("args").Elements()) {
+		arguments = append(arguments, argument.Text)
+	}
+	return cluster.JoinFlags(arguments)
+}
+
+var managers = map[string]cluster.Installer{"EKS": cluster.Addon, "Helm": cluster.Chart, "kops": cluster.ByKops}
+
+func (r *reader) component(w cluster.Workload, container *value.Node) component {
+	r.excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
+	return component{
+		id: objectID{w.Kind, w.Namespace, w.Name}, place: w.Place, unknown: r.excuse(""),
+		version:     imageVersion(container.TextAt("image")),
+		installedBy: managers[r.object.TextAt("metadata", "labels", "app.kubernetes.io/managed-by")],
+		running:     r.object.At("metadata", "uid") != nil,
+	}
+}
+
+func (r *reader) plugin(w cluster.Workload, pod podSpec, container *value.Node) {
+	p := cluster.Plugin{Name: w.Name, Place: w.Place, OS: "linux", Labels: w.Labels, Pod: w.Pod}
+	// The chart's user can point the selector of the twin for Windows at Linux.
+	if w.Pod.NodeSelector[corev1.LabelOSStable] == "windows" || strings.HasSuffix(w.Name, "-windows") {
+		p.OS = "windows"
+	}
+	p.SettingsUnknown = !r.decodeAside(pod.HostNetwork, "hostNetwork", &p.Pod.HostNetwork)
+	arguments := argumentsOf(container)
+	p.TakeArguments(arguments)
+	p.SettingsUnknown = p.SettingsUnknown || container.At("args").IsUnknown() ||
+		slices.ContainsFunc(arguments, hidesSetting)
+	for _, variable := range container.At("env").Elements() {
+		if variable.TextAt("name") == cluster.IMDSDisabledVariable {
+			p.IMDSDisabled = variable.TextAt("value") == "true" // the driver takes no other spelling
+			p.SettingsUnknown = p.SettingsUnknown || !isPlainVariable(variable)
+		}
+	}
+	c := r.component(w, container)
+	c.plugin = p
+	r.found.driver.plugins = append(r.found.driver.plugins, c)
+}
+
+// hidesSetting tells whether an argument may be one that decides the limit, with a value that is not known.
+func hidesSetting(argument string) bool {
+	flag, value, _ := strings.Cut(argument, "=")
+	decides := slices.Contains([]string{cluster.LimitFlag, cluster.ReservedFlag, cluster.SourcesFlag}, flag)
+	return cluster.IsUnknown(orUnknown(flag)) || decides && cluster.IsUnknown(orUnknown(value))
+}
+
+func isPlainVariable(variable *value.Node) bool {
+	return variable.At("valueFrom") == nil && !cluster.IsUnknown(orUnknown(variable.TextAt("value")))
+}
+
+func (r *reader) controller(w cluster.Workload, pod podSpec, container *value.Node) {
+	c := r.component(w, container)
+	c.unknown = c.unknown || r.object.At("spec", "replicas").IsUnknown()
+	c.account = objectID{namespace: w.Namespace, name: cmp.Or(pod.ServiceAccountName, "default")}
+	c.controller = cluster.Controller{
+		Place: w.Place, Replicas: w.Replicas, Labels: w.Labels, Pod: w.Pod,
+		RunsLabeler:         slices.ContainsFunc(pod.Containers.Elements(), runsLabeler),
+		ServiceAccount:      c.account.name,
+		HasOtherCredentials: w.Annotations["iam.amazonaws.com/role"] != "" || mayHaveCredentials(container),
+	}
+	r.found.driver.controllers = append(r.found.driver.controllers, c)
+}
+
+func mayHaveCredentials(container *value.Node) bool {
+	env := container.At("env")
+	return len(container.At("envFrom").Elements()) > 0 || env.IsUnknown() ||
+		slices.ContainsFunc(env.Elements(), givesCredentials)
+}
+
+// givesCredentials passes over the optional secret to which the driver's stock Deployment refers.
+func givesCredentials(variable *value.Node) bool {
+	name := variable.TextAt("name")
+	secret := variable.At("valueFrom", "secretKeyRef")
+	isStock := secret.TextAt("name") == "aws-secret" && secret.At("optional").Is(true)
+	return strings.HasPrefix(name, "AWS_") && !isStock && !strings.HasSuffix(name, "REGION") &&
+		!strings.HasSuffix(name, "ENDPOINT")
+}
+
+func (r *reader) serviceAccount(node *value.Node) {
+	namespace := cmp.Or(node.TextAt("metadata", "namespace"), defaultNamespace)
+	account := serviceAccount{id: objectID{namespace: namespace, name: node.TextAt("metadata", "name")}}
+	if arn := node.At("metadata", "annotations", roleAnnotation); arn != nil {
+		account.role = cluster.Role{
+			Field: "the annotation " + roleAnnotation, ARN: orUnknown(arn.Text), Place: r.place.At(arn.Line),
+		}
+	}
+	r.found.driver.accounts = append(r.found.driver.accounts, account)
+}
+
+func (r *reader) csiDriver(node *value.Node) {
+	period := node.At("spec", "nodeAllocatableUpdatePeriodSeconds")
+	if node.TextAt("metadata", "name") == cluster.DriverProvisioner && !period.IsUnknown() {
+		r.found.driver.refreshes = append(r.found.driver.refreshes, period != nil)
+	}
+}
+
+// addTo adds the installation that the objects make up, if there are any.
+func (d *driverObjects) addTo(part *cluster.Cluster) {
+	plugins := distinct(d.plugins, part)
+	controllers := distinct(d.controllers, part)
+	all := slices.Concat(plugins, controllers)
+	if len(all) == 0 {
+		return
+	}
+	// With its CSIDriver, a declared installation is whole.
+	isWhole := len(d.refreshes) > 0 && !all[0].running && !part.MayLack(gap.Driver)
+	isForLinux := func(c component) bool { return c.plugin.OS == "linux" }
+	deployed := &cluster.Deployed{
+		Version: all[0].version, PluginsUnknown: !isWhole && !slices.ContainsFunc(plugins, isForLinux),
+		ControllerUnknown: len(controllers) == 0,
+		RefreshesCount:    slices.Contains(d.refreshes, true), RefreshUnknown: len(d.refreshes) == 0,
+	}
+	for _, c := range plugins {
+		deployed.Plugins = append(deployed.Plugins, c.plugin)
+		deployed.PluginsUnknown = deployed.PluginsUnknown || c.unknown
+	}
+	if len(controllers) > 0 {
+		deployed.Controller = d.withAccount(controllers[0])
+		deployed.ControllerUnknown = controllers[0].unknown
+	}
+	part.Add(cluster.Cluster{Drivers: []cluster.Driver{{
+		Installer: cluster.Objects, Place: all[0].place, Version: deployed.Version,
+		Namespace: namespaceOf(all[0]), Observed: deployed, InstalledBy: all[0].installedBy, Running: all[0].running,
+	}}})
+}
+
+// namespaceOf takes the default namespace for one that is left to kubectl.
+func namespaceOf(c component) string {
+	if c.id.namespace == defaultNamespace {
+		return ""
+	}
+	return c.id.namespace
+}
+
+// distinct sorts components, and keeps one of each name: applied together, the others would only replace it.
+func distinct(components []component, part *cluster.Cluster) []component {
+	var kept []component
+	for _, c := range slices.SortedFunc(slices.Values(components), compareComponents) {
+		if last := len(kept) - 1; last >= 0 && kept[last].id == c.id {
+			part.AddNotRead(gap.OneCluster, gap.Nothing, "%s: %s %q was not checked, as %s has one too.",
+				c.place, c.id.kind, c.id.name, kept[last].place)
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+func compareComponents(a, b component) int {
+	return cmp.Or(
+		cmp.Compare(a.id.name, b.id.name), cmp.Compare(a.id.namespace, b.id.namespace), a.place.Compare(b.place),
+	)
+}
+
+// withAccount gives the controller its account's role. An account that is made elsewhere may have one.
+func (d *driverObjects) withAccount(c component) *cluster.Controller {
+	controller := c.controller
+	shown := false
+	for _, account := range d.accounts {
+		// helm template leaves some objects' namespace to kubectl.
+		inNamespace := account.id.namespace == c.account.namespace || account.id.namespace == defaultNamespace
+		if account.id.name == c.account.name && inNamespace {
+			shown = true
+			controller.Role = cmp.Or(controller.Role, account.role)
+		}
+	}
+	controller.HasCredentials = controller.HasOtherCredentials || !shown || controller.Role.ARN != ""
+	return &controller
+}

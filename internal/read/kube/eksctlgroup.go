@@ -1,0 +1,169 @@
+package kube
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// eksctl's defaults.
+const (
+	eksctlType     = "m5.large"
+	eksctlSize     = 2
+	eksctlHopLimit = 2
+)
+
+type eksctlGroup struct {
+	Line int `value:"line"`
+	Name string
+
+	InstanceType          *value.Node
+	InstanceTypes         []*value.Node
+	InstancesDistribution struct{ InstanceTypes []*value.Node }
+	InstanceSelector      map[string]*value.Node
+	Spot                  bool
+	InstanceMarketOptions *struct{}
+
+	AvailabilityZones, LocalZones []*value.Node
+	Subnets                       []string
+	PrivateNetworking             bool
+	OutpostARN                    string
+
+	MinSize, MaxSize, DesiredCapacity *int
+
+	AMI, AMIFamily           string
+	LaunchTemplate           *struct{}
+	AdditionalVolumes        []struct{}
+	EFAEnabled               bool
+	DisablePodIMDS           bool
+	MaxPodsPerNode           *int
+	KubeletExtraConfig       struct{ MaxPods *int }
+	OverrideBootstrapCommand string
+	PreBootstrapCommands     []string
+
+	Labels, Tags     map[string]string
+	Taints           *value.Node
+	PropagateASGTags bool
+	IAM              eksctlNodeIAM
+}
+
+func (r *reader) eksctlGroup(config *clusterConfig, written eksctlGroup, manager cluster.Manager) cluster.Group {
+	g := cluster.Group{
+		Name: written.Name, Place: r.place.At(written.Line), Manager: manager,
+		Labels: written.Labels, Taints: r.eksctlTaints(written.Taints),
+		ToolLabels: map[string]string{
+			"alpha.eksctl.io/nodegroup-name": written.Name, "alpha.eksctl.io/cluster-name": config.Metadata.Name,
+		},
+	}
+	if g.Name == "" {
+		g.Name = g.Place.String() // eksctl makes one up
+	}
+	desired := r.count(written.Line, "desiredCapacity", written.DesiredCapacity, eksctlSize)
+	g.Min = r.count(written.Line, "minSize", written.MinSize, desired)
+	g.Start = r.count(written.Line, "desiredCapacity", written.DesiredCapacity, g.Min)
+	g.Max = r.count(written.Line, "maxSize", written.MaxSize, max(g.Start, g.Min))
+
+	if written.PropagateASGTags {
+		g.Tags = merged(propagatedTags(&g), config.Metadata.Tags, written.Tags)
+	} else if manager == cluster.Self {
+		g.Tags = merged(config.Metadata.Tags, written.Tags)
+	}
+	if manager == cluster.EKS {
+		g.ToolLabels[cluster.NodeGroupLabel] = written.Name
+		if written.Spot {
+			g.ToolLabels[cluster.CapacityTypeLabel] = "SPOT"
+		} else if written.InstanceMarketOptions == nil {
+			g.ToolLabels[cluster.CapacityTypeLabel] = "ON_DEMAND"
+		}
+	}
+	r.eksctlTypes(written, &g)
+	r.eksctlZones(config, written, &g)
+	r.eksctlMachine(written, &g)
+	r.nodeRole(written.IAM, &g)
+	return g
+}
+
+// propagatedTags returns what propagateASGTags writes. Its taint tags lack the effect, so the autoscaler ignores them.
+func propagatedTags(g *cluster.Group) map[string]string {
+	tags := cluster.TemplateTags(merged(g.ToolLabels, g.Labels), nil)
+	for _, t := range g.Taints {
+		tags[cluster.TaintTagPrefix+t.Key] = t.Value
+	}
+	return tags
+}
+
+// eksctlTaints reads a list of taints, or the older map of key to value:Effect.
+func (r *reader) eksctlTaints(node *value.Node) []corev1.Taint {
+	if node == nil {
+		return nil
+	}
+	var written []taint
+	if node.Kind != value.Map {
+		r.decodeAs(node, "taints", &written)
+	}
+	for _, field := range node.Fields {
+		var text string
+		r.decodeAs(field.Value, "taints."+field.Key, &text)
+		value, effect, hasValue := strings.Cut(text, ":")
+		if !hasValue {
+			value, effect = "", text
+		}
+		written = append(written, taint{Line: field.Line, Key: field.Key, Value: value, Effect: effect})
+	}
+	return r.taints(written)
+}
+
+func (r *reader) eksctlTypes(written eksctlGroup, g *cluster.Group) {
+	names := r.instanceTypes(slices.Concat(
+		[]*value.Node{written.InstanceType}, written.InstanceTypes, written.InstancesDistribution.InstanceTypes)...)
+	g.InstanceTypes = slices.DeleteFunc(names, func(name string) bool { return name == "mixed" })
+	switch {
+	case len(g.InstanceTypes) > 0:
+	case len(written.InstanceSelector) > 0 || written.LaunchTemplate != nil:
+		g.Unknown |= cluster.Types
+	default:
+		g.InstanceTypes = []string{eksctlType}
+	}
+}
+
+var setsMaxPods = regexp.MustCompile(`(?i)max[-_]?pods`)
+
+func (r *reader) eksctlMachine(written eksctlGroup, g *cluster.Group) {
+	g.Image = r.image(written.Line, written.AMIFamily)
+	customAMI := written.AMI != "" && !strings.HasPrefix(written.AMI, "auto")
+	if customAMI && g.Manager == cluster.EKS {
+		g.Image.Type = attach.CustomType
+	}
+	g.ExtraVolumes = len(written.AdditionalVolumes)
+	g.MaxPods = r.count(written.Line, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)
+	if setsMaxPods.MatchString(written.OverrideBootstrapCommand) ||
+		slices.ContainsFunc(written.PreBootstrapCommands, setsMaxPods.MatchString) {
+		g.Unknown |= cluster.MaxPods
+	}
+	switch {
+	case written.LaunchTemplate != nil:
+		g.Unknown |= cluster.Disks | cluster.Metadata | cluster.MaxPods
+	case written.DisablePodIMDS:
+		g.HopLimit = 1
+	default:
+		g.HopLimit = eksctlHopLimit
+	}
+	if written.EFAEnabled && len(g.InstanceTypes) > 0 {
+		// eksctl puts an interface on each network card that all of the types have.
+		cards := math.MaxInt
+		for _, name := range g.InstanceTypes {
+			row, _ := catalog.Embedded().Lookup(name)
+			cards = min(cards, row.NetworkCards)
+		}
+		g.ExtraENIs = max(cards-1, 0)
+	}
+}

@@ -1,0 +1,33 @@
+package kube
+
+import (
+	"path"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+)
+
+// splitImage returns an image's repository and its tag, which is "" for an image that is pinned by digest alone.
+func splitImage(image string) (repository, tag string) {
+	image, _, _ = strings.Cut(image, "@")
+	folder, file := path.Split(image) // a registry's port has a colon too
+	name, tag, _ := strings.Cut(file, ":")
+	return folder + name, tag
+}
+
+// isImage tells whether an image's repository ends in this name, whichever registry or mirror it is in.
+func isImage(image, name string) bool {
+	repository, _ := splitImage(image)
+	return strings.HasSuffix(repository, name)
+}
+
+// imageVersion returns the release that an image's tag names, if it names one.
+func imageVersion(image string) release.Version {
+	_, tag := splitImage(image)
+	version, err := release.Parse(tag)
+	if err != nil || cluster.IsUnknown(tag) {
+		return release.Version{}
+	}
+	return version.Bare()
+}

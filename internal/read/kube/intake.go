@@ -1,0 +1,176 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// intake gives each object of one text to the reader of its kind.
+type intake struct {
+	place cluster.Place
+	// salvages is set when a fault costs only its object.
+	salvages bool
+	decoder  value.Decoder
+	found    Set
+}
+
+// object is one object of a text.
+type object struct {
+	*value.Node
+	apiVersion, kind string
+}
+
+func (o object) String() string {
+	name := o.TextAt("metadata", "name")
+	if name == "" || cluster.IsUnknown(name) {
+		return o.kind
+	}
+	return fmt.Sprintf("%s %q", o.kind, name)
+}
+
+// document reads an object, or an array of them as jq prints it.
+func (in *intake) document(node *value.Node) error {
+	if node.Kind == value.List {
+		return in.items(node.Items, "", "")
+	}
+	return in.items([]*value.Node{node}, "", "")
+}
+
+// items reads objects. Those of a typed list take its version and kind, as the API server leaves theirs out.
+func (in *intake) items(nodes []*value.Node, apiVersion, kind string) error {
+	for _, node := range nodes {
+		o := object{node, cmp.Or(node.TextAt("apiVersion"), apiVersion), cmp.Or(node.TextAt("kind"), kind)}
+		if err := in.object(o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *intake) object(o object) error {
+	if o.IsUnknown() || cluster.IsUnknown(o.apiVersion+o.kind) {
+		place := in.place.At(o.Line)
+		in.found.rest.AddGap(
+			cluster.NotRead(gap.Settle, gap.Anything, "%s was not read, as its kind is not known.", place).At(place))
+		return nil
+	}
+	in.found.ownerships = append(in.found.ownerships, ownershipsOf(o)...)
+	if k, ours := kindOf(o.apiVersion, o.kind); ours {
+		return in.known(o, k)
+	}
+	if isDeferred(o) {
+		in.found.Join(&in.read(o, (*reader).deferred).found)
+		return nil
+	}
+	itemKind, isList := strings.CutSuffix(o.kind, "List")
+	if _, ours := kindOf(o.apiVersion, itemKind); isList && (ours || itemKind == "") {
+		return in.list(o, itemKind)
+	}
+	r := in.read(o, (*reader).otherKind)
+	if r.err != nil && !in.salvages {
+		return r.err
+	}
+	in.found.Join(&r.found)
+	if r.err != nil {
+		in.found.skip(in.place, r.err, gap.Nothing)
+	}
+	return nil
+}
+
+func (in *intake) list(o object, itemKind string) error {
+	var list struct{ Items []*value.Node }
+	r := in.read(o, func(r *reader, node *value.Node) { r.decode(node, &list) })
+	in.found.Join(&r.found)
+	if r.err != nil {
+		return r.err
+	}
+	if len(r.unknown()) > 0 {
+		list.Items = []*value.Node{value.Unknown(o.Line)}
+	}
+	return in.items(list.Items, o.apiVersion, itemKind)
+}
+
+// known reads an object of one of our kinds.
+func (in *intake) known(o object, k kind) error {
+	read := func(r *reader, node *value.Node) {
+		r.checkVersion(k)
+		k.read(r, node)
+	}
+	r := in.read(o, read)
+	if r.err != nil && k.strict && !in.salvages {
+		return r.err
+	}
+	isTemplate := errors.Is(r.err, value.ErrTemplate)
+	ofTemplate := r.err
+	if isTemplate {
+		in.found.skip(in.place, ofTemplate, gap.Nothing)
+		o.Node = withoutPlaceholders(o.Node)
+		r = in.read(o, read)
+	}
+	switch unknown := r.unknown(); {
+	case isTemplate && (r.err != nil || len(unknown) > 0):
+		in.found.skip(in.place, ofTemplate, k.holds)
+	case r.err != nil:
+		in.found.rest.Misspellings = append(in.found.rest.Misspellings, r.found.rest.Misspellings...)
+		in.found.skip(in.place, r.err, k.holds)
+	case len(unknown) > 0:
+		place := in.place.At(o.Line)
+		in.found.rest.AddGap(cluster.NotRead(gap.Settle, k.holds, "%s: %s was not read, as this is not known: %s.",
+			place, o, phrase.And(unknown)).At(place))
+	default:
+		in.found.Join(&r.found)
+	}
+	return nil
+}
+
+func (in *intake) read(o object, read func(*reader, *value.Node)) *reader {
+	in.decoder.Reset()
+	r := &reader{place: in.place, salvages: in.salvages, object: o, decoder: &in.decoder}
+	read(r, o.Node)
+	for _, key := range in.decoder.Misspellings {
+		r.misspelled(key.Line, roleKey, key.Written, key.Meant)
+	}
+	return r
+}
+
+// withoutPlaceholders keeps the object's name as it is written, which serves well to tell it from others.
+func withoutPlaceholders(node *value.Node) *value.Node {
+	settled := node.WithoutPlaceholders()
+	for _, key := range []string{"name", "namespace"} {
+		if field, ok := settled.Field("metadata", key); ok && field.Value.IsUnknown() {
+			*field.Value = value.Node{Kind: value.Text, Origin: value.OnLine(field.Line), Text: node.TextAt("metadata", key)}
+		}
+	}
+	return settled
+}
+
+// SkipText lists a text that cannot be read, if it seems to hold anything that the rules read.
+func (s *Set) SkipText(place cluster.Place, text string, err error) {
+	if holds, bears := mayHold(text); bears {
+		s.skip(place, err, holds)
+	}
+}
+
+func (s *Set) skip(place cluster.Place, err error, holds gap.Things) {
+	g := cluster.NotRead(gap.Mend, holds, "%s", phrase.Sentence(place.Fault(err).Error())).At(place)
+	if errors.Is(err, value.ErrTemplate) {
+		g = cluster.NotRead(gap.Render, holds, "%s looks like a template: render it first.", place.At(0)).At(place.At(0))
+	}
+	isSame := func(other cluster.Gap) bool {
+		other.Hides = holds
+		return other == g
+	}
+	if at := slices.IndexFunc(s.rest.Gaps, isSame); at >= 0 {
+		s.rest.Gaps[at].Hides |= holds
+	} else {
+		s.rest.AddGap(g)
+	}
+}

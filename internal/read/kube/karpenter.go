@@ -1,0 +1,186 @@
+package kube
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// nodePool is a NodePool, without what its EC2NodeClass decides.
+type nodePool struct {
+	group     cluster.Group
+	className string
+}
+
+type nodePoolSpec struct {
+	Requirements          []requirement
+	Taints, StartupTaints []taint
+	NodeClassRef          struct{ Group, APIVersion, Kind, Name string }
+	// Kubelet moved to the class in v1.
+	Kubelet karpenterKubelet
+}
+
+type karpenterKubelet struct {
+	Line                 int `value:"line"`
+	MaxPods, PodsPerCore *int
+}
+
+type requirement struct {
+	Line     int `value:"line"`
+	Key      string
+	Operator corev1.NodeSelectorOperator
+	Values   []string
+}
+
+var instanceTypeLabels = []string{corev1.LabelInstanceTypeStable, corev1.LabelInstanceType}
+
+func (r *reader) nodePool(node *value.Node) {
+	var written struct {
+		Metadata metadata
+		Spec     struct {
+			Limits   map[string]*value.Node
+			Template struct {
+				Metadata metadata
+				Spec     nodePoolSpec
+			}
+		}
+	}
+	if !r.decode(node, &written) {
+		return
+	}
+	spec, labels := written.Spec.Template.Spec, written.Spec.Template.Metadata.Labels
+	g := cluster.Group{
+		Name: written.Metadata.Name, Place: r.place.At(node.Line), Manager: cluster.Karpenter,
+		Labels: labels, Taints: r.taints(spec.Taints), StartupTaints: r.taints(spec.StartupTaints),
+		Unknown: cluster.NodeRole,
+	}
+	switch class := spec.NodeClassRef; {
+	case cmp.Or(class.Group, groupOf(class.APIVersion)) == "eks.amazonaws.com":
+		g.Manager, g.ToolLabels = cluster.AutoMode, map[string]string{cluster.NodePoolLabel: g.Name}
+		g.Unknown |= cluster.Types
+	case class.Kind != "" && class.Kind != "EC2NodeClass":
+		r.settled(node.Line, "the kind of its class", class.Kind)
+		r.spell(node.Line, roleKind, class.Kind, "EC2NodeClass")
+		return // another cloud's
+	}
+	// Karpenter treats a template's labels as requirements.
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		spec.Requirements = append(spec.Requirements,
+			requirement{node.Line, key, corev1.NodeSelectorOpIn, []string{labels[key]}})
+	}
+	for i, written := range spec.Requirements {
+		if unknown := r.unknownRequirement(i, written); unknown != 0 {
+			g.Unknown |= unknown
+		} else {
+			g.Requirements = append(g.Requirements, r.requirement(written))
+		}
+	}
+	g.Unknown |= r.unknownAspects(nodePoolAspects)
+	if g.Manager == cluster.Karpenter {
+		g.InstanceTypes = required(&g, instanceTypeLabels...)
+		g.Limits = r.poolLimits(written.Spec.Limits)
+	}
+	if slices.Equal(required(&g, corev1.LabelOSStable), []string{"windows"}) {
+		g.Image = attach.Image{Family: attach.Windows, Architecture: catalog.AMD64}
+	}
+	r.karpenterPods(spec.Kubelet, &g)
+	if !g.Unknown.Has(cluster.Zones) {
+		requireZones(&g)
+	}
+	r.found.nodePools = append(r.found.nodePools, nodePool{group: g, className: spec.NodeClassRef.Name})
+}
+
+func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
+	limits := karpenter.Limits{}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		node := written[name]
+		if node == nil {
+			continue
+		}
+		r.spell(node.Line, roleKey, name, "cpu", "memory")
+		quantity, isQuantity := parseQuantity(strings.TrimSpace(node.Text))
+		limits[corev1.ResourceName(name)] = nil
+		switch {
+		case isQuantity:
+			limits[corev1.ResourceName(name)] = &quantity
+		case !cluster.IsUnknown(orUnknown(node.Text)):
+			r.gapf(gap.Mend, gap.Nothing, "the limit on %s in %s is not a quantity such as 1000 or 64Gi.", name, r.object)
+		}
+	}
+	return limits
+}
+
+func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement {
+	r.spellLabel(written.Line, written.Key)
+	isType := slices.Contains(instanceTypeLabels, written.Key)
+	choosesNodes := isType || slices.Contains(cluster.ZoneLabels, written.Key) ||
+		written.Key == corev1.LabelArchStable || strings.HasPrefix(written.Key, "karpenter.k8s.aws/instance-")
+	for i, value := range written.Values {
+		if choosesNodes {
+			written.Values[i] = r.settled(written.Line, "a value for "+written.Key, value)
+		}
+		if isType {
+			written.Values[i] = catalog.Normalize(value)
+		}
+	}
+	_, compares := karpenter.Comparisons[written.Operator]
+	switch operator := written.Operator; {
+	case compares:
+		if _, err := strconv.Atoi(strings.Join(written.Values, ",")); err != nil {
+			r.failf(written.Line, "operator %s needs one whole number as its value", operator)
+		}
+	case operator == corev1.NodeSelectorOpIn && len(written.Values) == 0:
+		r.failf(written.Line, "operator In needs values")
+	case !slices.Contains([]corev1.NodeSelectorOperator{"In", "NotIn", "Exists", "DoesNotExist"}, operator):
+		r.failf(written.Line,
+			"a requirement's operator must be In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt or Lte, not %q", operator)
+	}
+	return corev1.NodeSelectorRequirement{Key: written.Key, Operator: written.Operator, Values: written.Values}
+}
+
+// required returns the first In list for one of these labels.
+func required(g *cluster.Group, keys ...string) []string {
+	for _, requirement := range g.Requirements {
+		if requirement.Operator == corev1.NodeSelectorOpIn && slices.Contains(keys, requirement.Key) {
+			return slices.Clone(requirement.Values)
+		}
+	}
+	return nil
+}
+
+func requireZones(g *cluster.Group) {
+	g.TakeEveryZone(nil)
+	g.InEveryZone = !slices.ContainsFunc(g.Requirements, func(requirement corev1.NodeSelectorRequirement) bool {
+		aboutZones := requirement.Key == cluster.ZoneIDLabel || slices.Contains(cluster.ZoneLabels, requirement.Key)
+		return aboutZones && requirement.Operator != corev1.NodeSelectorOpExists
+	})
+	zones := slices.DeleteFunc(required(g, cluster.ZoneLabels...), func(zone string) bool { return !g.MayBeIn(zone) })
+	if len(zones) > 0 {
+		g.SetZones(zones)
+		g.Unknown &^= cluster.Zones
+	}
+}
+
+func (r *reader) karpenterPods(written karpenterKubelet, g *cluster.Group) {
+	g.MaxPods = r.count(written.Line, "maxPods", written.MaxPods, 0)
+	if r.count(written.Line, "podsPerCore", written.PodsPerCore, 0) > 0 {
+		g.Unknown |= cluster.MaxPods
+	}
+}
+
+// provisioner names the NodePool's forerunner, which Karpenter dropped in v0.33.
+func (r *reader) provisioner(*value.Node) {
+	r.gapf(gap.Provisioners, gap.Groups,
+		"A Provisioner is not read, so the nodes that it launches were not checked.")
+}

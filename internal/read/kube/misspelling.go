@@ -1,0 +1,168 @@
+package kube
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// What a misspelled word stands as.
+const (
+	roleKey         = "key"
+	roleKind        = "kind"
+	roleVersion     = "API version"
+	roleProvisioner = "provisioner"
+	roleAddon       = "add-on"
+)
+
+func (r *reader) misspelled(line int, role, written, meant string) {
+	found := cluster.Misspelling{Role: role, Written: written, Meant: meant, Place: r.place.At(line)}
+	if !cluster.IsUnknown(written) && !slices.Contains(r.found.rest.Misspellings, found) {
+		r.found.rest.Misspellings = append(r.found.rest.Misspellings, found)
+	}
+}
+
+// spell records a word that is a near miss of one of these names, and tells whether it is.
+func (r *reader) spell(line int, role, written string, names ...string) bool {
+	meant, near := phrase.NearMiss(written, names)
+	if near {
+		r.misspelled(line, role, written, meant)
+	}
+	return near
+}
+
+// spellKeys looks among the keys of a map, which are otherwise the user's own.
+func (r *reader) spellKeys(node *value.Node, names ...string) {
+	for _, field := range node.Entries() {
+		r.spell(field.Line, roleKey, field.Key, names...)
+	}
+}
+
+// lineOf returns the line of a key of the object, or else the object's.
+func (r *reader) lineOf(path ...string) int {
+	if field, ok := r.object.Field(path...); ok {
+		return field.Line
+	}
+	return r.object.Line
+}
+
+var wellFormedVersion = regexp.MustCompile(`^([a-z0-9.-]+/)?v\d+((alpha|beta)\d+)?$`)
+
+// checkVersion looks at an object that is read. A version that is well formed may be older or newer than ours.
+func (r *reader) checkVersion(k kind) {
+	switch written := r.object.apiVersion; {
+	case written == "":
+		r.spellKeys(r.object.Node, "apiVersion")
+	case !wellFormedVersion.MatchString(written) && !value.IsPlaceholder(written):
+		r.misspelled(r.lineOf("apiVersion"), roleVersion, written, k.apiVersion)
+	}
+}
+
+// otherKind keeps a typo from hiding an object.
+func (r *reader) otherKind(node *value.Node) {
+	apiVersion, name := r.object.apiVersion, r.object.kind
+	r.spellDeferred()
+	r.noteStorage()
+	r.noteAssociation()
+	r.noteLocalCluster()
+	var inGroup, strict []string
+	for _, k := range kinds {
+		if k.name == name && k.isMeantBy(apiVersion) {
+			r.checkMissingVersion(k)
+			return
+		}
+		if k.group() == groupOf(apiVersion) {
+			inGroup = append(inGroup, k.name, k.name+"List")
+		}
+		// Text outside Kubernetes may say v1 too, so nothing in the core group is refused.
+		if k.group() == groupOf(apiVersion) && k.group() != "" && k.strict {
+			strict = append(strict, k.name)
+		}
+	}
+	if apiVersion == "" && name != "" {
+		r.spellKeys(node, "apiVersion")
+	}
+	if len(inGroup) == 0 || apiVersion == "" {
+		return
+	}
+	if name == "" {
+		r.spellKeys(node, "kind")
+	} else if !slices.Contains(otherKinds, name) {
+		r.spell(r.lineOf("kind"), roleKind, name, append(inGroup, "List")...)
+	}
+	if len(strict) > 0 && name == "" {
+		r.failf(node.Line, "an object of %s needs a kind", apiVersion)
+	} else if near := phrase.DidYouMean(name, strict); near != "" {
+		r.failf(node.Line, "%s has no kind %q.%s", apiVersion, name, near)
+	}
+}
+
+// otherKinds are real, and near misses of ours.
+var otherKinds = []string{"NodeList"}
+
+// isMeantBy tells whether an API version that lacks this kind is a slip for the kind's own.
+func (k kind) isMeantBy(apiVersion string) bool {
+	group := groupOf(apiVersion)
+	_, nearGroup := phrase.NearMiss(group, []string{k.group()})
+	_, nearWhole := phrase.NearMiss(apiVersion, []string{k.apiVersion})
+	// Many projects have a Cluster or a Tenant, so only its own group's near misses count.
+	isOperators := slices.ContainsFunc(operators, func(row operator) bool { return row.kind == k.name })
+	if nearGroup || nearWhole || isOperators {
+		return nearGroup || nearWhole
+	}
+	isOurs := slices.ContainsFunc(kinds, func(other kind) bool { return other.strict && other.group() == group })
+	return (isOurs || group == "core") && !value.IsPlaceholder(apiVersion)
+}
+
+// checkMissingVersion looks at an object that has one of our kinds under a wrong API version, or under none.
+func (r *reader) checkMissingVersion(k kind) {
+	if written := r.object.apiVersion; written != "" {
+		r.misspelled(r.lineOf("apiVersion"), roleVersion, written, k.apiVersion)
+		return
+	}
+	r.spellKeys(r.object.Node, "apiVersion")
+	if len(r.found.rest.Misspellings) == 0 && r.object.At("metadata") != nil {
+		r.gapf(gap.Mend, gap.Nothing, "%s was not read, as it has no apiVersion.", r.object)
+	}
+}
+
+var (
+	ebsProvisioners = []string{cluster.DriverProvisioner, cluster.InTreeProvisioner, cluster.AutoModeProvisioner}
+	// otherProvisioners are real, and near misses of ours.
+	otherProvisioners = []string{
+		"efs.csi.aws.com", "fsx.csi.aws.com", "s3.csi.aws.com", "efs.csi.eks.amazonaws.com", "kubernetes.io/aws-efs",
+	}
+	wordEBS = regexp.MustCompile(`(?i)(^|[^a-z])ebs($|[^a-z])`)
+)
+
+// spellProvisioner also takes for a slip any other name that speaks of both EBS and AWS.
+func (r *reader) spellProvisioner(line int, written string, names ...string) {
+	if slices.Contains(ebsProvisioners, written) || slices.Contains(otherProvisioners, written) {
+		return
+	}
+	speaksOfEBS := wordEBS.MatchString(written) && strings.Contains(strings.ToLower(written), "aws")
+	if !r.spell(line, roleProvisioner, written, names...) && speaksOfEBS {
+		r.misspelled(line, roleProvisioner, written, cluster.DriverProvisioner)
+	}
+}
+
+var (
+	// wellKnownLabels are the node labels whose meaning the rules know.
+	wellKnownLabels = slices.Concat(cluster.ZoneLabels, instanceTypeLabels,
+		[]string{cluster.ZoneIDLabel, corev1.LabelHostname, corev1.LabelArchStable, corev1.LabelOSStable})
+	// otherLabels are real, and near misses of those.
+	otherLabels = []string{"topology.efs.csi.aws.com/zone", "topology.fsx.csi.aws.com/zone"}
+)
+
+func (r *reader) spellLabel(line int, written string) {
+	if !slices.Contains(otherLabels, written) {
+		r.spell(line, roleKey, written, wellKnownLabels...)
+	}
+}

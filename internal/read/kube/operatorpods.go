@@ -1,0 +1,224 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// operatorKinds returns a kind for each that the table of operators has.
+func operatorKinds() []kind {
+	var all []kind
+	for _, row := range operators {
+		all = append(all, kind{apiVersion: row.group + "/v1", name: row.kind, read: (*reader).operatorObject})
+	}
+	return all
+}
+
+// found is a value that a path leads to. Its name is the last key, or the item's own name.
+type found struct {
+	*value.Node
+	name string
+}
+
+// follow returns the values at a path of the table of operators.
+func (r *reader) follow(node *value.Node, path string) []found {
+	level := []found{{Node: node}}
+	for key := range strings.FieldsFuncSeq(path, func(c rune) bool { return c == '.' }) {
+		var next []found
+		for _, outer := range level {
+			r.spellOwnKey(outer.Node, key)
+			if inner := outer.At(key); inner.IsUnknown() {
+				r.decoder.Unknown = append(r.decoder.Unknown, path)
+			} else if inner != nil {
+				next = append(next, found{inner, key})
+			} else if key == "*" {
+				next = append(next, itemsOf(outer)...)
+			}
+		}
+		level = next
+	}
+	return level
+}
+
+// spellOwnKey looks for a slip only where the key is absent, as an operator's other keys are not known.
+func (r *reader) spellOwnKey(node *value.Node, key string) {
+	const shortest = 4
+	// These keys are real in the singular and in the plural.
+	hasTwin := slices.Contains([]string{"source", "sources", "volume", "volumes"}, key)
+	if _, present := node.Field(key); !present && !hasTwin && len(key) >= shortest {
+		r.spellKeys(node, key)
+	}
+}
+
+func itemsOf(list found) []found {
+	var items []found
+	for i, item := range list.Items {
+		name := cmp.Or(item.TextAt("name"), item.TextAt("metadata", "name"), fmt.Sprintf("%s-%d", list.name, i))
+		items = append(items, found{item, name})
+	}
+	return items
+}
+
+func (r *reader) operatorObject(node *value.Node) {
+	var written struct{ Metadata metadata }
+	r.decode(node, &written)
+	r.excuse("metadata.labels", "metadata.annotations")
+	var read []*value.Node
+	for _, row := range operators {
+		if row.kind != r.object.kind || row.group != groupOf(r.object.apiVersion) {
+			continue
+		}
+		for _, pods := range r.follow(node, row.pods) {
+			read = append(read, r.operatorPods(row, written.Metadata, pods)...)
+		}
+	}
+	r.noteStorage(read...)
+}
+
+// operatorPods adds one set of pods as a workload, and returns the values that it took for claims.
+func (r *reader) operatorPods(row operator, meta metadata, pods found) (read []*value.Node) {
+	template := podTemplate{Metadata: metadata{Labels: map[string]string{}}}
+	for label := range strings.FieldsSeq(row.labels) {
+		key, value, _ := strings.Cut(label, "=")
+		template.Metadata.Labels[key] = strings.ReplaceAll(value, "$", meta.Name)
+	}
+	if pods.name != "spec" {
+		r.spellOwnKey(pods.Node, "name")
+		meta.Name += "-" + pods.name
+	}
+	for _, path := range row.placement {
+		for _, holder := range r.follow(pods.Node, path) {
+			r.placeBy(holder.Node, path, &template)
+		}
+	}
+	var claims []claim
+	for _, path := range row.claims {
+		for _, storage := range r.follow(pods.Node, path) {
+			read = append(read, storage.Node)
+			claims = append(claims, r.operatorClaims(storage, r.number(pods.Node, row.copies))...)
+		}
+	}
+	if row.claimsAnyway && len(read) == 0 && !slices.ContainsFunc(template.Spec.Volumes, isDataVolume) {
+		claims = []claim{{Line: pods.Line, Metadata: metadata{Name: "data"}}}
+	}
+	if len(claims) == 0 {
+		return read
+	}
+	w := r.newWorkload(meta, template, claims...)
+	w.Place = r.place.At(pods.Line)
+	if pods.name == "spec" {
+		w.Place = r.place.At(r.object.Line)
+	}
+	w.Replicas = min(r.number(pods.Node, row.replicas)*r.number(pods.Node, row.shards), math.MaxInt32)
+	// The operator adds containers and requests of its own.
+	w.Requests.Unknown = true
+	r.assumeOne(&w, aCount)
+	r.found.rest.Workloads = append(r.found.rest.Workloads, w)
+	return read
+}
+
+// isDataVolume tells whether a volume takes the place of ECK's default claim.
+func isDataVolume(volume podVolume) bool {
+	return volume.Name == "elasticsearch-data" || volume.Name == "logstash-data"
+}
+
+// aCount stands among the unknown paths for a number of pods or volumes.
+const aCount = "a count"
+
+// number returns the count under a key, or 1.
+func (r *reader) number(node *value.Node, key string) int {
+	var count *int
+	r.spellOwnKey(node, key)
+	if value := node.At(key); value.IsUnknown() {
+		r.decodeAs(value, aCount, &count)
+	} else {
+		r.decodeAs(value, key, &count)
+	}
+	return r.count(node.Line, key, count, 1)
+}
+
+// placeBy lays what one map says of placement over a pod.
+func (r *reader) placeBy(holder *value.Node, path string, template *podTemplate) {
+	pod := &template.Spec
+	affinity := cmp.Or(pod.Affinity, &corev1.Affinity{})
+	for _, part := range []struct {
+		path   []string
+		target any
+	}{
+		{[]string{"nodeSelector"}, &pod.NodeSelector},
+		{[]string{"tolerations"}, &pod.Tolerations},
+		{[]string{"nodeAffinity"}, &affinity.NodeAffinity},
+		{[]string{"affinity", "nodeAffinity"}, &affinity.NodeAffinity},
+		{[]string{"affinity", "podAntiAffinity"}, &affinity.PodAntiAffinity},
+		{[]string{"topologySpreadConstraints"}, &pod.TopologySpreadConstraints},
+		{[]string{"volumes"}, &pod.Volumes},
+	} {
+		r.spellOwnKey(holder, part.path[0])
+		r.decodeAs(holder.At(part.path...), strings.Join(append([]string{path}, part.path...), "."), part.target)
+	}
+	// CloudNativePG writes the term itself.
+	if holder.TextAt("podAntiAffinityType") == "required" && !holder.At("enablePodAntiAffinity").Is(false) {
+		term := corev1.PodAffinityTerm{
+			LabelSelector: &metav1.LabelSelector{MatchLabels: template.Metadata.Labels},
+			TopologyKey:   cmp.Or(r.text(holder.At("topologyKey"), "topologyKey"), corev1.LabelHostname),
+		}
+		affinity.PodAntiAffinity = &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{term},
+		}
+	}
+	if *affinity != (corev1.Affinity{}) {
+		pod.Affinity = affinity
+	}
+}
+
+// operatorClaims turns what an operator takes for a claim into claims. Storage that is not persistent gives none.
+func (r *reader) operatorClaims(storage found, copies int) []claim {
+	const mostCopies = 1000
+	spec := cmp.Or(storage.At("spec"), storage.At("pvcTemplate"), storage.At("volumeClaimTemplate"), storage.Node)
+	size := cmp.Or(storage.At("size"), storage.At("storage"), spec.At("resources", "requests", "storage"))
+	kind := r.text(storage.At("type"), "the type of storage")
+	if kind == "ephemeral" || kind == "jbod" || storage.At("ephemeral").Is(true) || isZero(size) {
+		return nil
+	}
+	c := claim{Line: storage.Line, Metadata: metadata{Name: storage.name}}
+	if spec != storage.Node || spec.At("resources") != nil {
+		r.decodeAs(spec, storage.name, &c.Spec)
+	}
+	for _, key := range slices.Concat(classKeys, []string{"size", "spec"}) {
+		r.spellOwnKey(storage.Node, key)
+	}
+	for _, key := range classKeys {
+		// Operators take an empty name for none.
+		if class := storage.TextAt(key); class != "" {
+			c.Spec.StorageClassName = &class
+		}
+	}
+	if size != nil {
+		requests := map[string]any{"requests": map[string]any{"storage": size.Text}}
+		c.Spec.Resources = value.FromPlain(requests, size.Line)
+	}
+	claims := slices.Repeat([]claim{c}, min(copies, mostCopies))
+	for i := 1; i < len(claims); i++ {
+		claims[i].Metadata.Name += fmt.Sprint(i)
+	}
+	return claims
+}
+
+var classKeys = []string{"class", "storageClass", "storageClassName"}
+
+func isZero(size *value.Node) bool {
+	if size == nil || cluster.IsUnknown(size.Text) {
+		return false
+	}
+	quantity, ok := parseQuantity(size.Text)
+	return ok && quantity.IsZero()
+}

@@ -1,0 +1,79 @@
+package kube_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+)
+
+func describeStorage(c cluster.Cluster) string {
+	var words []string
+	for _, w := range c.Workloads {
+		text := fmt.Sprintf("%s x%d", w.Name, w.Replicas)
+		for _, claim := range w.OwnClaims {
+			class := "default"
+			if claim.Class != nil {
+				class = *claim.Class
+			}
+			text += fmt.Sprintf(" %s/%dGi", class, claim.Size>>30)
+		}
+		if w.Pod.NodeSelector != nil || w.Pod.Affinity != nil || w.Pod.Tolerations != nil {
+			text += " placed"
+		}
+		words = append(words, text)
+	}
+	for _, gap := range c.Gaps {
+		words = append(words, gap.Reason)
+	}
+	for _, misspelling := range c.Misspellings {
+		words = append(words, misspelling.Written+" for "+misspelling.Meant)
+	}
+	return strings.Join(words, "; ")
+}
+
+func TestOperators(t *testing.T) {
+	const template = "{spec: {storageClassName: gp3, resources: {requests: {storage: 5Gi}}}}"
+	for name, test := range map[string]struct{ group, kind, spec, want string }{
+		"CloudNativePG": {"postgresql.cnpg.io", "Cluster",
+			"instances: 3, storage: {size: 9Gi}, walStorage: {size: 1Gi, storageClass: io2}, affinity: {nodeSelector: {a: b}}",
+			"a x3 default/9Gi io2/1Gi placed"},
+		"CloudNativePG's template": {"postgresql.cnpg.io", "Cluster",
+			"storage: {pvcTemplate: {storageClassName: gp3}, size: 2Gi}, affinity: {podAntiAffinityType: required}",
+			"a x1 gp3/2Gi placed"},
+		"Strimzi": {"kafka.strimzi.io", "Kafka",
+			"kafka: {replicas: 3, storage: {type: jbod, volumes: [{type: persistent-claim, size: 4Gi, class: gp3}, {type: ephemeral}]}}, " +
+				"zookeeper: {replicas: 5, storage: {type: persistent-claim, size: 1Gi}, template: {pod: {tolerations: [{key: a}]}}}",
+			"a-kafka x3 gp3/4Gi; a-zookeeper x5 default/1Gi placed"},
+		"Strimzi without disks": {"kafka.strimzi.io", "KafkaNodePool", "replicas: 3, storage: {type: ephemeral}", ""},
+		"Prometheus": {"monitoring.coreos.com", "Prometheus",
+			"replicas: 2, shards: 3, storage: {volumeClaimTemplate: " + template + "}", "a x6 gp3/5Gi"},
+		"Prometheus without disks": {"monitoring.coreos.com", "Prometheus", "replicas: 2", ""},
+		"ECK": {"elasticsearch.k8s.elastic.co", "Elasticsearch",
+			"nodeSets: [{name: hot, count: 2, volumeClaimTemplates: [" + template + "]}, {name: plain, count: 1}, " +
+				"{name: none, count: 1, podTemplate: {spec: {volumes: [{name: elasticsearch-data, emptyDir: {}}]}}}]",
+			"a-hot x2 gp3/5Gi; a-plain x1 default/0Gi"},
+		"MinIO": {"minio.min.io", "Tenant", "pools: [{servers: 4, volumesPerServer: 2, volumeClaimTemplate: " + template + "}]",
+			"a-pools-0 x4 gp3/5Gi gp3/5Gi"},
+		"RabbitMQ":              {"rabbitmq.com", "RabbitmqCluster", "replicas: '3'", "a x3 default/0Gi"},
+		"RabbitMQ without disk": {"rabbitmq.com", "RabbitmqCluster", "persistence: {storage: 0}", ""},
+		"Zalando":               {"acid.zalan.do", "postgresql", "numberOfInstances: 2, volume: {size: 3Gi, storageClass: gp3}", "a x2 gp3/3Gi"},
+		"VictoriaMetrics": {"operator.victoriametrics.com", "VMSingle",
+			"storage: {storageClassName: gp3, resources: {requests: {storage: 7Gi}}}", "a x1 gp3/7Gi"},
+		"more than the table knows": {"postgresql.cnpg.io", "Cluster", "ephemeralVolumeSource: {volumeClaimTemplate: " + template + "}",
+			`0.yaml:1: Cluster "a" asks for storage in a way that is not read (volumeClaimTemplate).`},
+		"another operator": {"example.com", "Ledger", "disks: [{storageClassName: gp3}]",
+			`0.yaml:1: Ledger "a" asks for storage in a way that is not read (storageClassName).`},
+		"a bucket":     {"example.com", "Bucket", "rules: [{storageClass: GLACIER}]", ""},
+		"switched off": {"example.com", "Ledger", "disk: {enabled: false, storageClass: gp3}", ""},
+		"a slip":       {"rabbitmq.com", "RabbitmqCluster", "replica: 3", "a x1 default/0Gi; replica for replicas"},
+		"a bad number": {"postgresql.cnpg.io", "Cluster", "instances: many, storage: {size: 1Gi}",
+			`0.yaml:1: instances must be a whole number, not text.`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			object := fmt.Sprintf("{apiVersion: %s/v1, kind: %s, metadata: {name: a}, spec: {%s}}", test.group, test.kind, test.spec)
+			same(t, "storage", describeStorage(read(t, object, managed(""))), test.want)
+		})
+	}
+}

@@ -1,0 +1,182 @@
+package kube
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+const efaResource = "vpc.amazonaws.com/efa"
+
+type podTemplate struct {
+	Metadata metadata
+	Spec     podSpec
+}
+
+type podSpec struct {
+	NodeName                  string
+	NodeSelector              map[string]string
+	Affinity                  *corev1.Affinity
+	Tolerations               []corev1.Toleration
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint
+	Volumes                   []podVolume
+	ServiceAccountName        string
+
+	HostNetwork, Containers, InitContainers, Resources, SecurityContext *value.Node
+}
+
+type podVolume struct {
+	Name                  string
+	PersistentVolumeClaim *struct{ ClaimName string }
+	Ephemeral             *struct{ VolumeClaimTemplate claim }
+	AWSElasticBlockStore  *struct{}
+}
+
+type container struct {
+	RestartPolicy string
+	Resources     resources
+}
+
+type resources struct{ Requests, Limits map[string]string }
+
+// newWorkload returns the object as a workload with one replica of a pod, and these claims for each.
+func (r *reader) newWorkload(meta metadata, template podTemplate, claims ...claim) cluster.Workload {
+	pod := template.Spec
+	w := cluster.Workload{
+		Kind: r.object.kind, Namespace: cmp.Or(meta.Namespace, defaultNamespace), Name: meta.Name,
+		Place: r.place.At(r.object.Line), Replicas: 1,
+		Labels: template.Metadata.Labels, Annotations: template.Metadata.Annotations,
+		Pod: pod.placement(),
+	}
+	r.checkSelectors(r.object.Line, w.Pod)
+	r.mounts(&w, pod.Volumes, claims)
+	r.requests(&w, pod)
+
+	var security struct{ FSGroup *value.Node }
+	r.decodeAside(pod.SecurityContext, "securityContext", &security)
+	w.SetsFSGroup = security.FSGroup != nil
+	return w
+}
+
+func (pod podSpec) placement() corev1.PodSpec {
+	return corev1.PodSpec{
+		NodeName: pod.NodeName, NodeSelector: pod.NodeSelector, Affinity: pod.Affinity,
+		Tolerations: pod.Tolerations, TopologySpreadConstraints: pod.TopologySpreadConstraints,
+	}
+}
+
+func (r *reader) mounts(w *cluster.Workload, volumes []podVolume, templates []claim) {
+	templated := map[string]bool{}
+	for _, template := range templates {
+		w.OwnClaims = append(w.OwnClaims, r.claim(template, w.Namespace))
+		templated[template.Metadata.Name] = true
+	}
+	for _, volume := range volumes {
+		switch {
+		case templated[volume.Name]: // the claim template takes this volume's place
+		case volume.PersistentVolumeClaim != nil:
+			w.SharedClaims = append(w.SharedClaims, volume.PersistentVolumeClaim.ClaimName)
+		case volume.Ephemeral != nil:
+			template := volume.Ephemeral.VolumeClaimTemplate
+			template.Line = cmp.Or(template.Line, r.object.Line)
+			own := r.claim(template, w.Namespace)
+			own.Name = volume.Name
+			own.Ephemeral = true
+			w.OwnClaims = append(w.OwnClaims, own)
+		case volume.AWSElasticBlockStore != nil:
+			w.InlineVolumes++
+		}
+	}
+	w.SharedClaims = slices.Compact(slices.Sorted(slices.Values(w.SharedClaims)))
+}
+
+// requests sums what the containers ask for, as the scheduler does.
+func (r *reader) requests(w *cluster.Workload, pod podSpec) {
+	var main, initial []container
+	var whole resources
+	known := r.decodeAside(pod.Containers, "containers", &main)
+	known = r.decodeAside(pod.InitContainers, "initContainers", &initial) && known
+	known = r.decodeAside(pod.Resources, "resources", &whole) && known
+
+	amount := func(of resources, name string) int64 {
+		for _, key := range slices.Sorted(maps.Keys(merged(of.Requests, of.Limits))) {
+			if name != efaResource {
+				r.spell(r.object.Line, roleKey, key, name)
+			}
+		}
+		// A limit without a request is the request too.
+		text := cmp.Or(of.Requests[name], of.Limits[name], "0")
+		quantity, ok := parseQuantity(text)
+		known = known && ok
+		if name == string(corev1.ResourceCPU) {
+			return quantity.MilliValue()
+		}
+		return quantity.Value()
+	}
+	total := func(name string) int64 {
+		if whole.Requests[name] != "" {
+			return amount(whole, name)
+		}
+		var running, peak int64
+		for _, c := range initial {
+			peak = max(peak, running+amount(c.Resources, name))
+			if c.RestartPolicy == string(corev1.ContainerRestartPolicyAlways) {
+				running += amount(c.Resources, name)
+			}
+		}
+		for _, c := range main {
+			running += amount(c.Resources, name)
+		}
+		return max(running, peak)
+	}
+	w.Requests.MilliCPU = total(string(corev1.ResourceCPU))
+	w.Requests.MemoryBytes = total(string(corev1.ResourceMemory))
+	w.Requests.Unknown = !known
+	w.AsksForEFA = total(efaResource) > 0
+}
+
+// parseQuantity refuses the exponents that would take the library minutes to expand.
+func parseQuantity(text string) (resource.Quantity, bool) {
+	if !plainQuantity.MatchString(text) {
+		return resource.Quantity{}, false
+	}
+	quantity, err := resource.ParseQuantity(text)
+	return quantity, err == nil
+}
+
+var plainQuantity = regexp.MustCompile(`^\+?[\d.]{1,20}([a-zA-Z]{0,2}|[eE][-+]?\d{1,2})$`)
+
+// checkSelectors refuses placeholders that would otherwise read as a selector that no node matches.
+func (r *reader) checkSelectors(line int, pod corev1.PodSpec) {
+	keys := slices.Collect(maps.Keys(pod.NodeSelector))
+	values := slices.Collect(maps.Values(pod.NodeSelector))
+	for _, term := range requiredTerms(pod.Affinity) {
+		for _, expression := range term.MatchExpressions {
+			keys = append(keys, expression.Key)
+			values = append(values, expression.Values...)
+		}
+	}
+	for _, key := range slices.Sorted(slices.Values(keys)) {
+		r.spellLabel(line, key)
+	}
+	for _, value := range slices.Sorted(slices.Values(values)) {
+		r.refusePlaceholder(line, "a node selector's value", value)
+	}
+}
+
+func requiredTerms(affinity *corev1.Affinity) []corev1.NodeSelectorTerm {
+	if affinity == nil || affinity.NodeAffinity == nil {
+		return nil
+	}
+	if required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
+		return required.NodeSelectorTerms
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// MaxValuesSize is the most bytes that one text of values may have.
+const MaxValuesSize = 1 << 20
+
+// ReadValues reads the driver's Helm values, also from under an umbrella chart's key for it.
+func ReadValues(place cluster.Place, text string) ([]cluster.ValuesFile, error) {
+	documents, err := parseValues(text)
+	if err != nil {
+		return nil, place.Fault(err)
+	}
+	var files []cluster.ValuesFile
+	for _, root := range documents {
+		own, ofSubchart := root.Field(cluster.DriverName)
+		if ofSubchart {
+			if root = own.Value; root.Kind == value.Null {
+				root = &value.Node{Kind: value.Map, Origin: value.OnLine(own.Line)}
+			} else if root.Kind != value.Map {
+				return nil, place.Fault(notAMap(root, cluster.DriverName))
+			}
+		}
+		files = append(files, cluster.ValuesFile{Root: root, Place: place, OfSubchart: ofSubchart})
+	}
+	return files, nil
+}
+
+// ReadCNIValues reads the network settings among the values of the vpc-cni add-on.
+func ReadCNIValues(place cluster.Place, text string) (attach.Network, error) {
+	network, err := parseCNIValues(text)
+	return network, place.Fault(err)
+}
+
+// parseValues returns the documents of a text of values. It quotes no value in its errors, as values may be sensitive.
+func parseValues(text string) ([]*value.Node, error) { return valuesOf(text, value.Documents) }
+
+// ParseValuesAsHelm returns the documents of a text of values, and quotes no value in its errors.
+// Of a repeated key the last wins, on which generated values often rely.
+func ParseValuesAsHelm(text string) ([]*value.Node, error) { return valuesOf(text, value.Rendered) }
+
+func valuesOf(text string, parse func(string) iter.Seq2[*value.Node, error]) ([]*value.Node, error) {
+	if len(text) > MaxValuesSize {
+		return nil, fmt.Errorf("values may have at most %d MiB", MaxValuesSize>>20)
+	}
+	var documents []*value.Node
+	for root, err := range parse(text) {
+		if err != nil {
+			return nil, err
+		}
+		if root.Kind != value.Map {
+			return nil, notAMap(root, "values")
+		}
+		documents = append(documents, root)
+	}
+	return documents, nil
+}
+
+func notAMap(node *value.Node, what string) error {
+	return &value.Error{Line: node.Line, Message: fmt.Sprintf("%s must be a map, not %s", what, node.Kind)}
+}
+
+func parseCNIValues(text string) (attach.Network, error) {
+	var network attach.Network
+	documents, err := parseValues(text)
+	for _, root := range documents {
+		env, ok := root.Field("env")
+		if !ok || env.Value.Kind == value.Null {
+			continue
+		}
+		if env.Value.Kind != value.Map {
+			return attach.Network{}, notAMap(env.Value, "env")
+		}
+		for _, variable := range env.Value.Fields {
+			if variable.Value.Kind == value.Null {
+				continue
+			}
+			if err := setVariable(&network, variable.Line, variable.Key, variable.Value.Text); err != nil {
+				return attach.Network{}, err
+			}
+		}
+	}
+	return network, err
+}
+
+func setVariable(network *attach.Network, line int, name, v string) error {
+	if !attach.ReadsVariable(name) || !value.IsPlaceholder(v) && !cluster.IsUnknown(v) {
+		network.SetVariable(name, v)
+		return nil
+	}
+	fault := &value.Error{Line: line, Message: "the value of " + name + " is not known"}
+	return fmt.Errorf("%w; %w", fault, value.ErrTemplate)
+}
+
+// embedded reads the configurationValues of an eksctl add-on, a text within the text, with parse.
+// It returns where those values are.
+func (r *reader) embedded(node *value.Node, parse func(text string) error) cluster.ValuesFile {
+	file := cluster.ValuesFile{Place: r.place.At(node.Line), OneLine: !node.IsBlock}
+	if !node.IsScalar() {
+		r.failf(node.Line,
+			"configurationValues must be text that holds JSON or YAML, not %s; put | after the colon", node.Kind)
+	} else if err := parse(node.Text); err != nil {
+		place := file.Place
+		if inner, ok := errors.AsType[*value.Error](err); ok {
+			place = file.PlaceOf(inner.Line)
+		}
+		if value.IsPlaceholder(node.Text) && !errors.Is(err, value.ErrTemplate) {
+			err = fmt.Errorf("%w; %w", err, value.ErrTemplate)
+		}
+		r.keep(&cluster.InputError{Place: place, Err: fmt.Errorf("in configurationValues, %w", err)})
+	}
+	return file
+}

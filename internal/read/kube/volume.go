@@ -1,0 +1,100 @@
+package kube
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+type persistentVolume struct {
+	Metadata metadata
+	Spec     struct {
+		StorageClassName string
+		CSI              struct {
+			Driver, VolumeHandle string
+			FSType               string `json:"fsType"`
+		}
+		AWSElasticBlockStore *struct{ VolumeID string }
+		NodeAffinity         struct{ Required corev1.NodeSelector }
+		ClaimRef             struct{ Namespace, Name string }
+
+		_ value.Unread `keys:"iscsi"`
+	}
+	Status struct{ Phase corev1.PersistentVolumePhase }
+}
+
+func (r *reader) persistentVolume(node *value.Node) {
+	var written persistentVolume
+	if !r.decode(node, &written) {
+		return
+	}
+	spec := written.Spec
+	driver := r.settled(node.Line, "spec.csi.driver", orUnknown(spec.CSI.Driver))
+	r.spellProvisioner(r.lineOf("spec", "csi", "driver"), driver, csiDrivers...)
+	// Such a volume stands for a disk that each node has of its own, which is never attached and has no zone.
+	isNodeLocal := strings.HasPrefix(spec.CSI.VolumeHandle, "local-ebs://")
+	if spec.AWSElasticBlockStore != nil {
+		driver = cluster.InTreeProvisioner
+	} else if !slices.Contains(csiDrivers, driver) || isNodeLocal {
+		r.found.rest.OtherVolumeClasses = append(r.found.rest.OtherVolumeClasses, orUnknown(spec.StorageClassName))
+		return
+	}
+	r.spellKeys(node.At("metadata", "labels"), corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
+	for _, term := range spec.NodeAffinity.Required.NodeSelectorTerms {
+		for _, expression := range term.MatchExpressions {
+			r.spellLabel(r.lineOf("spec", "nodeAffinity"), expression.Key)
+		}
+	}
+	label, zones := written.zones()
+	for _, zone := range zones {
+		r.settled(node.Line, "the volume's zone", zone)
+	}
+	volume := cluster.Volume{
+		LacksFSType: spec.CSI.Driver != "" && spec.CSI.FSType == "",
+		Name:        written.Metadata.Name, Place: r.place.At(node.Line), Driver: driver,
+		Class:    cmp.Or(written.Metadata.Annotations[betaClassAnnotation], spec.StorageClassName),
+		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
+		Zones:    slices.Compact(slices.Sorted(slices.Values(zones))), ZoneLabel: label,
+	}
+	if spec.ClaimRef.Name != "" {
+		volume.ClaimNamespace = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace)
+		volume.ClaimName = spec.ClaimRef.Name
+	}
+	r.found.rest.Volumes = append(r.found.rest.Volumes, volume)
+}
+
+// zones returns where the volume can be used, and the node label by which it says so.
+func (v persistentVolume) zones() (label string, zones []string) {
+	for _, term := range v.Spec.NodeAffinity.Required.NodeSelectorTerms {
+		at := slices.IndexFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+			return e.Operator == corev1.NodeSelectorOpIn && slices.Contains(cluster.ZoneLabels, e.Key)
+		})
+		if at < 0 {
+			// Terms are alternatives, so one without a zone lifts the others' bound.
+			zones = nil
+			break
+		}
+		label = cmp.Or(label, term.MatchExpressions[at].Key)
+		zones = append(zones, term.MatchExpressions[at].Values...)
+	}
+	if len(zones) > 0 {
+		return label, zones
+	}
+	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone} {
+		if value := v.Metadata.Labels[key]; value != "" {
+			return key, strings.Split(value, "__")
+		}
+	}
+	if inTree := v.Spec.AWSElasticBlockStore; inTree != nil {
+		address, hasScheme := strings.CutPrefix(inTree.VolumeID, "aws://")
+		if zone, _, hasZone := strings.Cut(address, "/"); hasScheme && hasZone && zone != "" {
+			return "", []string{zone}
+		}
+	}
+	return "", nil
+}

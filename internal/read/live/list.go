@@ -1,0 +1,168 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+)
+
+const (
+	pageSize = "500"
+	// atOnce is how many kinds are listed together: enough to hide the network's delay, and no burden to the server.
+	atOnce = 4
+	// mostRestarts is how often a list may lose its place.
+	mostRestarts = 3
+)
+
+// listing is one reading of a cluster.
+type listing struct {
+	server   *Server
+	progress func(objects int)
+
+	// mutex guards what follows.
+	mutex sync.Mutex
+	*collector
+	// isAllowed is set once any list has been given.
+	isAllowed bool
+	objects   int
+	now       time.Time
+}
+
+// ReadCluster lists the cluster's objects. A kind that may not be listed is named in Unseen.
+// It calls progress, which may be nil, after each page.
+func (r Reader) ReadCluster(
+	ctx context.Context, server *Server, progress func(objects int),
+) (*snapshot.Snapshot, error) {
+	l := &listing{server: server, progress: progress, collector: r.newCollector(), now: time.Now()}
+	// The first request goes alone, so that a credential plugin runs, or fails, once.
+	if _, err := server.get(ctx, "/version", nil); err != nil {
+		return nil, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for _, k := range kinds {
+		if k.keep != nil || r.Declare != nil {
+			group.Go(func() error { return l.kind(ctx, k) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if !l.isAllowed {
+		return nil, fmt.Errorf("%s forbids every list, also in namespace %s, so nothing was checked. "+
+			"If this is the right --context, have an administrator run: ebsk8s role | kubectl apply -f - && "+
+			"kubectl create clusterrolebinding ebsk8s --clusterrole=ebsk8s --group=YOUR_GROUP", server, server.Namespace)
+	}
+	return l.finish(l.now), nil
+}
+
+func (l *listing) kind(ctx context.Context, k kind) error {
+	last, err := l.pages(ctx, k, "")
+	if err == nil && last.code == http.StatusNotFound && k.optional {
+		k.apiVersion += "beta1"
+		last, err = l.pages(ctx, k, "")
+	}
+	switch {
+	case err != nil, last.code == http.StatusOK, last.code == http.StatusNotFound && k.optional:
+		return err
+	case last.code != http.StatusForbidden:
+		return l.server.refused(k, last)
+	}
+	reason := "You may not list " + k.resource
+	if k.namespaced {
+		if last, err = l.pages(ctx, k, l.server.Namespace); err != nil {
+			return err
+		} else if last.code == http.StatusOK {
+			reason += " outside namespace " + l.server.Namespace
+		}
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	reason += ", so nothing is concluded from the absence of one."
+	l.Unseen = append(l.Unseen, snapshot.Unseen{Kind: k.name, Reason: reason, Step: gap.BindRole})
+	return nil
+}
+
+type page struct {
+	Kind     string
+	Metadata struct{ Continue string }
+	Items    []item
+}
+
+// item is an object of a page, whose bytes it shares.
+type item struct {
+	data     []byte
+	Metadata snapshot.Name
+}
+
+// UnmarshalJSON keeps the data without a copy, which is safe under json.Unmarshal.
+func (i *item) UnmarshalJSON(data []byte) error {
+	i.data = data
+	return json.Unmarshal(data, &struct{ Metadata *snapshot.Name }{&i.Metadata})
+}
+
+// pages reads one list, and returns the last answer.
+func (l *listing) pages(ctx context.Context, k kind, namespace string) (answer, error) {
+	seen := map[snapshot.Name]bool{}
+	token, restarts := "", 0
+	for {
+		a, err := l.server.get(ctx, k.path(namespace), url.Values{"limit": {pageSize}, "continue": {token}})
+		if a.code == http.StatusGone && restarts < mostRestarts {
+			// The token has expired. The server may offer one that goes on from the same key.
+			// Without it we start again.
+			token = a.status().Continue
+			restarts++
+			continue
+		}
+		if err != nil || a.code != http.StatusOK {
+			return a, err
+		}
+		var p page
+		err = json.Unmarshal(a.body, &p)
+		if err != nil || p.Kind != string(k.name)+"List" || token != "" && p.Metadata.Continue == token {
+			return a, fmt.Errorf("%s gave something other than a list of %s. Check the kubeconfig's server.",
+				l.server, k.resource)
+		}
+		if err := l.page(k, p, a, seen); err != nil || p.Metadata.Continue == "" {
+			return a, err
+		}
+		token = p.Metadata.Continue
+	}
+}
+
+func (l *listing) page(k kind, p page, a answer, seen map[snapshot.Name]bool) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.isAllowed = true
+	// Ages are measured by the server's clock, as ours may be off.
+	if now, err := http.ParseTime(a.header.Get("Date")); err == nil {
+		l.now = now
+	}
+	for _, i := range p.Items {
+		if seen[i.Metadata] {
+			continue
+		}
+		seen[i.Metadata] = true
+		h := header{APIVersion: k.apiVersion, Kind: string(k.name), Metadata: i.Metadata}
+		if err := l.take(clusterPlace, object{data: i.data, header: h}); err != nil {
+			return err
+		}
+	}
+	if l.objects += len(p.Items); l.progress != nil {
+		l.progress(l.objects)
+	}
+	return nil
+}
+
+// clusterPlace is where the objects from an API server are said to be.
+var clusterPlace = cluster.Place{File: "cluster"}

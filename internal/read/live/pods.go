@@ -1,0 +1,140 @@
+package live
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+)
+
+func (c *collector) pod(pod *corev1.Pod) {
+	p := &snapshot.Pod{
+		Name: nameOf(pod), UID: string(pod.UID), Labels: pod.Labels, Created: c.saw(pod.CreationTimestamp),
+		Finalizers: pod.Finalizers, Owner: ownerOf(pod), Node: pod.Spec.NodeName,
+		Requests: amounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})),
+		Phase:    pod.Status.Phase, Reason: pod.Status.Reason,
+	}
+	if pod.DeletionTimestamp != nil {
+		p.Deadline = pod.DeletionTimestamp.Time // may lie ahead, so it says nothing of the time
+	}
+	addVolumes(p, pod.Spec.Volumes)
+	if p.Node == "" && p.HasVolumes() {
+		p.Placement = new(placementOf(pod.Spec))
+	}
+	c.podStatus(p, pod.Status)
+	if plugin := driverContainer(pod.Spec); plugin != nil {
+		p.Part = partOf(plugin, p.Owner.Kind)
+		p.HasRole = slices.ContainsFunc(plugin.Env, givesRole)
+		p.MeantFor, p.FailedCheck = meantFor(pod.Spec), failedCheck(pod.Status)
+	}
+	c.Pods[p.Name] = p
+}
+
+func addVolumes(p *snapshot.Pod, volumes []corev1.Volume) {
+	for _, volume := range volumes {
+		switch {
+		case volume.PersistentVolumeClaim != nil && !slices.Contains(p.Claims, volume.PersistentVolumeClaim.ClaimName):
+			p.Claims = append(p.Claims, volume.PersistentVolumeClaim.ClaimName)
+		case volume.Ephemeral != nil:
+			p.Claims = append(p.Claims, p.Name.Name+"-"+volume.Name)
+			p.HasEphemeralClaim = true
+		case volume.AWSElasticBlockStore != nil:
+			p.InlineVolumes = append(p.InlineVolumes, lastSegment(volume.AWSElasticBlockStore.VolumeID))
+		}
+	}
+}
+
+func placementOf(spec corev1.PodSpec) corev1.PodSpec {
+	return corev1.PodSpec{
+		NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations,
+		SchedulingGates: spec.SchedulingGates, HostNetwork: spec.HostNetwork,
+	}
+}
+
+func (c *collector) podStatus(p *snapshot.Pod, status corev1.PodStatus) {
+	for _, condition := range status.Conditions {
+		read := snapshot.Condition{Status: string(condition.Status), Since: c.saw(condition.LastTransitionTime)}
+		switch condition.Type {
+		case corev1.PodScheduled:
+			read.Reason, read.Message = condition.Reason, redact(condition.Message)
+			p.Scheduled = read
+		case corev1.PodReady:
+			p.Ready = read
+		case corev1.PodReadyToStartContainers:
+			p.Mounted = read.IsTrue()
+		}
+	}
+	p.Mounted = p.Mounted || status.Phase == corev1.PodRunning
+	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		switch waiting := container.State.Waiting; {
+		case waiting == nil:
+			p.Mounted = p.Mounted || container.State != corev1.ContainerState{}
+		case waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
+			p.Mounted = true
+			// The message is left out, as it may quote the pod's environment.
+			if p.Trouble == "" || container.Name == pluginContainer {
+				p.Trouble = container.Name + " is in " + waiting.Reason
+			}
+		}
+	}
+}
+
+func ownerOf(pod *corev1.Pod) snapshot.Owner {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil {
+		return snapshot.Owner{}
+	}
+	name, hashed := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
+	if owner.Kind == cluster.ReplicaSet && hashed {
+		return snapshot.Owner{Kind: cluster.Deployment, Name: name}
+	}
+	return snapshot.Owner{Kind: owner.Kind, Name: owner.Name}
+}
+
+func amounts(list corev1.ResourceList) snapshot.Resources {
+	if len(list) == 0 {
+		return nil
+	}
+	all := make(snapshot.Resources, len(list))
+	for name, quantity := range list {
+		all[name] = quantity.Value()
+		if name == corev1.ResourceCPU {
+			all[name] = quantity.MilliValue()
+		}
+	}
+	return all
+}
+
+// eventReasons are those that bear on volumes, on placement, or on the driver's health.
+var eventReasons = []string{
+	"FailedScheduling", "TriggeredScaleUp", "NotTriggerScaleUp", "Nominated",
+	"FailedBinding", "ProvisioningFailed", "ExternalProvisioning",
+	"FailedAttachVolume", "SuccessfulAttachVolume", "FailedMount", "FailedMapVolume",
+	"VolumePermissionChangeInProgress", "VolumeResizeFailed", "FileSystemResizeFailed", "ExternalExpanding",
+	"FailedCreatePodSandBox", "Unhealthy",
+}
+
+func (c *collector) event(event *corev1.Event) {
+	times := []metav1.Time{event.CreationTimestamp, event.LastTimestamp, metav1.Time(event.EventTime)}
+	if event.Series != nil {
+		times = append(times, metav1.Time(event.Series.LastObservedTime))
+	}
+	last := c.saw(slices.MaxFunc(times, func(a, b metav1.Time) int { return a.Compare(b.Time) }))
+
+	about := event.InvolvedObject
+	kind := snapshot.Kind(about.Kind)
+	// The output of a probe is the application's own text. Only a status code is kept.
+	isOutput := event.Reason == "Unhealthy" && !strings.Contains(event.Message, "HTTP probe failed with statuscode")
+	if (kind == snapshot.Pods || kind == snapshot.Claims) && slices.Contains(eventReasons, event.Reason) && !isOutput {
+		c.Events = append(c.Events, snapshot.Event{
+			Kind: kind, Object: snapshot.Name{Namespace: about.Namespace, Name: about.Name}, UID: string(about.UID),
+			Reason: event.Reason, Message: redact(event.Message), First: event.FirstTimestamp.Time, Last: last,
+		})
+	}
+}

@@ -1,0 +1,152 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+)
+
+// Annotations that the binder puts on a claim.
+const (
+	provisionerAnnotation     = "volume.kubernetes.io/storage-provisioner"
+	betaProvisionerAnnotation = "volume.beta.kubernetes.io/storage-provisioner"
+)
+
+func (c *collector) class(class *storagev1.StorageClass) {
+	mode := class.VolumeBindingMode
+	c.Classes[class.Name] = cluster.Class{
+		Name: class.Name, Provisioner: class.Provisioner, Default: cluster.IsDefaultClass(class.Annotations),
+		WaitsForPod: mode != nil && *mode == storagev1.VolumeBindingWaitForFirstConsumer,
+		Parameters:  class.Parameters, AllowedTopologies: class.AllowedTopologies,
+	}
+}
+
+func (c *collector) claim(claim *corev1.PersistentVolumeClaim) {
+	spec := claim.Spec
+	read := &snapshot.Claim{
+		Name: nameOf(claim), UID: string(claim.UID), Created: c.saw(claim.CreationTimestamp),
+		Deleted: claim.DeletionTimestamp != nil, Class: spec.StorageClassName,
+		Provisioner: cmp.Or(claim.Annotations[provisionerAnnotation], claim.Annotations[betaProvisionerAnnotation]),
+		AccessModes: spec.AccessModes,
+		Block:       spec.VolumeMode != nil && *spec.VolumeMode == corev1.PersistentVolumeBlock,
+		Phase:       claim.Status.Phase, Volume: spec.VolumeName, Resize: c.resize(claim),
+		SelectedNode: claim.Annotations[snapshot.SelectedNodeAnnotation], Size: spec.Resources.Requests.Storage().String(),
+	}
+	if size := claim.Status.Capacity.Storage(); !size.IsZero() {
+		read.Size = size.String()
+	}
+	if source := spec.DataSourceRef; source != nil {
+		read.Source = source.Kind + " " + source.Name
+	} else if source := spec.DataSource; source != nil {
+		read.Source = source.Kind + " " + source.Name
+	}
+	if class, annotated := claim.Annotations[corev1.BetaStorageClassAnnotation]; annotated {
+		read.Class = &class
+	}
+	c.Claims[read.Name] = read
+}
+
+func (c *collector) resize(claim *corev1.PersistentVolumeClaim) *snapshot.Resize {
+	has, wants := claim.Status.Capacity.Storage(), claim.Spec.Resources.Requests.Storage()
+	if has.IsZero() || wants.Cmp(*has) <= 0 {
+		return nil
+	}
+	resize := &snapshot.Resize{From: has.String(), To: wants.String()}
+	for _, condition := range claim.Status.Conditions {
+		switch condition.Type {
+		case corev1.PersistentVolumeClaimResizing, corev1.PersistentVolumeClaimFileSystemResizePending:
+			if since := c.saw(condition.LastTransitionTime); since.After(resize.Since) {
+				resize.Since = since
+			}
+			resize.OnNode = resize.OnNode || condition.Type == corev1.PersistentVolumeClaimFileSystemResizePending
+		case corev1.PersistentVolumeClaimControllerResizeError, corev1.PersistentVolumeClaimNodeResizeError:
+			resize.Error = redact(condition.Message)
+		}
+	}
+	return resize
+}
+
+func (c *collector) volume(volume *corev1.PersistentVolume) {
+	spec := volume.Spec
+	read := &snapshot.Volume{
+		Name: volume.Name, Created: c.saw(volume.CreationTimestamp), Deleted: volume.DeletionTimestamp != nil,
+		Released: volume.Status.Phase == corev1.VolumeReleased, Size: spec.Capacity.Storage().String(),
+		Restore: volume.Labels["velero.io/restore-name"], InTree: spec.AWSElasticBlockStore != nil,
+	}
+	if claim := spec.ClaimRef; claim != nil {
+		read.Claim, read.ClaimUID = snapshot.Name{Namespace: claim.Namespace, Name: claim.Name}, string(claim.UID)
+	}
+	read.Driver, read.ID = sourceOf(&spec)
+	read.Shared = slices.Contains(spec.AccessModes, corev1.ReadWriteMany) ||
+		slices.Contains(spec.AccessModes, corev1.ReadOnlyMany)
+	if spec.NodeAffinity != nil && spec.NodeAffinity.Required != nil {
+		read.Affinity = spec.NodeAffinity.Required
+		read.Zones = zonesOf(read.Affinity)
+	}
+	// The scheduler respells an in-tree volume's zone label as the driver's, so nodes need not have the old one.
+	if spec.AWSElasticBlockStore != nil && len(read.Zones) > 0 {
+		read.Affinity = nil
+	}
+	// The scheduler also holds a volume to the zones in its labels.
+	labelled := cmp.Or(volume.Labels[corev1.LabelTopologyZone], volume.Labels[corev1.LabelFailureDomainBetaZone])
+	if len(read.Zones) == 0 && labelled != "" {
+		read.Zones = strings.Split(labelled, "__")
+	}
+	c.Volumes[read.Name] = read
+}
+
+func sourceOf(spec *corev1.PersistentVolumeSpec) (driver, id string) {
+	switch {
+	case spec.CSI != nil:
+		return spec.CSI.Driver, spec.CSI.VolumeHandle
+	case spec.AWSElasticBlockStore != nil:
+		return cluster.DriverProvisioner, lastSegment(spec.AWSElasticBlockStore.VolumeID)
+	}
+	return "", ""
+}
+
+func zonesOf(affinity *corev1.NodeSelector) []string {
+	var zones []string
+	for _, term := range affinity.NodeSelectorTerms {
+		at := slices.IndexFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+			return e.Operator == corev1.NodeSelectorOpIn && slices.Contains(cluster.ZoneLabels, e.Key)
+		})
+		if at < 0 {
+			return nil // terms are alternatives, and this one allows any zone
+		}
+		zones = append(zones, term.MatchExpressions[at].Values...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(zones)))
+}
+
+func (c *collector) attachment(attachment *storagev1.VolumeAttachment) {
+	spec, status := attachment.Spec, attachment.Status
+	read := &snapshot.Attachment{
+		Name: attachment.Name, Driver: spec.Attacher, Node: spec.NodeName,
+		Created: c.saw(attachment.CreationTimestamp), Attached: status.Attached,
+		AttachError: c.volumeError(status.AttachError), DetachError: c.volumeError(status.DetachError),
+	}
+	if attachment.DeletionTimestamp != nil {
+		read.Deleted = c.saw(*attachment.DeletionTimestamp)
+	}
+	if name := spec.Source.PersistentVolumeName; name != nil {
+		read.Volume = *name
+	} else if inline := spec.Source.InlineVolumeSpec; inline != nil {
+		_, read.InlineID = sourceOf(inline)
+	}
+	c.Attachments[read.Name] = read
+}
+
+func (c *collector) volumeError(fault *storagev1.VolumeError) string {
+	if fault == nil {
+		return ""
+	}
+	c.saw(fault.Time)
+	return redact(fault.Message)
+}

@@ -1,0 +1,35 @@
+package read
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+)
+
+// valuesOfStorage matches the keys by which charts' values ask for volumes, or set up the driver.
+var valuesOfStorage = regexp.MustCompile(
+	`(?m)^[ -]*(storageClass(Name)?: *["']?\w|(volumeClaimTemplate|storageClasses|volumeAttachLimit):)`)
+
+// noteValues keeps a file that holds no object, in case no release turns out to use it.
+func (s *scan) noteValues(f *file, text string) {
+	if f.hasExtension(".yaml", ".yml") && valuesOfStorage.MatchString(text) {
+		s.values = append(s.values, f)
+	}
+}
+
+// skipLooseValues names the values that someone gives to Helm by hand, or by a script.
+func (s *scan) skipLooseValues() error {
+	read := s.trail().paths
+	for _, path := range s.ValuesPaths {
+		read[files.Real(path)] = true
+	}
+	for _, f := range s.values {
+		isOfChart := slices.ContainsFunc(s.charts, func(chart string) bool { return files.Holds(chart, f.identity) })
+		if !read[f.identity] && !isOfChart {
+			s.skip(gap.RenderChart, f.path+" looks like a chart's values for storage, and no release names it.")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package terraform
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
+)
+
+// readPlan reads a plan, beside its source if the input has that.
+func (all *inputReader) readPlan(p *plan.Plan) Reading {
+	reading := Reading{Plan: p}
+	resources := p.Resources
+	root := all.rootOf(p)
+	if root != nil {
+		resources = settled(p.Unshared(), root)
+		reading.Folder = root.Folder
+	}
+	in := all.newReader(resources, root, usualZones)
+	in.hasPlan = true
+	in.readNodes()
+	in.readRest()
+	all.readPrior(p, in)
+	if root != nil {
+		in.noteUnplanned(p, root)
+		reading.FilesRead = root.FilesRead(readFiles...)
+	}
+	reading.Parts, reading.made, reading.Err = in.result(), in.made(), in.err
+	return reading
+}
+
+// noteUnplanned names the groups and add-ons that the source has gained since the plan was made.
+func (in *reader) noteUnplanned(p *plan.Plan, root *source.Root) {
+	for _, r := range root.Resources.Managed(nodeGroup, scalingGroup, eksAddon) {
+		_, isPlanned := p.Attributes(r.Address)
+		hasKnownKey := !r.IsDoubtful && !cluster.HasPlaceholder(r.Address) && !cluster.IsStandInZone(r.Address)
+		if !isPlanned && hasKnownKey && !p.Destroys(r.Address) {
+			in.part("").AddNotRead(gap.PlanAgain, gap.Nothing, "%s was not checked, as %s does not have it.", r.Place, p.File)
+		}
+	}
+}
+
+// rootOf returns the root that a plan was made from, evaluated with what the plan knows, or nil.
+func (all *inputReader) rootOf(p *plan.Plan) *source.Root {
+	if len(all.Roots) == 0 {
+		return nil
+	}
+	options := all.options(usualZones)
+	options.Plan = p
+	if folders := all.foldersLike(p); len(folders) == 1 {
+		if root := all.Tree.Evaluate(folders[0], options); root.Err() == nil {
+			return root
+		}
+	}
+	return nil
+}
+
+// foldersLike returns the roots that fit a plan best. Environments are often alike in all but their cluster's name.
+func (all *inputReader) foldersLike(p *plan.Plan) []string {
+	blocks := p.Blocks()
+	var best []int
+	most := len(blocks)/2 + 1 // the code may have changed a little since
+	for i, folder := range all.Roots {
+		shared := 0
+		for _, name := range blocks {
+			if all.Tree.Declares(folder, name) {
+				shared++
+			}
+		}
+		if shared > most {
+			best, most = nil, shared
+		}
+		if shared == most {
+			best = append(best, i)
+		}
+	}
+	isBeside := func(i int) bool { return filepath.Clean(all.Roots[i]) == filepath.Dir(p.File) }
+	planned := clusterNames(p.Resources)
+	declared := func(i int) []string { return clusterNames(all.rootsWith(usualZones)[i].Resources) }
+	isNamesake := func(i int) bool { return len(planned) > 0 && slices.Equal(declared(i), planned) }
+	for _, fits := range []func(int) bool{isNamesake, isBeside} {
+		if narrowed := slices.DeleteFunc(slices.Clone(best), func(i int) bool { return !fits(i) }); len(narrowed) > 0 {
+			best = narrowed
+		}
+	}
+	var folders []string
+	for _, i := range best {
+		folders = append(folders, all.Roots[i])
+	}
+	return folders
+}
+
+func clusterNames(resources *resource.Set) []string {
+	var names []string
+	for _, r := range resources.Managed(eksCluster) {
+		names = append(names, r.At("name").Text())
+	}
+	return names
+}
+
+// settled returns a plan's resources, with what it does not know of them taken from the source.
+func settled(planned *resource.Set, root *source.Root) *resource.Set {
+	set := resource.NewSet(func(resourceType string) []*resource.Resource {
+		if resourceType == resource.ModuleCall {
+			return root.Resources.All(resourceType)
+		}
+		written := map[string]*resource.Resource{}
+		for _, r := range root.Resources.All(resourceType) {
+			written[r.Address] = r
+		}
+		for _, r := range planned.All(resourceType) {
+			if code := written[r.Address]; code != nil {
+				r.Settle(code)
+			} else if place, isCalled := root.PlaceOf(r.Address); isCalled {
+				r.Place = place
+			}
+		}
+		return planned.All(resourceType)
+	})
+	set.IsPartial = planned.IsPartial
+	set.Changed = planned.Changed
+	return set
+}

@@ -1,0 +1,168 @@
+package expression
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+)
+
+// Files is what functions may read. Paths are as the code writes them: absolute, or relative to the root module.
+type Files interface {
+	ReadFile(path string) ([]byte, error)
+	ReadDir(path string) ([]fs.DirEntry, error)
+	Stat(path string) (fs.FileInfo, error)
+	// Absolute returns a path from the root of the file system.
+	Absolute(path string) string
+}
+
+// unreadable never counts as an error that try catches, as the file may well be there when Terraform runs.
+func (e *Evaluator) unreadable(name string, err error) cty.Value {
+	if !phrase.NamesFile(name) {
+		return e.Because(gap.Include, "%s: a file that the code reads was not read: %v.", e.callPlace(), err)
+	}
+	return e.Because(gap.Include, "The file %s, which the code reads, was not read: %v.", name, err)
+}
+
+func absolutePath(e *Evaluator, arguments []cty.Value) cty.Value {
+	if name, known := ExactText(arguments[0]); known {
+		return cty.StringVal(filepath.ToSlash(e.Files.Absolute(name)))
+	}
+	return Unknown
+}
+
+func file(e *Evaluator, arguments []cty.Value) cty.Value {
+	name, known := ExactText(arguments[0])
+	if !known {
+		return Unknown
+	}
+	text, err := e.Files.ReadFile(name)
+	if err != nil {
+		return e.unreadable(name, err)
+	}
+	e.Spend(fileSteps + len(text)/bytesPerStep)
+	return cty.StringVal(string(text))
+}
+
+// fileSteps is the work of one look at the file system.
+const fileSteps = 100
+
+func fileBase64(e *Evaluator, arguments []cty.Value) cty.Value {
+	return base64Encode(e, []cty.Value{file(e, arguments)})
+}
+
+func fileExists(e *Evaluator, arguments []cty.Value) cty.Value {
+	name, known := ExactText(arguments[0])
+	if !known || !e.Spend(fileSteps) {
+		return Unknown
+	}
+	info, err := e.Files.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return cty.False
+	case err != nil:
+		return e.unreadable(name, err)
+	case info.IsDir():
+		return e.Fail()
+	}
+	return cty.True
+}
+
+func fileSet(e *Evaluator, arguments []cty.Value) cty.Value {
+	folder, known := ExactText(arguments[0])
+	pattern, patternKnown := ExactText(arguments[1])
+	if !known || !patternKnown {
+		return Unknown
+	}
+	names, known := e.Glob(folder, pattern)
+	switch {
+	case !known:
+		return Unknown
+	case len(names) == 0:
+		return cty.SetValEmpty(cty.String)
+	}
+	values := make([]cty.Value, len(names))
+	for i, name := range names {
+		values[i] = cty.StringVal(name)
+	}
+	return cty.SetVal(values)
+}
+
+// Glob returns the files under a folder that match a pattern, by their paths from it.
+func (e *Evaluator) Glob(folder, pattern string) (names []string, known bool) {
+	pattern = path.Clean(pattern)
+	for pending := []string{fixedStart(pattern)}; len(pending) > 0; pending = pending[1:] {
+		entries, err := e.Files.ReadDir(filepath.Join(folder, pending[0]))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			e.unreadable(path.Join(folder, pending[0]), err)
+			return nil, false
+		}
+		if !e.Spend(fileSteps + len(entries)) {
+			return nil, false
+		}
+		for _, entry := range entries {
+			name := path.Join(pending[0], entry.Name())
+			if entry.IsDir() {
+				if mayMatchUnder(pattern, name) {
+					pending = append(pending, name)
+				}
+			} else if matches, _ := doublestar.Match(pattern, name); matches {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, true
+}
+
+// fixedStart returns the folders that a pattern names before its first wildcard.
+func fixedStart(pattern string) string {
+	if at := strings.IndexAny(pattern, `*?[{\`); at >= 0 {
+		pattern = pattern[:at] + "x"
+	}
+	return path.Dir(pattern)
+}
+
+func mayMatchUnder(pattern, folder string) bool {
+	return strings.Contains(pattern, "**") || strings.Count(folder, "/") < strings.Count(pattern, "/")
+}
+
+func templateFile(e *Evaluator, arguments []cty.Value) cty.Value {
+	name, _ := ExactText(arguments[0])
+	return e.template(file(e, arguments), arguments[1], name)
+}
+
+func templateString(e *Evaluator, arguments []cty.Value) cty.Value {
+	return e.template(arguments[0], arguments[1], "")
+}
+
+// template renders a text, which comes from the file of this name if there is one.
+func (e *Evaluator) template(source, variables cty.Value, name string) cty.Value {
+	const parsingSteps = 8 // for each bytesPerStep
+	text, known := ExactText(source)
+	if !known || !e.Spend(parsingSteps*len(text)/bytesPerStep) {
+		return Unknown
+	}
+	start := hcl.InitialPos
+	if name == "" {
+		name, start = e.calling.Filename, e.calling.Start
+	}
+	template, err := ParseTemplate([]byte(text), name, start)
+	if err != nil {
+		e.Fail()
+		return e.Because(gap.Mend, "A template that the code renders cannot be parsed: %v.", err)
+	}
+	return e.Evaluate(template, func(name string) cty.Value { return e.Attribute(variables, name) })
+}
+
+func (e *Evaluator) callPlace() cluster.Place {
+	return cluster.Place{File: e.calling.Filename, Line: e.calling.Start.Line}
+}

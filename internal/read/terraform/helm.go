@@ -1,0 +1,101 @@
+package terraform
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+)
+
+// releases decodes the Helm releases. Only their provider's settings say which cluster they go to.
+func (in *reader) releases() []helm.Release {
+	var releases []helm.Release
+	for _, r := range in.Managed(helmRelease) {
+		release := in.release(r)
+		product := release.Product()
+		if r.IsDoubtful {
+			if product != "" || cluster.IsUnknown(release.Chart) {
+				in.doubt(r)
+			}
+			continue
+		}
+		in.addReleaseValues(&release, r)
+		if product == helm.VPCCNI || product == helm.Cilium {
+			in.withCNI[in.part("")] = true
+		}
+		in.explain(r, "chart", "version", "values", "set", "set_list")
+		releases = append(releases, release)
+	}
+	return releases
+}
+
+func (in *reader) release(r *resource.Resource) helm.Release {
+	release := helm.Release{
+		Name: r.At("name").Text(), Namespace: r.At("namespace").Text(), Chart: r.At("chart").Text(), Place: r.Place,
+		Repository:   r.At("repository").KnownText(),
+		PostRendered: r.At("postrender", "binary_path").Text() != "",
+		// Write-only settings never reach a plan.
+		ValuesUnknown: r.At("set_wo_revision").Text() != "",
+	}
+	if !r.LeftToProvider("version") {
+		release.Version = r.At("version").Text()
+	}
+	if release.Product() == helm.Driver {
+		release.RoleShown = in.showsCluster(in.part(""))
+		release.InOwnRoot = len(in.Managed(eksCluster)) == 0
+	}
+	release.Dir = in.chartFolder(r)
+	return release
+}
+
+// chartFolder returns the folder of a chart that is in the input, or "".
+func (in *reader) chartFolder(r *resource.Resource) string {
+	chart, repository := r.At("chart").KnownText(), r.At("repository").Text()
+	if in.locate == nil || chart == "" || strings.Contains(repository+chart, "://") || cluster.IsUnknown(repository) {
+		return ""
+	}
+	folder := filepath.Join(repository, chart)
+	if found, exists := in.locate(filepath.Join(folder, "Chart.yaml")); exists {
+		return filepath.Dir(found)
+	}
+	return ""
+}
+
+func (in *reader) addReleaseValues(release *helm.Release, r *resource.Resource) {
+	for _, document := range r.At("values").SensitiveItems() {
+		files, known, err := readValues(r.PlaceOf("values"), document)
+		if err != nil && release.Product() == helm.Driver {
+			in.fail(err)
+		}
+		release.Values = append(release.Values, files...)
+		release.ValuesUnknown = release.ValuesUnknown || !known
+		release.Sensitive = release.Sensitive || document.IsSensitive()
+	}
+	for _, argument := range []string{"set", "set_list", "set_sensitive"} {
+		for _, setting := range r.At(argument).Items() {
+			addSetting(release, r.PlaceOf(argument), argument, setting)
+		}
+	}
+}
+
+var settingParsers = map[string]helm.Parser{"string": helm.String, "literal": helm.Literal}
+
+func addSetting(release *helm.Release, place cluster.Place, argument string, setting resource.Value) {
+	key, given := setting.At("name").Text(), setting.At("value")
+	parser := settingParsers[setting.At("type").Text()]
+	if parser == nil {
+		parser = helm.Typed
+	}
+	switch items, whole := given.Texts(); {
+	case argument == "set" && given.IsUnknown():
+		release.Set(place, key, given.PartialText(), helm.Typed)
+	case argument == "set_sensitive" || !whole:
+		release.Set(place, key, cluster.UnknownText, helm.Typed)
+	case argument == "set_list":
+		release.SetList(place, key, items)
+	default:
+		release.Set(place, key, given.Text(), parser)
+	}
+}

@@ -1,0 +1,178 @@
+package terraform
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
+)
+
+// The numbers of zones with which source is evaluated. What differs between the two is not known.
+const (
+	usualZones = 3
+	mostZones  = 6
+)
+
+// readFiles lists the types of resource whose files would otherwise be taken for manifests.
+var readFiles = []string{helmRelease, kubernetesObject, kubectlManifest}
+
+// Input is all of Terraform's that a check has found.
+type Input struct {
+	Tree *source.Tree
+	// Roots are the folders of the root modules.
+	Roots     []string
+	Plans     []*plan.Plan
+	Variables []source.Assignment
+	// Install adds to a set what Helm releases install. By default it goes by their values alone.
+	Install func(*kube.Set, []helm.Release)
+	// Progress, if set, is told of each root before it is read.
+	Progress func(folder string)
+}
+
+// Reading is what one root, one plan, or a plan beside its root declares.
+type Reading struct {
+	// Folder is empty for a plan alone, and Plan is nil for a root alone.
+	Folder string
+	Plan   *plan.Plan
+	// Parts are for cluster.Assemble. No two roots give a cluster of their own the same name.
+	Parts []cluster.Cluster
+	// NotRead lists what was passed over and bears on no cluster.
+	NotRead []cluster.Gap
+	// FilesRead are those that the code reads with functions such as file.
+	FilesRead []string
+	// Err is a fault in the plan. One in source is listed as not read.
+	Err error
+
+	// made lists the clusters that it creates.
+	made []madeCluster
+	// isLibrary is set for a root that looks like a module for others to call.
+	isLibrary bool
+	// broken is the root, if it has a fault.
+	broken *source.Root
+}
+
+// inputReader holds what the roots and plans of an input share.
+type inputReader struct {
+	Input
+	// roots holds them as evaluated without plans, by the number of zones.
+	roots   map[int][]*source.Root
+	subnets map[int]map[string][]*resource.Resource
+}
+
+// Read reads roots and plans. The error is for a variable on the command line that cannot be used.
+func Read(input Input) ([]Reading, error) {
+	all := &inputReader{
+		Input: input, roots: map[int][]*source.Root{}, subnets: map[int]map[string][]*resource.Resource{},
+	}
+	var readings []Reading
+	for _, p := range input.Plans {
+		readings = append(readings, all.readPlan(p))
+	}
+	for i, folder := range input.Roots {
+		if slices.ContainsFunc(readings[:len(input.Plans)], func(r Reading) bool { return r.Folder == folder }) {
+			continue
+		}
+		if input.Progress != nil {
+			input.Progress(folder)
+		}
+		reading := all.readRoot(i)
+		if reading.broken != nil && errors.Is(reading.broken.Err(), source.ErrAssignment) {
+			return nil, reading.broken.Err()
+		}
+		readings = append(readings, reading)
+	}
+	setAsideUncalled(readings)
+	nameClusters(readings)
+	noteBroken(readings)
+	return readings, nil
+}
+
+func (all *inputReader) options(zones int) source.Options {
+	neighbours := func() []*source.Root { return all.rootsWith(zones) }
+	return source.Options{Variables: all.Variables, Zones: zones, Neighbours: neighbours}
+}
+
+func (all *inputReader) rootsWith(zones int) []*source.Root {
+	if all.roots[zones] == nil {
+		for _, folder := range all.Roots {
+			all.roots[zones] = append(all.roots[zones], all.Tree.Evaluate(folder, all.options(zones)))
+		}
+	}
+	return all.roots[zones]
+}
+
+// subnetsWith finds a subnet in any plan or root.
+func (all *inputReader) subnetsWith(zones int) func(id string) []*resource.Resource {
+	return func(id string) []*resource.Resource {
+		if id == "" || resource.ForAnything.In(id) {
+			return nil
+		}
+		if all.subnets[zones] == nil {
+			var sets []*resource.Set
+			for _, p := range all.Plans {
+				sets = append(sets, p.Resources)
+			}
+			for _, root := range all.rootsWith(zones) {
+				sets = append(sets, root.Resources)
+			}
+			all.subnets[zones] = map[string][]*resource.Resource{}
+			for _, set := range sets {
+				for _, r := range set.All(subnet) {
+					all.subnets[zones][r.At("id").Identity()] = append(all.subnets[zones][r.At("id").Identity()], r)
+				}
+			}
+		}
+		return all.subnets[zones][id]
+	}
+}
+
+// newReader returns a reader of resources. The root is nil for a plan alone.
+func (all *inputReader) newReader(resources *resource.Set, root *source.Root, zones int) *reader {
+	in := &reader{
+		Set: resources, install: all.Install, otherSubnets: all.subnetsWith(zones),
+		withCNI: map[*cluster.Cluster]bool{},
+	}
+	if in.install == nil {
+		in.install = func(set *kube.Set, releases []helm.Release) {
+			for _, release := range releases {
+				helm.Read(set, release)
+			}
+		}
+	}
+	if root != nil {
+		in.folder = filepath.ToSlash(root.Folder)
+		in.locate = root.Locate
+	}
+	return in
+}
+
+func (all *inputReader) readRoot(index int) Reading {
+	root := all.rootsWith(usualZones)[index]
+	in := all.newReader(root.Resources, root, usualZones)
+	in.readNodes()
+	if root.UsesStandInZones() && (root.LacksZones() || in.hasGroups()) {
+		larger := all.rootsWith(mostZones)[index]
+		withMore := all.newReader(larger.Resources, larger, mostZones)
+		withMore.readNodes()
+		if root.LacksZones() {
+			root, in = larger, withMore
+		} else {
+			in.keepAgreed(withMore)
+		}
+	}
+	in.readRest()
+	notRead := in.noteUnread(root)
+	if root.Err() != nil {
+		return Reading{Folder: root.Folder, broken: root}
+	}
+	return Reading{
+		Folder: root.Folder, Parts: in.result(), NotRead: notRead,
+		FilesRead: root.FilesRead(readFiles...), made: in.made(), isLibrary: root.IsLibrary(),
+	}
+}

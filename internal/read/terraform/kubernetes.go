@@ -1,0 +1,121 @@
+package terraform
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// readObjects reads all that goes to the Kubernetes API. Only a provider's settings say to which cluster.
+func (in *reader) readObjects() {
+	var set kube.Set
+	for _, r := range in.Managed(slices.Concat(typedResources(), []string{kubernetesObject, kubectlManifest})...) {
+		objects, err := objectsOf(r)
+		if r.IsDoubtful {
+			if slices.ContainsFunc(objects, mayBearOnOthers) {
+				in.doubt(r)
+			}
+			continue
+		}
+		for _, object := range objects {
+			spellNames(object, strings.HasSuffix(object.TextAt("kind"), "Class"))
+			if err == nil {
+				err = set.AddObject(r.Place, object)
+			}
+		}
+		in.explain(r, "manifest", "yaml_body", "metadata", "spec",
+			"parameters", "storage_provisioner", "allowed_topologies")
+		in.fail(r.Place.Fault(err))
+	}
+	in.install(&set, in.releases())
+	parts, err := set.Parts()
+	in.fail(err)
+	for _, part := range parts {
+		in.part(part.Name).Add(part)
+	}
+	in.readBuiltInClass()
+	in.noteCommands()
+}
+
+func objectsOf(r *resource.Resource) ([]*value.Node, error) {
+	switch r.Type {
+	case kubernetesObject:
+		return []*value.Node{r.At("manifest").Tree()}, nil
+	case kubectlManifest:
+		// The provider marks every yaml_body sensitive, and offers this copy without the secrets.
+		if parsed := r.At("yaml_body_parsed"); parsed.KnownText() != "" {
+			return parsed.Documents()
+		}
+		return r.At("yaml_body").Documents()
+	}
+	return []*value.Node{typedObject(r)}, nil
+}
+
+var namingKeys = []string{"name", "namespace", "claimName", "volumeName", "storageClassName"}
+
+// spellNames makes plain words of the stand-ins in names, by which objects need only be told apart.
+// Any name may be that of a class which a claim spells out, so of those it takes only the ones that AWS makes up.
+func spellNames(node *value.Node, isClass bool) {
+	for _, item := range node.Items {
+		spellNames(item, isClass)
+	}
+	for _, field := range node.Fields {
+		spellNames(field.Value, isClass)
+		text := field.Value.Text
+		namesClass := isClass || field.Key == "storageClassName"
+		mayBeAny := text == cluster.UnknownText || resource.ForAnything.In(text) && namesClass
+		if slices.Contains(namingKeys, field.Key) && cluster.IsUnknown(text) && !mayBeAny {
+			field.Value.Text = resource.Printable(text)
+		}
+	}
+}
+
+// mayBearOnOthers tells whether a rule could report the absence of the object.
+func mayBearOnOthers(object *value.Node) bool {
+	kind := object.At("kind")
+	return kind.IsUnknown() || kind != nil && slices.Contains([]string{"StorageClass", "NodePool"}, kind.Text)
+}
+
+// readBuiltInClass finds the class that EKS creates, where the code makes it the default.
+func (in *reader) readBuiltInClass() {
+	for _, r := range in.Managed("kubernetes_annotations") {
+		annotations, _ := r.At("annotations").TextMap()
+		if r.At("kind").Text() != "StorageClass" || !cluster.IsDefaultClass(annotations) {
+			continue
+		}
+		part, name := in.part(""), r.At("metadata", "name").Text()
+		switch at := slices.IndexFunc(part.Classes, func(class cluster.Class) bool { return class.Name == name }); {
+		case r.IsDoubtful:
+			in.doubt(r)
+		case at >= 0:
+			part.Classes[at].Default = true
+		case name == cluster.BuiltInClass:
+			part.Classes = append(part.Classes, cluster.Class{
+				Name: name, Place: r.Place, Provisioner: cluster.InTreeProvisioner, Default: true, WaitsForPod: true,
+			})
+		default:
+			part.AddNotRead(gap.Include, gap.Anything,
+				"%s makes a class the default that is not in the input.", r.Place)
+		}
+	}
+}
+
+var changesCluster = regexp.MustCompile(
+	`kubectl\b.*\b(apply|create|(patch|annotate) +(sc|storageclass))\b|helm\b.*\b(install|upgrade)\b|create.addon`)
+
+// noteCommands names the provisioners that may add anything to the cluster.
+func (in *reader) noteCommands() {
+	for _, r := range in.Managed("null_resource", "terraform_data") {
+		for _, provisioner := range r.At("provisioner").Items() {
+			if changesCluster.MatchString(provisioner.At("command").PartialText()) {
+				in.part("").AddNotRead(gap.LiveToo, gap.Anything, "%s runs a command that changes the cluster.", r.Place)
+			}
+		}
+	}
+}

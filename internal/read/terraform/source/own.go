@@ -1,0 +1,104 @@
+package source
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+)
+
+// The ebsk8s provider's resources and functions are evaluated by the code that the provider runs.
+
+// computeSteps is the work of one of them, which may go over the whole catalog.
+const computeSteps = 5000
+
+func ownFunctions(e *expression.Evaluator) map[string]expression.Function {
+	functions := kubernetesFunctions(e)
+	for name, function := range generate.Functions {
+		functions["provider::ebsk8s::"+name] = func(arguments []cty.Value) cty.Value {
+			if !e.Spend(computeSteps / 10) {
+				return expression.Unknown
+			}
+			trees := make([]*value.Node, len(arguments))
+			for i, argument := range arguments {
+				trees[i] = toTree(argument)
+			}
+			result, err := function(trees...)
+			if err != nil {
+				e.Fail()
+				return e.Because(gap.Mend, "provider::ebsk8s::%s fails: %s", name, phrase.Sentence(err.Error()))
+			}
+			return fromTree(result)
+		}
+	}
+	return functions
+}
+
+// NullOutput follows the place of an ebsk8s_csi_addon whose values do not reach the driver.
+const NullOutput = "has sensitive_values, so its configuration_values is null, and no new limit is installed. " +
+	"Give the driver sensitive_configuration_values."
+
+// ownAttribute returns an output of one of the provider's resources or data sources, and null for anything else.
+func (in *instance) ownAttribute(name string) cty.Value {
+	run := generate.Resources[in.block.Labels[0]]
+	if in.block.Type == "data" {
+		run = generate.DataSources[in.block.Labels[0]]
+	}
+	if run == nil {
+		return expression.Null
+	}
+	r := in.module.root
+	outputs := r.once(in, "the outputs of "+in.address, func() cty.Value {
+		arguments := map[string]cty.Value{}
+		for _, argument := range argumentsOf(in.block.Body) {
+			if !slices.Contains(metaArguments, argument) {
+				arguments[argument] = in.argument(argument)
+			}
+		}
+		if !r.e.Spend(computeSteps) {
+			return expression.Unknown
+		}
+		result := run(generate.Request{Arguments: toTree(cty.ObjectVal(arguments)), Facts: r.facts(), OutputsOnly: true})
+		for _, fault := range result.Faults {
+			r.e.Because(gap.Mend, "%s: %s", in.place(), phrase.Sentence(fault.Error()))
+		}
+		return fromTree(result.Outputs)
+	})
+	switch isWithdrawn := r.e.Optional(outputs, "configuration_values").IsNull(); {
+	case isWithdrawn && name == "sensitive_configuration_values":
+		return r.e.Because(gap.KeepSecretsApart, "%s has sensitive_values, which are not read.", in.place())
+	case isWithdrawn && name == "configuration_values":
+		return r.e.Because(gap.Mend, "%s "+NullOutput, in.place())
+	}
+	return r.e.Optional(outputs, name)
+}
+
+// offlineFacts is the catalog with the types that the provider's block adds, and no EC2.
+type offlineFacts struct {
+	types   catalog.Catalog
+	isReady bool
+}
+
+func (f offlineFacts) Catalog([]string) (catalog.Catalog, bool) { return f.types, f.isReady }
+
+func (offlineFacts) EC2([]cluster.Group, cluster.Levels) *cluster.EC2Facts { return nil }
+
+func (r *Root) facts() offlineFacts {
+	for _, block := range r.top.config.providers {
+		if block.Labels[0] == "ebsk8s" && block.Body.Attributes["alias"] == nil {
+			arguments := toTree(r.once(r, "the provider's arguments", func() cty.Value {
+				return object("instance_type", evaluateArgument(r.e, block.Body, "instance_type", r.top.scope))
+			}))
+			types, faults := generate.Catalog(arguments)
+			return offlineFacts{types, len(faults) == 0 && !arguments.HoldsUnknown()}
+		}
+	}
+	return offlineFacts{catalog.Embedded(), true}
+}

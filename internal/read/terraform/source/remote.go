@@ -1,0 +1,59 @@
+package source
+
+import (
+	"path/filepath"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
+)
+
+// stateKeys gives, for each backend, the setting that tells one state from another.
+var stateKeys = map[string]string{"s3": "key", "gcs": "prefix", "azurerm": "key", "consul": "path", "http": "address"}
+
+// remoteOutputs gives those of the root that keeps the state, if exactly one of the input does.
+func remoteOutputs(in *instance) cty.Value {
+	r := in.module.root
+	if r.options.Neighbours == nil {
+		return expression.Null
+	}
+	var keepers []*Root
+	for _, other := range r.options.Neighbours() {
+		if other.Folder != r.Folder && other.err == nil && other.keeps(in) {
+			keepers = append(keepers, other)
+		}
+	}
+	if len(keepers) != 1 {
+		return expression.Null
+	}
+	keeper := keepers[0]
+	return expression.Object(func(name string) cty.Value {
+		result := keeper.e.Settle(name, func() cty.Value { return keeper.top.output(name) })
+		r.usesZones = r.usesZones || keeper.usesZones
+		return r.e.Use(result)
+	}).Value()
+}
+
+// keeps tells whether this root's state is the one that a terraform_remote_state reads.
+func (r *Root) keeps(reader *instance) bool {
+	e := reader.module.root.e
+	setting := func(name string) string {
+		text, _ := expression.ExactText(e.Optional(reader.argument("config"), name))
+		return text
+	}
+	kind, backend := reader.text("backend"), r.top.config.backend
+	if kind == "local" {
+		own := "terraform.tfstate"
+		if backend != nil && constant(backend.Body, "path") != "" {
+			own = constant(backend.Body, "path")
+		}
+		return filepath.Clean(r.e.Files.Absolute(own)) == filepath.Clean(e.Files.Absolute(setting("path")))
+	}
+	if backend == nil || len(backend.Labels) != 1 || backend.Labels[0] != kind {
+		return false
+	}
+	key := setting(stateKeys[kind])
+	bucket, ownBucket := setting("bucket"), constant(backend.Body, "bucket")
+	sameBucket := bucket == ownBucket || bucket == "" || ownBucket == ""
+	return key != "" && key == constant(backend.Body, stateKeys[kind]) && sameBucket
+}

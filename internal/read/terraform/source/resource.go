@@ -1,0 +1,145 @@
+package source
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+)
+
+// metaArguments are Terraform's own, and no attributes of a resource.
+var metaArguments = []string{"count", "for_each", "depends_on", "provider", "providers", "lifecycle", "connection"}
+
+// argumentsOf lists the names of a body's arguments and nested blocks.
+func argumentsOf(body *hclsyntax.Body) []string {
+	names := slices.Collect(maps.Keys(body.Attributes))
+	for _, nested := range body.Blocks {
+		names = append(names, typeOf(nested))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// kind is the type of a resource, with data. before that of a data source.
+func (in *instance) kind() string {
+	return strings.TrimSuffix(nameOf(in.block), "."+in.block.Labels[len(in.block.Labels)-1])
+}
+
+// attribute returns what a reference to the resource gives.
+func (in *instance) attribute(name string) cty.Value {
+	return in.module.root.once(in, "."+name, func() cty.Value {
+		if planned, known := in.planned(name); known {
+			return planned
+		}
+		if computed := in.computed(name); !computed.IsNull() {
+			return computed
+		}
+		switch written := in.argument(name); {
+		case written.IsNull() && (name == "id" || name == "arn"):
+			return cty.StringVal(in.standIn(name))
+		case written.IsNull():
+			return in.knownToPlan(name)
+		case in.block.Body.Attributes[name] == nil && expression.IsList(written):
+			return in.openBlocks(name, written)
+		default:
+			return written
+		}
+	})
+}
+
+func (in *instance) planned(name string) (cty.Value, bool) {
+	plan := in.module.root.options.Plan
+	if plan == nil {
+		return expression.Null, false
+	}
+	attributes, isPlanned := plan.Attributes(in.address)
+	if !isPlanned || attributes.At(name).IsNull() {
+		return expression.Null, false
+	}
+	tree := attributes.At(name).Tree()
+	return fromTree(tree), !tree.HoldsUnknown()
+}
+
+// standIn returns a word that stands for an attribute which AWS chooses.
+func (in *instance) standIn(name string) string {
+	return resource.ForID.Named(in.module.root.Folder + " " + in.address + "." + name)
+}
+
+func (in *instance) knownToPlan(name string) cty.Value {
+	e := in.module.root.e
+	e.Because(gap.Plan, "%s: the code does not settle its %s.", in.place(), name)
+	return e.AnyText()
+}
+
+// openBlocks lets nested blocks have attributes that the provider fills in.
+func (in *instance) openBlocks(name string, blocks cty.Value) cty.Value {
+	items := blocks.AsValueSlice()
+	for i, item := range items {
+		items[i] = expression.Object(func(inner string) cty.Value {
+			if written := in.module.root.e.Optional(item, inner); !written.IsNull() {
+				return written
+			}
+			return in.knownToPlan(name + "." + inner)
+		}).Value()
+	}
+	return cty.TupleVal(items)
+}
+
+// holder returns the instance whose arguments the resource has. An outline's ModuleCall has those of the call.
+func (in *instance) holder() *instance {
+	if in.module.config.isOutline && in.block.Labels[0] == resource.ModuleCall {
+		return in.module.call
+	}
+	return in
+}
+
+func (in *instance) resource() *resource.Resource {
+	r := in.module.root
+	attributes := map[string]any{}
+	for _, holder := range slices.Compact([]*instance{in.holder(), in}) {
+		for _, name := range argumentsOf(holder.block.Body) {
+			if !slices.Contains(metaArguments, name) {
+				attributes[name] = plain(holder.settled(name).Value)
+			}
+		}
+	}
+	for name := range computedAttributes[in.kind()] {
+		attributes[name] = plain(r.e.Settle(name, func() cty.Value { return in.attribute(name) }).Value)
+	}
+	return &resource.Resource{
+		Value: resource.NewValue(attributes, nil, nil), Address: in.address, Module: in.module.address(),
+		Type: in.block.Labels[0], IsData: in.block.Type == "data", IsNew: true, IsDoubtful: in.doubt != nil,
+		IsOutline: in.module.config.isOutline, Place: in.place(), Config: in, Code: in,
+	}
+}
+
+// Sets cannot tell for what an outline leaves out.
+func (in *instance) Sets(path ...string) verdict.Verdict {
+	if in.module.config.isOutline && in.block.Body.Attributes[path[0]] == nil {
+		return verdict.Maybe
+	}
+	argument := resource.NewValue(plain(in.settled(path[0]).Value), nil, nil).At(path[1:]...)
+	return verdict.Of(!argument.IsNull())
+}
+
+// Trace finds nothing, as stand-ins have led to all that can be found.
+func (in *instance) Trace([]string, ...string) resource.Trail { return resource.Trail{Opaque: true} }
+
+// Causes says why arguments are unknown, and why the resource is doubtful.
+func (in *instance) Causes(arguments ...string) []resource.Cause {
+	if in.doubt != nil {
+		return in.doubt.Causes
+	}
+	var causes []resource.Cause
+	for _, name := range arguments {
+		causes = append(causes, in.holder().settled(name).Causes...)
+	}
+	return causes
+}

@@ -1,0 +1,230 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+)
+
+// Options is what decides a root's values beside its code.
+type Options struct {
+	// Variables are those of the command line. Later ones win.
+	Variables []Assignment
+	// Zones is how many zones data.aws_availability_zones lists.
+	Zones int
+	// Plan gives the values that a plan of this root knows. They win over the code's. It may be nil.
+	Plan Plan
+	// Neighbours returns the other roots of the input, whose outputs this one may read.
+	Neighbours func() []*Root
+}
+
+// Plan is a plan or a state of a root.
+type Plan interface {
+	// Attributes returns those of the resource at an address.
+	Attributes(address string) (resource.Value, bool)
+	Variable(name string) (resource.Value, bool)
+}
+
+// Root is a root module under evaluation.
+type Root struct {
+	Folder    string
+	Resources *resource.Set
+
+	tree      *Tree
+	options   Options
+	e         *expression.Evaluator
+	top       *module
+	modules   []*module
+	unread    []Unread
+	installed map[string]installed
+	assigned  map[string]Assignment
+	memos     map[memoKey]*expression.Result
+	filesRead []string
+	usesZones bool
+	err       error
+}
+
+// Unread is a call of a module whose code is not at hand.
+type Unread struct {
+	Place cluster.Place
+	Cause resource.Cause
+	// Source is where the module comes from, and Arguments are the names of those that it is given.
+	Source    string
+	Arguments []string
+}
+
+// Evaluate prepares a root. The work is done as its resources are asked for.
+func (t *Tree) Evaluate(folder string, options Options) *Root {
+	r := &Root{Folder: folder, tree: t, options: options, memos: map[memoKey]*expression.Result{}}
+	r.e = &expression.Evaluator{Name: folder, Files: rootFiles{r}}
+	r.e.Functions = ownFunctions(r.e)
+	r.top = &module{root: r, config: t.load(folder)}
+	r.Resources = resource.NewSet(r.load)
+	r.installed = t.installedIn(folder)
+	r.err = r.top.config.err
+	r.assignVariables()
+	return r
+}
+
+// Err returns the fault that makes all that was read of the root so far worthless.
+func (r *Root) Err() error {
+	if r.err == nil && r.e.IsExhausted() {
+		err := fmt.Errorf("evaluating it takes more than the limit of %d steps", expression.MaxSteps)
+		return cluster.Place{File: r.Folder}.Fault(err)
+	}
+	return r.err
+}
+
+// Unread lists the modules that could not be read.
+func (r *Root) Unread() []Unread {
+	r.allModules()
+	return r.unread
+}
+
+// FilesRead lists the files that functions have read so far,
+// and those of resources of these types that are switched off.
+func (r *Root) FilesRead(types ...string) []string {
+	for _, m := range r.allModules() {
+		for _, resourceType := range types {
+			for _, block := range m.config.byType[resourceType] {
+				if len(m.expand(block).instances) == 0 {
+					r.filesRead = append(r.filesRead, m.filesNamedIn(block)...)
+				}
+			}
+		}
+	}
+	return r.filesRead
+}
+
+// IsLibrary tells whether the root lies under a folder of modules, and has neither a provider nor a backend.
+func (r *Root) IsLibrary() bool {
+	above := strings.Split(filepath.ToSlash(filepath.Dir(r.Folder)), "/")
+	return slices.Contains(above, "modules") && len(r.top.config.providers) == 0 && r.top.config.backend == nil
+}
+
+// UsesStandInZones tells whether any value so far hangs on Options.Zones.
+func (r *Root) UsesStandInZones() bool { return r.usesZones }
+
+// LacksZones tells whether the code has asked for more zones than Options.Zones.
+func (r *Root) LacksZones() bool { return r.e.LacksZones }
+
+// Locate returns the path of a file that the code names, if it is in the input.
+func (r *Root) Locate(name string) (string, bool) {
+	path := rootFiles{r}.path(name)
+	_, err := r.tree.files.Stat(path)
+	return path, err == nil
+}
+
+// Words lists the names of the blocks and the sources of the calls.
+// They say what a root is about even if it is broken.
+func (r *Root) Words() []string {
+	reached := map[*config]bool{}
+	r.tree.reach(r.top.config, reached)
+	var words []string
+	for c := range reached {
+		words = slices.AppendSeq(words, maps.Keys(c.blocks))
+		for _, call := range c.calls {
+			words = append(words, constant(call.Body, "source"))
+		}
+	}
+	return words
+}
+
+// PlaceOf returns the innermost module call in the user's code that holds an address.
+func (r *Root) PlaceOf(address string) (cluster.Place, bool) {
+	var place cluster.Place
+	for _, m := range r.allModules() {
+		if m.call != nil && strings.HasPrefix(address, m.call.address+".") {
+			place = m.call.place()
+		}
+	}
+	place.Address = address
+	return place, place.File != ""
+}
+
+// allModules lists the instances of all modules, each after its caller.
+func (r *Root) allModules() []*module {
+	if r.modules != nil || r.err != nil {
+		return r.modules
+	}
+	modules := []*module{r.top}
+	for i := 0; i < len(modules) && !r.e.IsExhausted(); i++ {
+		for _, block := range modules[i].config.calls {
+			for _, call := range modules[i].expand(block).instances {
+				modules = append(modules, call.child())
+			}
+		}
+	}
+	r.modules = modules
+	return modules
+}
+
+func (r *Root) instancesOf(resourceType string) []*instance {
+	var all []*instance
+	for _, m := range r.allModules() {
+		for _, block := range m.config.byType[resourceType] {
+			all = append(all, m.expand(block).instances...)
+		}
+	}
+	return all
+}
+
+func (r *Root) load(resourceType string) []*resource.Resource {
+	var loaded []*resource.Resource
+	for _, in := range r.instancesOf(resourceType) {
+		loaded = append(loaded, in.resource())
+	}
+	slices.SortStableFunc(loaded, func(a, b *resource.Resource) int { return cmp.Compare(a.Address, b.Address) })
+	return loaded
+}
+
+// memoKey names a value of a module or an instance.
+type memoKey struct {
+	owner any
+	name  string
+}
+
+// settle works out a value once. One that needs itself is unknown.
+func (r *Root) settle(owner any, name string, work func() cty.Value) expression.Result {
+	key := memoKey{owner, name}
+	if kept := r.memos[key]; kept != nil {
+		return *kept
+	}
+	cycle := resource.Cause{Step: gap.Mend, Reason: name + " depends on itself."}
+	kept := &expression.Result{Value: expression.Unknown, Causes: []resource.Cause{cycle}}
+	r.memos[key] = kept
+	*kept = r.e.Settle(name, work)
+	return *kept
+}
+
+// once is settle for a value that the expression at hand uses.
+func (r *Root) once(owner any, name string, work func() cty.Value) cty.Value {
+	return r.e.Use(r.settle(owner, name, work))
+}
+
+// eachModule visits the modules that have been called so far. Unlike allModules, it evaluates nothing.
+func (r *Root) eachModule(visit func(*module)) {
+	for pending := []*module{r.top}; len(pending) > 0 && r.e.Spend(1); pending = pending[1:] {
+		m := pending[0]
+		visit(m)
+		for _, block := range m.config.calls {
+			if x := m.expansions[block]; x != nil {
+				for _, call := range x.instances {
+					if call.called != nil {
+						pending = append(pending, call.called)
+					}
+				}
+			}
+		}
+	}
+}

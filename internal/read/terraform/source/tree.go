@@ -1,0 +1,180 @@
+// Package source evaluates Terraform's code into resources, with no init, plan or credentials.
+//
+// Values are worked out when they are asked for. Ids get stand-ins, and the common modules are known by outlines.
+package source
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+)
+
+// Limits, far above what real code needs. Those of expressions are in their package.
+const (
+	// MaxFileSize is that of a file of code or variables, in bytes. Parsing can take 400 times as much memory.
+	MaxFileSize = 1 << 20
+	// MaxModuleDepth is how deep modules may call modules.
+	MaxModuleDepth = 20
+	// MaxInstances is how many instances one count or for_each may make.
+	MaxInstances = 5000
+)
+
+// Files reads within the checked folders.
+type Files interface {
+	ReadFile(path string, limit int) ([]byte, error)
+	ReadDir(path string) ([]fs.DirEntry, error)
+	Stat(path string) (fs.FileInfo, error)
+	// Resolve returns what all paths to one file have in common.
+	Resolve(path string) (string, error)
+}
+
+// Tree is the code in the checked folders. It parses each module once.
+type Tree struct {
+	files   Files
+	configs map[string]*config
+	// byPath spares a look at the file system for a path that was seen before.
+	byPath map[string]*config
+}
+
+// NewTree returns a tree of which nothing is read yet.
+func NewTree(files Files) *Tree {
+	return &Tree{files: files, configs: map[string]*config{}, byPath: map[string]*config{}}
+}
+
+func (t *Tree) load(folder string) *config {
+	if t.byPath[folder] == nil {
+		identity, err := t.files.Resolve(folder)
+		if err != nil {
+			identity = folder
+		}
+		if t.configs[identity] == nil {
+			t.configs[identity] = t.parseFolder(folder)
+		}
+		t.byPath[folder] = t.configs[identity]
+	}
+	return t.byPath[folder]
+}
+
+// errNoCode is the error for a folder that is called as a module, as an empty Git submodule may be.
+var errNoCode = errors.New("it holds no Terraform code")
+
+func (t *Tree) parseFolder(folder string) *config {
+	c := newConfig(folder)
+	entries, err := t.files.ReadDir(folder)
+	var names []string
+	for _, entry := range entries {
+		if IsCode(entry.Name()) && !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	if len(names) == 0 {
+		c.err = cluster.Place{File: folder}.Fault(cmp.Or(err, errNoCode))
+	}
+	for _, name := range inLoadOrder(names) {
+		path := filepath.Join(folder, name)
+		text, err := t.files.ReadFile(path, MaxFileSize)
+		if err != nil {
+			c.err = cmp.Or(c.err, cluster.Place{File: path}.Fault(err))
+			continue
+		}
+		body, err := parse(path, text, false)
+		c.err = cmp.Or(c.err, err)
+		if body != nil {
+			c.add(body, isOverride(name))
+		}
+	}
+	return c
+}
+
+func isLocal(address string) bool {
+	address = strings.ReplaceAll(address, "\\", "/") + "/"
+	return strings.HasPrefix(address, "./") || strings.HasPrefix(address, "../")
+}
+
+func (c *config) localFolder(address string) string {
+	return filepath.Join(c.folder, strings.ReplaceAll(address, "\\", "/"))
+}
+
+func (t *Tree) localCalls(c *config) []*config {
+	var called []*config
+	for _, call := range c.calls {
+		if address := constant(call.Body, "source"); isLocal(address) {
+			called = append(called, t.load(c.localFolder(address)))
+		}
+	}
+	return called
+}
+
+// Roots returns those of the folders that no other calls. Of folders that call each other, it returns the first.
+func (t *Tree) Roots(folders []string) []string {
+	isCalled, isReached := map[*config]bool{}, map[*config]bool{}
+	for _, folder := range folders {
+		t.load(folder) // so that each is known by the path that it was found under
+	}
+	for _, folder := range folders {
+		for _, called := range t.localCalls(t.load(folder)) {
+			isCalled[called] = true
+		}
+	}
+	var roots []string
+	for _, wantsCalled := range []bool{false, true} {
+		for _, folder := range folders {
+			if c := t.load(folder); isCalled[c] == wantsCalled && !isReached[c] {
+				roots = append(roots, folder)
+				t.reach(c, isReached)
+			}
+		}
+	}
+	slices.Sort(roots)
+	return roots
+}
+
+func (t *Tree) reach(from *config, isReached map[*config]bool) {
+	for pending := []*config{from}; len(pending) > 0; pending = pending[1:] {
+		if c := pending[0]; !isReached[c] {
+			isReached[c] = true
+			pending = append(pending, t.localCalls(c)...)
+		}
+	}
+}
+
+// Declares tells whether a module has a block of this name, such as var.region, module.eks or aws_vpc.main.
+func (t *Tree) Declares(folder, name string) bool { return t.load(folder).blocks[name] != nil }
+
+// Fault returns the first fault in the files of a module.
+func (t *Tree) Fault(folder string) error { return t.load(folder).err }
+
+// Variables lists the names of a module's variables.
+func (t *Tree) Variables(folder string) []string {
+	var names []string
+	for _, block := range t.load(folder).blocks {
+		if block.Type == "variable" {
+			names = append(names, block.Labels[0])
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// installed is a module that terraform init has put into .terraform/modules.
+type installed struct{ Key, Source, Version, Dir string }
+
+// installedIn returns a root's installed modules under their keys, such as eks.kms.
+func (t *Tree) installedIn(folder string) map[string]installed {
+	var manifest struct{ Modules []installed }
+	text, err := t.files.ReadFile(filepath.Join(folder, ".terraform", "modules", "modules.json"), MaxFileSize)
+	if err != nil || json.Unmarshal(text, &manifest) != nil {
+		return nil // terraform init is the cure for this too
+	}
+	byKey := map[string]installed{}
+	for _, entry := range manifest.Modules {
+		byKey[entry.Key] = entry
+	}
+	return byKey
+}

@@ -1,0 +1,153 @@
+package accept
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+)
+
+// Record is one rule's finding on one object. It has no line and no message, so that edits leave it as it is.
+type Record struct {
+	Rule     string        `json:"rule"`
+	Severity cluster.Level `json:"severity"`
+	Cluster  string        `json:"cluster,omitempty"`
+	// Object is for whoever reviews the file.
+	Object string `json:"object"`
+	Site
+	Fingerprint string `json:"fingerprint"`
+	// Grounds is nil in a record of format 1, which therefore stands for any.
+	Grounds check.Grounds `json:"grounds"`
+
+	// FirstFingerprint and FirstFile are what format 1 has for today's finding. It took the root for a part of the
+	// cluster's name, and outside a repository it counted paths from the working directory.
+	FirstFingerprint string `json:"-"`
+	FirstFile        string `json:"-"`
+}
+
+// Baseline is the findings of some earlier day.
+type Baseline []Record
+
+var severities = []cluster.Level{cluster.Note, cluster.Warning, cluster.Error}
+
+func weight(r Record) int { return slices.Index(severities, r.Severity) }
+
+func compareSites(a, b Record) int {
+	return cmp.Or(
+		cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Object, b.Object), a.Site.compare(b.Site), cmp.Compare(a.Fingerprint, b.Fingerprint),
+	)
+}
+
+func compareRecords(a, b Record) int {
+	return cmp.Or(compareSites(a, b), cmp.Compare(weight(b), weight(a)))
+}
+
+// NewBaseline has one record for each site and severity, in an order that makes for small differences.
+func NewBaseline(records []Record) Baseline {
+	var b Baseline
+	for _, r := range slices.SortedFunc(slices.Values(records), compareRecords) {
+		last := len(b) - 1
+		if last < 0 || compareRecords(b[last], r) != 0 {
+			r.Grounds = maps.Clone(r.Grounds)
+			b = append(b, r)
+		} else if b[last].Grounds != nil {
+			b[last].Grounds.Add(r.Grounds)
+		}
+	}
+	return b
+}
+
+// Standing is what a baseline makes of one of today's findings.
+type Standing int
+
+// The standings.
+const (
+	New Standing = iota
+	Known
+	// Presumed is for a finding whose record has no grounds, and so cannot show that it is no worse.
+	Presumed
+)
+
+// Compare gives the standing of each of today's findings, and counts the baseline's that are left over.
+// A site of the baseline answers for one of today's, and only within its own environment.
+func (b Baseline) Compare(today []Record) (standings []Standing, gone int) {
+	spare := spareSites{}
+	for _, site := range b.bySite() {
+		spare[site[0].Fingerprint] = append(spare[site[0].Fingerprint], site)
+	}
+	sites := NewBaseline(today).bySite()
+	earlier := make([]Baseline, len(sites))
+	// What has stayed goes first, so that a copy cannot take the record of its original.
+	for _, isAlike := range []func(a, b Site) bool{Site.isExactly, Site.hasFileOf, Site.mayBecome} {
+		for i, site := range sites {
+			if earlier[i] == nil {
+				earlier[i] = spare.take(site[0], isAlike)
+			}
+		}
+	}
+	for _, r := range today {
+		at, _ := slices.BinarySearchFunc(sites, r, func(s Baseline, r Record) int { return compareSites(s[0], r) })
+		standings = append(standings, earlier[at].standingOf(r))
+	}
+	for _, left := range spare {
+		gone += len(left)
+	}
+	return standings, gone
+}
+
+// spareSites holds, by fingerprint, the sites of a baseline that answer for none of today's yet.
+type spareSites map[string][]Baseline
+
+func (spare spareSites) take(now Record, isAlike func(old, now Site) bool) Baseline {
+	matches := func(site Baseline) bool {
+		old := site[0]
+		return isAlike(old.Site, now.Site) ||
+			old.Grounds == nil && old.Variant == now.Variant && old.File == now.FirstFile
+	}
+	for _, fingerprint := range []string{now.Fingerprint, now.FirstFingerprint} {
+		if at := slices.IndexFunc(spare[fingerprint], matches); at >= 0 {
+			site := spare[fingerprint][at]
+			spare[fingerprint] = slices.Delete(spare[fingerprint], at, at+1)
+			return site
+		}
+	}
+	return nil
+}
+
+// bySite parts a sorted baseline into the records that differ only in severity.
+func (b Baseline) bySite() []Baseline {
+	var sites []Baseline
+	for _, r := range b {
+		if last := len(sites) - 1; last >= 0 && compareSites(sites[last][0], r) == 0 {
+			sites[last] = append(sites[last], r)
+		} else {
+			sites = append(sites, Baseline{r})
+		}
+	}
+	return sites
+}
+
+// standingOf holds a finding against the records of one site.
+func (b Baseline) standingOf(r Record) Standing {
+	standing := New
+	held := check.Grounds{}
+	for _, old := range b {
+		switch {
+		case weight(old) < weight(r):
+		case old.Grounds == nil:
+			return Presumed
+		default:
+			standing = Known
+			held.Add(old.Grounds)
+		}
+	}
+	for name, size := range r.Grounds {
+		if size > held[name] {
+			return New
+		}
+	}
+	return standing
+}

@@ -1,0 +1,169 @@
+// Package run runs a whole check: it scans each job of a configuration, applies the rules, sets aside what is
+// accepted, and says whether the rest fails.
+package run
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
+)
+
+// Job is a job of the configuration, with its flags read.
+type Job struct {
+	config.Job
+	// Request lacks only the paths and the scope. With --aws, its catalog grows during the scan.
+	Request *read.Request
+	Levels  cluster.Levels
+	// EC2 returns nil without --aws.
+	EC2 func(*cluster.Cluster) (*cluster.EC2Facts, error)
+}
+
+// Outcome is what the rules found and no ignore accepts.
+type Outcome struct {
+	// Clusters, Reports and Catalogs go together by index.
+	Clusters []cluster.Cluster
+	Reports  []check.Report
+	Catalogs []catalog.Catalog
+
+	// jobs holds the job of each cluster.
+	jobs []Job
+	// run gathers all but the results.
+	run     report.Run
+	ignores *ignores
+	trails  []read.Trail
+	// declared names the variables of Terraform's root modules.
+	declared []string
+	// isWhole is set when all was read that the configuration is for.
+	isWhole bool
+	// empty says why there was nothing to check, if there was not.
+	empty error
+}
+
+// Check runs the jobs in their order. The paths are those that the user named.
+func Check(file *config.File, paths []string, jobs []Job) (*Outcome, error) {
+	if err := canShare(jobs); err != nil {
+		return nil, err
+	}
+	last := jobs[len(jobs)-1]
+	o := &Outcome{ignores: newIgnores(file), isWhole: last.IsWhole && last.Cluster == nil}
+	o.run.Root = repositoryOf(paths)
+	for _, job := range jobs {
+		job.Request.Paths = job.Paths
+		excludes := file.Excluder(job.Paths)
+		job.Request.Scope = read.Scope{IsOneCluster: job.Cluster != nil, Reach: job.Reach, Excludes: excludes}
+		if job.IsRest {
+			job.Request.Scope.After = o.trails
+		}
+		if err := o.add(job); err != nil {
+			return nil, err
+		}
+	}
+	if len(o.Clusters) > 0 {
+		o.empty = nil
+	}
+	return o, o.findNames(jobs)
+}
+
+// canShare refuses to give several clusters what can belong to only one.
+func canShare(jobs []Job) error {
+	request := jobs[0].Request
+	isPiped := slices.Contains(request.ValuesPaths, "-") ||
+		slices.Contains(request.Variables, read.Variable{Text: "-", IsFile: true})
+	if len(jobs) > 1 && (request.Live.Read != nil || isPiped) {
+		return errors.New("The configuration lists clusters. With --live or standard input, choose one with --cluster.")
+	}
+	return nil
+}
+
+func repositoryOf(paths []string) string {
+	for _, path := range append(slices.Clone(paths), ".") {
+		if root := files.Repository(path); root != "" {
+			return root
+		}
+	}
+	return ""
+}
+
+func (o *Outcome) add(job Job) error {
+	input, err := read.Read(*job.Request)
+	if errors.Is(err, read.ErrNothingToCheck) {
+		o.empty = cmp.Or(o.empty, err)
+		if job.Cluster != nil {
+			o.skip(cluster.NotRead(gap.NoStep, gap.Nothing, "Cluster %s: %v", job.Cluster.Name, err))
+		}
+	} else if err != nil {
+		return err
+	}
+	o.skip(input.NotRead...)
+	o.declared = append(o.declared, input.Declared...)
+	o.trails = append(o.trails, input.Trail)
+	o.run.FirstFile = cmp.Or(o.run.FirstFile, input.FirstFile)
+	o.run.Read.Add(report.Counts(input.Counts))
+	o.ignores.begin(job, input.Comments)
+
+	names := namesOf(input.Clusters)
+	for _, c := range input.Clusters {
+		ec2, err := job.EC2(&c)
+		if err != nil {
+			return err
+		}
+		found, err := check.Run(check.Input{Cluster: &c, Catalog: job.Request.Catalog, Levels: job.Levels, EC2: ec2})
+		if err != nil {
+			return err
+		}
+		// The rules have had the cluster's own name. Paths that define several clusters leave each its name.
+		if job.Cluster != nil && len(names) < 2 {
+			c.Name = job.Cluster.Name
+		} else if job.Cluster != nil {
+			c.Variant = cmp.Or(c.Variant, job.Cluster.Name)
+		}
+		if found, err = o.ignores.sift(job, &c, found); err != nil {
+			return err
+		}
+		o.Clusters = append(o.Clusters, c)
+		o.jobs = append(o.jobs, job)
+		o.Reports = append(o.Reports, found)
+		o.Catalogs = append(o.Catalogs, job.Request.Catalog)
+	}
+	return nil
+}
+
+func namesOf(clusters []cluster.Cluster) map[string]bool {
+	names := map[string]bool{}
+	for i := range clusters {
+		names[clusters[i].Name] = true
+	}
+	delete(names, "")
+	return names
+}
+
+func (o *Outcome) skip(gaps ...cluster.Gap) {
+	for _, gap := range gaps {
+		if !slices.Contains(o.run.Skipped, gap) {
+			o.run.Skipped = append(o.run.Skipped, gap)
+		}
+	}
+}
+
+// Run merges the findings for printing. It fails where there was nothing to check.
+func (o *Outcome) Run() (report.Run, error) { return o.merged(o.Reports), o.empty }
+
+func (o *Outcome) merged(reports []check.Report) report.Run {
+	run := o.run
+	run.Results = report.NewResults(o.Clusters, reports)
+	run.Accepted = slices.Clone(o.ignores.accepted)
+	if unused := o.ignores.unused(); len(unused) > 0 {
+		result := report.Result{Cluster: &cluster.Cluster{}, Findings: report.Merge(unused), OfIgnores: true}
+		run.Results = append(run.Results, result)
+	}
+	return run
+}

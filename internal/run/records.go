@@ -1,0 +1,108 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
+)
+
+// records lists the findings for the baseline at a path, in the order of the reports.
+func (o *Outcome) records(baseline string) []accept.Record {
+	top := o.topFor(baseline)
+	var records []accept.Record
+	for i, found := range o.Reports {
+		c := &o.Clusters[i]
+		site := top.siteOf(o.jobs[i])
+		site.Variant = c.Variant
+		var name string
+		name, site.Root = top.nameAndRoot(c)
+		for _, d := range found.Findings {
+			site.File, _ = top.file(d.Object.Place.File)
+			site.IsNamed = slices.Contains(o.jobs[i].Paths, d.Object.Place.File)
+			firstFile, _ := o.run.InRepository(d.Object.Place.File)
+			object := fmt.Sprintln(d.Object.Kind, d.Object.QualifiedName(), d.Object.Place.Address)
+			records = append(records, accept.Record{
+				Rule: d.Rule, Severity: d.Severity, Cluster: name, Site: site, Grounds: found.Grounds[d],
+				Object:           strings.TrimSpace(object),
+				Fingerprint:      report.Fingerprint(d.Rule, name, d.Object),
+				FirstFingerprint: report.Fingerprint(d.Rule, c.Name, d.Object), FirstFile: firstFile,
+			})
+		}
+	}
+	return records
+}
+
+// topFolder is the real path from which a baseline's paths count.
+type topFolder string
+
+// topFor gives the repository's root. Without one, the baseline's folder serves if the working directory is in it.
+func (o *Outcome) topFor(baseline string) topFolder {
+	top := files.Real(".")
+	if own := files.Real(filepath.Dir(baseline)); files.Holds(own, top) {
+		top = own
+	}
+	return topFolder(cmp.Or(o.run.Root, top))
+}
+
+func (top topFolder) file(name string) (string, bool) {
+	return report.Run{Root: string(top)}.InRepository(name)
+}
+
+func (top topFolder) folder(name string) (string, bool) {
+	info, _ := os.Stat(name)
+	relative, err := filepath.Rel(string(top), files.Real(name))
+	return filepath.ToSlash(relative), info != nil && info.IsDir() && err == nil && filepath.IsLocal(relative)
+}
+
+// siteOf gives what all of a job's findings share. A cluster of the configuration is known by its name alone.
+func (top topFolder) siteOf(job Job) accept.Site {
+	var site accept.Site
+	if job.Cluster != nil {
+		return site
+	}
+	for _, input := range job.Paths {
+		if folder, isFolder := top.folder(input); isFolder {
+			site.Checked = append(site.Checked, folder)
+		} else if file, isFile := top.file(input); isFile {
+			site.Checked = append(site.Checked, path.Dir(file))
+		}
+	}
+	if slices.Contains(site.Checked, ".") {
+		site.Checked = nil
+	}
+	settings := slices.Clone(job.Request.ValuesPaths)
+	for _, variable := range job.Request.Variables {
+		if variable.IsFile {
+			settings = append(settings, variable.Text)
+		} else if _, value, _ := strings.Cut(variable.Text, "="); accept.IsStage(value) {
+			site.Settings = append(site.Settings, variable.Text)
+		}
+	}
+	for _, name := range settings {
+		if file, isFile := top.file(name); isFile {
+			site.Settings = append(site.Settings, file)
+		}
+	}
+	site.Checked = slices.Compact(slices.Sorted(slices.Values(site.Checked)))
+	site.Settings = slices.Compact(slices.Sorted(slices.Values(site.Settings)))
+	return site
+}
+
+// nameAndRoot parts a name such as "main (envs/prod)". Its folder depends on the working directory,
+// and is there only while the check has another cluster of that name.
+func (top topFolder) nameAndRoot(c *cluster.Cluster) (name, root string) {
+	name, rest, _ := strings.Cut(c.Name, " (")
+	if root, isFolder := top.folder(strings.TrimSuffix(rest, ")")); isFolder {
+		return name, root
+	}
+	return c.Name, ""
+}

@@ -1,0 +1,199 @@
+// Package schedule decides which nodes take a pod, as the scheduler and the DaemonSet controller would.
+package schedule
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+)
+
+// Pod is the part of a pod that chooses nodes. Any of its texts may be unknown.
+type Pod struct {
+	selector    term
+	terms       []term
+	hasAffinity bool
+	tolerations []corev1.Toleration
+}
+
+// A term's expressions are matched one by one, since any of them may ask about an undecided label.
+type term []expression
+
+type expression struct {
+	corev1.NodeSelectorRequirement
+	// opaque is set for what the model cannot evaluate: a node's name, an unknown key, or what is not valid.
+	opaque bool
+	// hasUnknownValue is set when Values holds only those that are known.
+	hasUnknownValue bool
+	namesZones      bool
+}
+
+// RequiredTerms returns the terms of a required node affinity, or nil.
+func RequiredTerms(affinity *corev1.Affinity) []corev1.NodeSelectorTerm {
+	if affinity == nil || affinity.NodeAffinity == nil {
+		return nil
+	}
+	if required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
+		return required.NodeSelectorTerms
+	}
+	return nil
+}
+
+// NewPod prepares a pod for matching against many nodes.
+func NewPod(spec corev1.PodSpec) Pod {
+	required := RequiredTerms(spec.Affinity)
+	pod := Pod{tolerations: spec.Tolerations, hasAffinity: len(required) > 0}
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		pod.selector = append(pod.selector, newExpression(corev1.NodeSelectorRequirement{
+			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{spec.NodeSelector[key]},
+		}))
+	}
+	for _, source := range required {
+		compiled := slices.Repeat(term{{opaque: true}}, len(source.MatchFields))
+		for _, requirement := range source.MatchExpressions {
+			e := newExpression(requirement)
+			e.opaque = e.opaque || !e.hasUnknownValue && !isValid(requirement)
+			compiled = append(compiled, e)
+		}
+		if len(compiled) > 0 { // an empty term matches nothing
+			pod.terms = append(pod.terms, compiled)
+		}
+	}
+	return pod
+}
+
+func newExpression(requirement corev1.NodeSelectorRequirement) expression {
+	e := expression{NodeSelectorRequirement: requirement}
+	e.opaque = cluster.IsUnknown(e.Key + string(e.Operator))
+	e.namesZones = slices.Contains(cluster.ZoneLabels, e.Key)
+	e.Values = slices.DeleteFunc(slices.Clone(e.Values), cluster.IsUnknown)
+	e.hasUnknownValue = len(e.Values) < len(requirement.Values)
+	return e
+}
+
+func isValid(requirement corev1.NodeSelectorRequirement) bool {
+	_, err := nodeaffinity.NewNodeSelector(&corev1.NodeSelector{
+		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{requirement}}},
+	})
+	return err == nil
+}
+
+// Selects matches the pod's node selector and required affinity.
+func (p Pod) Selects(node cluster.Node) verdict.Verdict {
+	selected := p.selector.matches(node)
+	if selected == verdict.No || !p.hasAffinity {
+		return selected
+	}
+	best := verdict.No
+	for _, t := range p.terms {
+		best = max(best, t.matches(node))
+	}
+	return min(selected, best)
+}
+
+func (t term) matches(node cluster.Node) verdict.Verdict {
+	all := verdict.Yes
+	for i := range t {
+		all = min(all, t[i].matches(node))
+		if all == verdict.No {
+			break
+		}
+	}
+	return all
+}
+
+func (e *expression) matches(node cluster.Node) verdict.Verdict {
+	if e.opaque {
+		return verdict.Maybe
+	}
+	value, has := node.Label(e.Key)
+	if has == verdict.Maybe && value != "" && !e.hasUnknownValue && !e.namesAnyFrom(value) {
+		has = verdict.Yes // however the value ends, the outcome is the same
+	}
+	mayBeTheUnknownValue := e.hasUnknownValue && has == verdict.Yes && !slices.Contains(e.Values, value)
+	mayBeTheStandIn := e.namesZones && cluster.AmongZones(value, e.Values) == verdict.Maybe
+	// Whatever fills in the value may label the nodes too.
+	mayGetTheLabel := e.hasUnknownValue && has == verdict.No && e.Operator == corev1.NodeSelectorOpIn
+	if has == verdict.Maybe || mayBeTheUnknownValue || mayBeTheStandIn || mayGetTheLabel {
+		return verdict.Maybe
+	}
+	return verdict.Of(cluster.Satisfies(value, has == verdict.Yes, e.NodeSelectorRequirement))
+}
+
+func (e *expression) namesAnyFrom(start string) bool {
+	return slices.ContainsFunc(e.Values, func(value string) bool { return strings.HasPrefix(value, start) })
+}
+
+// Keys lists, sorted, the labels that the pod selects by.
+func (p Pod) Keys() []string {
+	var keys []string
+	for _, e := range slices.Concat(p.selector, slices.Concat(p.terms...)) {
+		if !e.opaque {
+			keys = append(keys, e.Key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Asks lists, sorted, the labels that the pod selects by and that the node may or may not have.
+func (p Pod) Asks(node cluster.Node) []string {
+	return slices.DeleteFunc(p.Keys(), func(key string) bool {
+		_, has := node.Label(key)
+		return has != verdict.Maybe
+	})
+}
+
+// Fits tells whether the pod can be scheduled on the node, other pods aside.
+func (p Pod) Fits(node cluster.Node) verdict.Verdict {
+	if selected := p.Selects(node); selected != verdict.No {
+		return min(selected, p.Tolerates(node.Group))
+	}
+	return verdict.No
+}
+
+// Stays tells whether the pod can be scheduled on the node and is not evicted later.
+func (p Pod) Stays(node cluster.Node) verdict.Verdict {
+	if len(p.EvictedBy(node.Group)) > 0 {
+		return verdict.No
+	}
+	return p.Fits(node)
+}
+
+// NamedHost is the one node that a pod may run on.
+type NamedHost struct {
+	// ByLabel is set where Name is the node's kubernetes.io/hostname, which need not be its name.
+	ByLabel bool
+	Name    string
+}
+
+// HostOf returns the node that a pod names, if it may run on no other.
+func HostOf(spec corev1.PodSpec) (host NamedHost, isNamed bool) {
+	if spec.NodeName != "" {
+		return NamedHost{Name: spec.NodeName}, true
+	}
+	if name := spec.NodeSelector[corev1.LabelHostname]; name != "" {
+		return NamedHost{ByLabel: true, Name: name}, true
+	}
+	terms := RequiredTerms(spec.Affinity)
+	if len(terms) != 1 {
+		return NamedHost{}, false
+	}
+	for _, e := range slices.Concat(terms[0].MatchExpressions, terms[0].MatchFields) {
+		byLabel := e.Key == corev1.LabelHostname
+		if (byLabel || e.Key == "metadata.name") && e.Operator == corev1.NodeSelectorOpIn && len(e.Values) == 1 {
+			return NamedHost{ByLabel: byLabel, Name: e.Values[0]}, true
+		}
+	}
+	return NamedHost{}, false
+}
+
+// Differs tells whether two hosts are sure to be different nodes.
+func (h NamedHost) Differs(other NamedHost) bool {
+	return h.ByLabel == other.ByLabel && h.Name != other.Name && !cluster.IsUnknown(h.Name+other.Name)
+}
