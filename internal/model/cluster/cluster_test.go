@@ -10,7 +10,7 @@ import (
 
 func TestAssemble(t *testing.T) {
 	with := func(name, group string) Cluster { return Cluster{Name: name, Groups: []Group{{Name: group}}} }
-	class, unread := Cluster{Classes: []Class{{}}}, Cluster{Gaps: []Gap{{}}}
+	class, unread := Cluster{Classes: []Class{{}}}, Cluster{Gaps: []Gap{{Reason: "unread"}}}
 	for name, c := range map[string]struct {
 		parts []Cluster
 		// want gives each cluster as name:groups/classes/gaps, with a ~ if it is partial.
