@@ -17,14 +17,14 @@ func (r *clusterRun) readAccess() {
 			key.AddName(r.text(id))
 		}
 		if policy := item.at("policy"); policy.isSet() {
-			key.Policies[0] = r.policy(policy)
+			key.Policies[0] = r.iamPolicy(policy)
 		}
 		r.cluster.Access.Keys = append(r.cluster.Access.Keys, key)
 	}
 }
 
 func (r *clusterRun) readControllerRole(block argument) {
-	role := &iam.Role{Name: block.name(), Trust: r.policy(block.at("trust_policy"))}
+	role := &iam.Role{Name: block.name(), Trust: r.iamPolicy(block.at("trust_policy"))}
 	if arn := block.at("arn"); arn.isSet() && !arn.isUnknown() {
 		role.ARNs = []string{r.text(arn)}
 	}
@@ -34,7 +34,7 @@ func (r *clusterRun) readControllerRole(block argument) {
 		role.Policies = append(role.Policies, policy)
 	}
 	for _, document := range r.knownTexts(block.at("policies")) {
-		role.Policies = append(role.Policies, r.policy(document))
+		role.Policies = append(role.Policies, r.iamPolicy(document))
 	}
 	if !block.known("policy_arns", "policies") {
 		role.Policies = append(role.Policies, iam.Unread("a policy of "+block.name()))
@@ -52,8 +52,8 @@ func (r *clusterRun) readControllerRole(block argument) {
 	}
 }
 
-// policy returns an unread one for a document that is not set or not known.
-func (r *reader) policy(document argument) iam.Policy {
+// iamPolicy returns an unread one for a document that is not set or not known.
+func (r *reader) iamPolicy(document argument) iam.Policy {
 	if !document.isSet() || document.isUnknown() {
 		return iam.Unread(document.name())
 	}

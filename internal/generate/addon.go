@@ -16,9 +16,10 @@ func CSIAddon(request Request) Result {
 	r := startAddon(request)
 	names := slices.Concat(r.cluster.InstanceTypes(), sortedKeys(r.options.Overrides))
 	if types, ready := r.catalogFor(names); ready {
-		r.rehearse(types)
-		r.generateAndCheck(types)
-		r.checkSuccession(types)
+		r.generateForTrial(types)
+		if r.trial != nil && r.hasSensitiveValues() {
+			r.trial.Public = r.withoutSensitiveValues(types)
+		}
 	}
 	r.setCompanions()
 	return r.result()
@@ -57,11 +58,15 @@ func startAddon(request Request) *clusterRun {
 	return r
 }
 
-func (r *clusterRun) generateAndCheck(types catalog.Catalog) {
-	r.generate(types)
-	r.check(types)
-	if r.hasKnownOptions() {
-		r.warnOfOverrides(types)
+func (r *clusterRun) generateForTrial(types catalog.Catalog) {
+	notices := r.generate(types)
+	if !r.prepareTrial(types) {
+		return
+	}
+	r.trial.OfValues = notices
+	if r.hasKnownOptions() && r.hasOnlyValuesUnknown() {
+		r.trial.Early = r.generatedFromLastValues(types)
+		r.trial.HasOverrides = len(r.options.Overrides) > 0
 	}
 }
 
@@ -82,11 +87,11 @@ func (r *clusterRun) hasKnownOptions() bool {
 
 // generate puts the generated values in place of the user's, for the rules to examine.
 // While only some groups are unknown it does so for the rest, and keeps the outputs unknown.
-func (r *clusterRun) generate(types catalog.Catalog) {
+func (r *clusterRun) generate(types catalog.Catalog) (notices []finding.Finding) {
 	driver := &r.cluster.Drivers[0]
 	if driver.ValuesUnknown || !r.hasKnownOptions() {
 		driver.ValuesUnknown = true
-		return
+		return nil
 	}
 	c, module := r.forGenerator()
 	result, err := csi.Generate(c, types, r.options)
@@ -95,11 +100,11 @@ func (r *clusterRun) generate(types catalog.Catalog) {
 	}
 	if err != nil {
 		r.fail(r.root.at("values"), err)
-		return
+		return nil
 	}
 	needed := csi.Reads(c, settledGroups(c, module))
 	if !r.root.known("node_pools", "node_group", "partial") || isPending(module, needed) {
-		return
+		return nil
 	}
 	if !r.hasSensitiveValues() {
 		r.outputs["configuration_values"] = text(result.Values)
@@ -107,10 +112,10 @@ func (r *clusterRun) generate(types catalog.Catalog) {
 	r.outputs["sensitive_configuration_values"] = text(result.Values)
 	r.outputs["limits"] = mapOf(result.Limits, number)
 	r.outputs["strategy"] = text(result.InForce)
-	r.notify(r.withhold(result.Notices)...)
 	options := r.options
 	options.Strategy = result.InForce
 	r.notify(csi.Hazards(r.priorOutcome(), csi.Outcome{Options: options, Limits: result.Limits})...)
+	return result.Notices
 }
 
 // forGenerator returns a copy of the cluster. Where the user's settings allow, the module's groups are in it without

@@ -20,24 +20,20 @@ type clusterRun struct {
 	// cluster holds what is known, and marks what is not.
 	cluster *cluster.Cluster
 	module  module
-	levels  cluster.Levels
-	ignores ignores
 	// hasUnfollowed is set when a manifest installs what is not read. That binds the rules, and not the generator.
 	hasUnfollowed bool
 	// cniValues are the user's own, merged from cniFiles.
 	cniValues chart.Values
 	cniFiles  []cluster.ValuesFile
 
-	// The rest is for the add-on alone. said is set in a rehearsal, and public holds what that said.
-	options      csi.Options
-	said, public transcript
+	// options are the add-on's.
+	options csi.Options
 }
 
 // startCluster reads the arguments. With installs, the resource itself stands for the driver's installation.
 func startCluster(request Request, installs bool, outputs ...string) *clusterRun {
 	r := &clusterRun{run: start(request, append(outputs, "findings", "not_checked", "asg_tags")...)}
-	r.levels = r.reader.levels(r.root.at("rules"))
-	r.readIgnores()
+	r.readPolicy()
 	r.readManifests()
 	r.readAccess()
 	settings := r.settings()
@@ -226,18 +222,6 @@ func (r *clusterRun) addGroups(groups []cluster.Group) {
 		places[group.Name] = group.Place
 	}
 	r.cluster.Groups = append(r.cluster.Groups, groups...)
-}
-
-// knowsWhatToShow is false while it is open which findings the user has switched off or accepted.
-func (r *clusterRun) knowsWhatToShow() bool {
-	return !r.root.at("rules").isUnknown() && r.root.known("ignore")
-}
-
-// notify shows notices at the levels that rules gives them.
-func (r *clusterRun) notify(notices ...finding.Finding) {
-	if r.knowsWhatToShow() {
-		r.show(r.ignores.unaccepted(finding.WithLevels(notices, r.levels))...)
-	}
 }
 
 // causeOf returns an error's message without its place.

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/nodepool"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -28,13 +27,14 @@ func NodePool(request Request) Result {
 	if !r.ok() {
 		return r.result()
 	}
-	r.show(pool.AdoptionHazards(before)...)
+	r.notify(pool.AdoptionHazards(before)...)
 	pool = pool.Resolved(types)
-	r.show(pool.Hazards(before)...)
+	r.notify(pool.Hazards(before)...)
 	if ready && isJudgeable(r.root) && !r.OutputsOnly {
-		r.checkPool(pool, types)
+		groups := pool.Groups(cluster.Place{})
+		r.trial = &Trial{Cluster: &cluster.Cluster{Groups: groups}, Catalog: types, OfPool: true}
 		if before.Name != "" && !pool.Unknown.Has(cluster.Zones) && r.root.known("group_names") {
-			r.show(succession(before.Groups(cluster.Place{}), pool.Groups(cluster.Place{}), types, nil)...)
+			r.trial.Change = changeOf(before.Groups(cluster.Place{}), groups)
 		}
 	}
 	r.setPoolOutputs(pool)
@@ -68,15 +68,4 @@ func (r *run) lookUpTypes(pool nodepool.Pool, types catalog.Catalog) {
 		r.fail(name, err)
 	}
 	r.failWithin(r.root, pool.ValidateImage(types))
-}
-
-// checkPool runs the rules that need nothing but the pool.
-func (r *run) checkPool(pool nodepool.Pool, types catalog.Catalog) {
-	groups := pool.Groups(cluster.Place{})
-	found, err := check.RunOnPools(check.Input{
-		Cluster: &cluster.Cluster{Groups: groups}, Catalog: types, EC2: r.Facts.EC2(groups, nil),
-	})
-	r.fail(r.root.at("instance_types"), err)
-	withoutValues(found.Findings)
-	r.show(found.Findings...)
 }

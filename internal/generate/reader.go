@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/nodepool"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -15,8 +14,11 @@ import (
 )
 
 // reader turns values into the core's types, and collects what is wrong with them.
-// Unknown text stays so. Any other unknown value reads as unset, and value.known tells the two apart.
-type reader struct{ faults []*cluster.InputError }
+// Unknown text stays so. Any other unknown value reads as unset, and argument.known tells the two apart.
+type reader struct {
+	faults []*cluster.InputError
+	policy Policy
+}
 
 func (r *reader) ok() bool { return len(r.faults) == 0 }
 
@@ -203,22 +205,6 @@ func (r *reader) version(v argument, parse func(string) (release.Version, error)
 	version, err := parse(text)
 	r.fail(v, err)
 	return version
-}
-
-func (r *reader) levels(rules argument) cluster.Levels {
-	levels := cluster.Levels{}
-	entries := r.entries(rules)
-	for _, id := range sortedKeys(entries) {
-		written := r.text(entries[id])
-		// A rule whose level is not known yet waits for apply.
-		if cluster.IsUnknown(written) {
-			written = string(cluster.Off)
-		}
-		level, err := check.ParseLevel(id, written)
-		r.fail(entries[id], err)
-		levels[id] = level
-	}
-	return levels
 }
 
 // subnets reads subnets_by_zone. A list that is unknown as a whole reads as one unknown id.

@@ -37,7 +37,8 @@ func withoutValue(fault *cluster.InputError) *cluster.InputError {
 	return fault
 }
 
-func withoutValues(findings []finding.Finding) {
+// WithoutValues takes refused values out of findings.
+func WithoutValues(findings []finding.Finding) {
 	for i := range findings {
 		f := &findings[i]
 		f.Message = refusedLast.ReplaceAllString(f.Message, "")

@@ -3,24 +3,20 @@ package generate
 import (
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
-// checkSuccession holds the groups of the arguments against those in state. What it finds depends on the last apply,
-// and so reaches no output.
-func (r *clusterRun) checkSuccession(types catalog.Catalog) {
-	if r.Prior == nil || !r.runsRules() || !r.knowsEveryGroup() {
-		return
+// change holds the groups of the arguments against those in state.
+func (r *clusterRun) change() *cluster.Cluster {
+	if r.Prior == nil || !r.knowsEveryGroup() {
+		return nil
 	}
 	before := &clusterRun{run: start(Request{Arguments: r.Prior}), cluster: &cluster.Cluster{}}
 	before.readModule(release.Version{})
 	groups := slices.Concat(before.poolGroups(), before.existingGroups(), before.module.groups())
-	r.show(r.ignores.unaccepted(succession(groups, r.cluster.Groups, types, r.levels))...)
+	return changeOf(groups, r.cluster.Groups)
 }
 
 // knowsEveryGroup tells whether a group that the arguments lack is gone, and not merely unknown.
@@ -30,8 +26,8 @@ func (r *clusterRun) knowsEveryGroup() bool {
 		!slices.ContainsFunc(r.items(blocks), func(block argument) bool { return !isJudgeable(block) })
 }
 
-// succession runs the rule on the groups of the last apply and those of this plan.
-func succession(before, after []cluster.Group, types catalog.Catalog, levels cluster.Levels) []finding.Finding {
+// changeOf returns the groups of the last apply and those of this plan as one cluster, or nil if none goes.
+func changeOf(before, after []cluster.Group) *cluster.Cluster {
 	c := &cluster.Cluster{Groups: withFate(after, before, cluster.Created)}
 	c.Before.Groups = withFate(before, after, cluster.Destroyed)
 	if !slices.ContainsFunc(c.Before.Groups, func(g cluster.Group) bool { return g.Fate == cluster.Destroyed }) {
@@ -44,7 +40,7 @@ func succession(before, after []cluster.Group, types catalog.Catalog, levels clu
 			g.Unknown |= cluster.StartSize // an autoscaler may have added nodes
 		}
 	}
-	return check.RunOnChange(check.Input{Cluster: c, Catalog: types, Levels: levels})
+	return c
 }
 
 // withFate returns the groups, with this fate for each that is not among the others. Between groups of the eks module

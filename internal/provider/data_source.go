@@ -31,14 +31,12 @@ func (l *lookup) Configure(_ context.Context, req datasource.ConfigureRequest, _
 func (l *lookup) ValidateConfig(
 	ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse,
 ) {
-	request := generate.Request{Facts: factsFrom(nil).reporting(ctx, &resp.Diagnostics)}
-	evaluate(generate.DataSources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	factsFrom(nil).reporting(ctx, &resp.Diagnostics).evaluate(generate.DataSources[l.typeName], req.Config.Raw, nil)
 }
 
 // Read fails where a resource would wait, since a data source cannot return an unknown value.
 func (l *lookup) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	request := generate.Request{Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
-	result := evaluate(generate.DataSources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	result := l.facts.reporting(ctx, &resp.Diagnostics).evaluate(generate.DataSources[l.typeName], req.Config.Raw, nil)
 	switch {
 	case resp.Diagnostics.HasError():
 	case result.Outputs.HoldsUnknown():

@@ -30,7 +30,7 @@ func factsFrom(providerData any) *facts {
 	return &facts{catalog: catalog.Embedded(), catalogPending: true}
 }
 
-// reportingFacts is the compute.Facts of one request, to whose diagnostics it adds its failures.
+// reportingFacts is the generate.Facts of one request, to whose diagnostics it adds its failures.
 type reportingFacts struct {
 	*facts
 	ctx   context.Context

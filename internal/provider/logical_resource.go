@@ -3,13 +3,13 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/planning"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -41,8 +41,7 @@ func (l *logical) Configure(_ context.Context, req resource.ConfigureRequest, _ 
 func (l *logical) ValidateConfig(
 	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
 ) {
-	request := generate.Request{Facts: factsFrom(nil).reporting(ctx, &resp.Diagnostics)}
-	evaluate(generate.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	factsFrom(nil).reporting(ctx, &resp.Diagnostics).evaluate(generate.Resources[l.typeName], req.Config.Raw, nil)
 }
 
 func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -51,17 +50,17 @@ func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		diagnose(&resp.Diagnostics, generate.RemovalHazards(prior))
 		return
 	}
-	request := generate.Request{Prior: prior.At(), Facts: l.facts.reporting(ctx, &resp.Diagnostics)}
-	result := evaluate(generate.Resources[l.typeName], req.Config.Raw, request, &resp.Diagnostics)
+	prior = prior.At()
+	result := l.facts.reporting(ctx, &resp.Diagnostics).evaluate(generate.Resources[l.typeName], req.Config.Raw, prior)
 	tflog.Debug(ctx, "computed the resource", map[string]any{
-		"diagnostics": len(result.Diagnostics), "final": req.Config.Raw.IsFullyKnown(),
+		"diagnostics": len(result.Findings), "final": req.Config.Raw.IsFullyKnown(),
 	})
-	diagnose(&resp.Diagnostics, result.Diagnostics)
+	diagnose(&resp.Diagnostics, result.Findings)
 	if resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Plan.Raw = withOutputs(req.Config.Raw, result.Outputs)
-	if request.Prior != nil && isOnlyUpgraded(req.State.Raw, resp.Plan.Raw, request.Prior, result.Outputs) {
+	if prior != nil && isOnlyUpgraded(req.State.Raw, resp.Plan.Raw, prior, result.Outputs) {
 		resp.Plan.Raw = req.State.Raw
 	}
 }
@@ -70,24 +69,24 @@ func (l *logical) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 func isOnlyUpgraded(state, plan tftypes.Value, prior, outputs *value.Node) bool {
 	before := attributesOf(backfilled(state, prior)) // the refresh may have been skipped
 	for name, planned := range attributesOf(plan) {
-		if !generate.IsReworded(name, prior, outputs) && !planned.Equal(before[name]) {
+		if !planning.IsReworded(name, prior, outputs) && !planned.Equal(before[name]) {
 			return false
 		}
 	}
 	return true
 }
 
-// evaluate completes a request with a configuration, runs it, and reports its faults.
-func evaluate(
-	run func(generate.Request) generate.Result, config tftypes.Value, request generate.Request, diags *diag.Diagnostics,
-) generate.Result {
-	var result generate.Result
-	request.Arguments, result.Faults = treeOf(config)
-	if len(result.Faults) == 0 {
-		result = run(request)
+// evaluate works out a configuration, runs the rules on it, and reports its faults.
+func (f reportingFacts) evaluate(
+	run func(generate.Request) generate.Result, config tftypes.Value, prior *value.Node,
+) planning.Outcome {
+	arguments, faults := treeOf(config)
+	outcome := planning.Outcome{Faults: faults}
+	if len(faults) == 0 {
+		outcome = planning.Judge(run(generate.Request{Arguments: arguments, Prior: prior, Facts: f}), f.EC2)
 	}
-	refuse(diags, result.Faults)
-	return result
+	refuse(f.diags, outcome.Faults)
+	return outcome
 }
 
 func (*logical) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -55,7 +55,7 @@ func (r Run) accepted() []Accepted {
 	})
 }
 
-func (a Accepted) finding() Finding { return merged(a.Finding, []cluster.Object{a.Object}) }
+func (a Accepted) finding() Finding { return merged([]finding.Finding{a.Finding}) }
 
 func (a Accepted) String() string {
 	text := fmt.Sprintf("%s (%s)", a.finding().Summary, a.Rule)

@@ -24,10 +24,12 @@ type Finding struct {
 	SetAt cluster.Place
 	// Objects are of one kind. There is at least one.
 	Objects []cluster.Object
+	// At holds, for each object, where the setting that causes the finding is written, or else the object's place.
+	At []cluster.Place
 }
 
-// Place is that of the first object.
-func (f Finding) Place() cluster.Place { return f.Objects[0].Place }
+// Place is where the finding is caused for the first object.
+func (f Finding) Place() cluster.Place { return f.At[0] }
 
 // Explanation is all that follows the summary.
 func (f Finding) Explanation() string { return fmt.Sprintf("%s %s (%s)", f.Detail, f.Fix, f.Rule) }
@@ -51,11 +53,7 @@ func Merge(diagnostics []finding.Finding) []Finding {
 	findings := make([]Finding, len(causes))
 	repeats := map[string]int{}
 	for i, cause := range causes {
-		var objects []cluster.Object
-		for _, d := range byCause[cause] {
-			objects = append(objects, d.Object)
-		}
-		f := merged(wording(byCause[cause]), objects)
+		f := merged(byCause[cause])
 		repeats[f.Summary]++
 		if repeats[f.Summary] > 1 {
 			f.Summary += fmt.Sprintf(" (%d)", repeats[f.Summary])
@@ -74,7 +72,7 @@ func Merge(diagnostics []finding.Finding) []Finding {
 
 // causeOf returns what diagnostics must have in common to become one finding.
 func causeOf(d finding.Finding) finding.Finding {
-	d.Object = cluster.Object{Kind: d.Object.Kind}
+	d.Object, d.At = cluster.Object{Kind: d.Object.Kind}, cluster.Place{}
 	if d.Shared.Message != "" {
 		d.Message = ""
 		d.Detail = ""
@@ -96,13 +94,18 @@ func wording(alike []finding.Finding) finding.Finding {
 	return worst
 }
 
-func merged(cause finding.Finding, objects []cluster.Object) Finding {
-	slices.SortStableFunc(objects, func(a, b cluster.Object) int {
-		return cmp.Or(cmp.Compare(subjectOf(a), subjectOf(b)), a.Compare(b))
+func merged(alike []finding.Finding) Finding {
+	cause := wording(alike)
+	slices.SortStableFunc(alike, func(a, b finding.Finding) int {
+		return cmp.Or(cmp.Compare(subjectOf(a.Object), subjectOf(b.Object)), a.Object.Compare(b.Object))
 	})
-	subjects := make([]string, len(objects))
-	for i, object := range objects {
-		subjects[i] = subjectOf(object)
+	var objects []cluster.Object
+	var places []cluster.Place
+	var subjects []string
+	for _, f := range alike {
+		objects = append(objects, f.Object)
+		places = append(places, cmp.Or(f.At, f.Object.Place))
+		subjects = append(subjects, subjectOf(f.Object))
 	}
 	name, several := nameAll(objects)
 	message := cause.Message
@@ -111,7 +114,7 @@ func merged(cause finding.Finding, objects []cluster.Object) Finding {
 	}
 	return Finding{
 		Rule: cause.Rule, Severity: cause.Severity, Detail: cause.Detail, Fix: cause.Fix, SetAt: cause.SetAt,
-		Objects: objects,
+		Objects: objects, At: places,
 		Subject: strings.Join(slices.Compact(subjects), ", "),
 		Summary: name + " " + message,
 	}

@@ -62,7 +62,7 @@ func (r Run) githubPlace(place cluster.Place) string {
 	return fmt.Sprintf("file=%s,line=%d,", githubProperty.Replace(Printable(file)), max(place.Line, 1))
 }
 
-// places lists where the setting at fault and the objects are, each line once. A pull request may change either.
+// places lists the settings at fault, each line once. A pull request may change any of them.
 func (f Finding) places() []cluster.Place {
 	var places []cluster.Place
 	seen := map[cluster.Place]bool{}
@@ -70,10 +70,10 @@ func (f Finding) places() []cluster.Place {
 		places = append(places, f.SetAt)
 		seen[f.SetAt] = true
 	}
-	for _, o := range f.Objects {
-		line := cluster.Place{File: o.Place.File, Line: o.Place.Line}
+	for _, at := range f.At {
+		line := cluster.Place{File: at.File, Line: at.Line}
 		if !seen[line] {
-			places = append(places, o.Place)
+			places = append(places, at)
 			seen[line] = true
 		}
 	}

@@ -64,8 +64,8 @@ func (r Run) SARIF(w io.Writer, version string) error {
 // sarifResults gives each object a result, since code scanning shows only a result's first location.
 func (r Run) sarifResults(result Result, f Finding) []object {
 	var results []object
-	for _, o := range f.Objects {
-		place := o.Place
+	for i, o := range f.Objects {
+		place := f.At[i]
 		place.File = cmp.Or(place.File, r.FirstFile, ".")
 		found := object{
 			"ruleId": f.Rule, "level": f.Severity, "message": text(r.prefix(result) + f.Message()),

@@ -67,12 +67,12 @@ func (p *page) findings(findings []Finding) {
 	}
 }
 
-// places gives each object's place on a line of its own, and the rule's id after the last.
+// places gives each place of the cause on a line of its own, and the rule's id after the last.
 func (p *page) places(f Finding) {
 	var lines []string
 	seen := map[string]bool{"": true}
-	for _, o := range f.Objects {
-		if place := o.Place.String(); !seen[place] {
+	for _, at := range f.At {
+		if place := at.String(); !seen[place] {
 			lines = append(lines, place)
 			seen[place] = true
 		}

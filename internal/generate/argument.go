@@ -8,7 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// value is an argument or a part of one, with the path that leads to it. Its node is nil if it is not set.
+// argument is an argument or a part of one, with the path that leads to it. Its node is nil if it is not set.
 type argument struct {
 	node *value.Node
 	path *cluster.Argument

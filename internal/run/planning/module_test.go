@@ -1,9 +1,11 @@
-package generate
+package planning
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 )
 
 func inModule(version int, group, rest string) string {
@@ -58,7 +60,7 @@ func TestTheAddonReadsTheModulesGroups(t *testing.T) {
 			inModule(21, large+"use_name_prefix: false, name: "+strings.Repeat("a", 37), ""), "!fault at",
 		},
 		"also as a block": {inModule(21, large, "") + ", " + dbGroup, `has a group named "db" too`},
-	}.run(t, CSIAddon)
+	}.run(t, csiAddon)
 }
 
 func TestUnknownPartsOfTheModuleSpoilOnlyWhatHangsOnThem(t *testing.T) {
@@ -86,7 +88,7 @@ func TestUnknownPartsOfTheModuleSpoilOnlyWhatHangsOnThem(t *testing.T) {
 		"the disks":            {inModule(21, large+"block_device_mappings: UNKNOWN", ""), valuesUnknown},
 		"the version":          {"eks_module: {version: UNKNOWN, node_groups: {}}", valuesUnknown, "!fault at"},
 		"the block":            {"eks_module: UNKNOWN", valuesUnknown, "!fault at"},
-	}.run(t, CSIAddon)
+	}.run(t, csiAddon)
 }
 
 func TestTheGroupLabelCarriesTheModulesSuffix(t *testing.T) {
@@ -95,19 +97,19 @@ func TestTheGroupLabelCarriesTheModulesSuffix(t *testing.T) {
 	}
 	const missing = "error node-plugin-missing"
 	const unchecked = `"rule":"node-plugin-missing"`
-	ofPool := "node_pools: ['" + applied(t, NodePool, pool("")).TextAt("spec") + "']"
+	ofPool := "node_pools: ['" + applied(t, nodePool, pool("")).TextAt("spec") + "']"
 	table{
 		"the bare name":    {inModule(21, large, "") + selecting("db"), missing},
 		"a name it may be": {inModule(21, large, "") + selecting("db-2026"), "!" + missing, unchecked},
 		"no suffix":        {inModule(21, large+"use_name_prefix: false", "") + selecting("db"), "!node-plugin-missing"},
 		"a pool's name":    {ofPool + selecting("db-us-east-1a"), "!" + missing, unchecked},
 		"another name":     {ofPool + selecting("web"), missing},
-	}.run(t, ClusterCheck)
+	}.run(t, clusterCheck)
 }
 
 func TestAPoolsGroupsMayNotHideADefaultInSilence(t *testing.T) {
 	through := func(version int, arguments, defaults string) string {
-		groups := printed(applied(t, NodePool, pool("name: db, "+arguments)).At("groups"))
+		groups := printed(applied(t, nodePool, pool("name: db, "+arguments)).At("groups"))
 		return fmt.Sprintf("eks_module: {version: %d, node_groups: %s, node_group_defaults: {%s}}", version, groups, defaults)
 	}
 	const defaults = "capacity_type: SPOT, labels: {a: b}, taints: [{key: c, effect: NO_EXECUTE}]"
@@ -121,7 +123,7 @@ func TestAPoolsGroupsMayNotHideADefaultInSilence(t *testing.T) {
 		"a lower hop limit": {through(20, "imds_hop_limit: 1", "metadata_options: {http_put_response_hop_limit: 2}"), "default-hidden"},
 		"v21":               {through(21, "max_size: 1", ""), "!default-hidden"},
 		"written by hand":   {inModule(20, "labels: {}", "node_group_defaults: {"+defaults+"}"), "!default-hidden"},
-	}.run(t, ClusterCheck)
+	}.run(t, clusterCheck)
 }
 
 func TestPerZone(t *testing.T) {
@@ -144,7 +146,7 @@ func TestPerZone(t *testing.T) {
 		"no group":         {"{db: 3}", subnets, `node group "db" must be a map`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			split, err := Functions["per_zone"](tree(t, test.groups), tree(t, test.subnets))
+			split, err := generate.Functions["per_zone"](tree(t, test.groups), tree(t, test.subnets))
 			got := fmt.Sprint(err)
 			if err == nil {
 				got = printed(split)

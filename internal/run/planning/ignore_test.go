@@ -1,4 +1,4 @@
-package generate
+package planning
 
 import "testing"
 
@@ -20,5 +20,5 @@ func TestAnIgnoreAcceptsOneFindingOnOneObject(t *testing.T) {
 		"no reason":      {ignoring(rule, "web", "' '"), "fault at ignore[0].reason"},
 		"no such rule":   {ignoring("group-spans-zone", "web", "x"), "fault at ignore[0].rule", "Did you mean " + rule},
 		"an unknown one": {ignoring(rule, "UNKNOWN", "x"), "!warning", "findings = UNKNOWN"},
-	}.run(t, ClusterCheck)
+	}.run(t, clusterCheck)
 }

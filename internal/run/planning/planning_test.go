@@ -1,4 +1,4 @@
-package generate
+package planning
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -33,12 +34,12 @@ func printed(node *value.Node) string {
 }
 
 // said gives a line for each fault, diagnostic and output.
-func said(result Result) string {
+func said(result Outcome) string {
 	var text strings.Builder
 	for _, fault := range result.Faults {
 		fmt.Fprintf(&text, "fault at %s\n", fault)
 	}
-	for _, f := range report.Merge(result.Diagnostics) {
+	for _, f := range report.Merge(result.Findings) {
 		fmt.Fprintf(&text, "%s %s at %s: %s\n", f.Severity, f.Rule, f.Place(), f.Message())
 	}
 	for _, output := range result.Outputs.Fields {
@@ -50,16 +51,16 @@ func said(result Result) string {
 // table maps a name to a resource's arguments, and then what it must say, or after a ! must not.
 type table map[string][]string
 
-func (cases table) run(t *testing.T, resource func(Request) Result) {
+func (cases table) run(t *testing.T, resource func(generate.Request) Outcome) {
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			wantSaid(t, resource(Request{Arguments: tree(t, "{"+c[0]+"}")}), c[1:]...)
+			wantSaid(t, resource(generate.Request{Arguments: tree(t, "{"+c[0]+"}")}), c[1:]...)
 		})
 	}
 }
 
-func wantSaid(t *testing.T, result Result, parts ...string) {
+func wantSaid(t *testing.T, result Outcome, parts ...string) {
 	t.Helper()
 	got := said(result)
 	for _, part := range parts {
@@ -70,10 +71,10 @@ func wantSaid(t *testing.T, result Result, parts ...string) {
 }
 
 // applied returns the state that a resource has once it is applied.
-func applied(t *testing.T, resource func(Request) Result, arguments string) *value.Node {
+func applied(t *testing.T, resource func(generate.Request) Outcome, arguments string) *value.Node {
 	t.Helper()
 	state := tree(t, "{"+arguments+"}")
-	state.Fields = append(state.Fields, resource(Request{Arguments: state}).Outputs.Fields...)
+	state.Fields = append(state.Fields, resource(generate.Request{Arguments: state}).Outputs.Fields...)
 	return state
 }
 
@@ -82,3 +83,14 @@ const dbGroup = "node_group: [{name: db, instance_types: [m5d.4xlarge], zones: [
 func pool(arguments string) string {
 	return cmp.Or(arguments, "name: db") + ", instance_types: [m7i.large], zones: [us-east-1a]"
 }
+
+// judged returns a resource as the provider runs it.
+func judged(resource func(generate.Request) generate.Result) func(generate.Request) Outcome {
+	return func(request generate.Request) Outcome { return Judge(resource(request), nil) }
+}
+
+var (
+	nodePool     = judged(generate.NodePool)
+	csiAddon     = judged(generate.CSIAddon)
+	clusterCheck = judged(generate.ClusterCheck)
+)

@@ -1,11 +1,14 @@
-package generate
+package planning
 
 import (
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -28,15 +31,15 @@ const (
 )
 
 var fullRequests = map[string]struct {
-	run       func(Request) Result
+	run       func(generate.Request) Outcome
 	arguments string
 }{
-	"pool":      {NodePool, fullNodes + ", subnets_by_zone: {us-east-1a: [a]}, tags: {a: b}, group_names: {us-east-1a: old}"},
-	"add-on":    {CSIAddon, fullAddon},
-	"selecting": {CSIAddon, fullAddon + selectingValues},
-	"check":     {ClusterCheck, fullModule + ", node_group: [{" + fullNodes + "}], values: ['{}'], manifests: ['']"},
-	"lookup":    {AttachLimit, "instance_type: m5.large, ami_type: AL2, max_pods: 9, network: {max_enis: 2}"},
-	"lookups":   {AttachLimits, "instance_types: ['m5.*'], min_limit: 3"},
+	"pool":      {nodePool, fullNodes + ", subnets_by_zone: {us-east-1a: [a]}, tags: {a: b}, group_names: {us-east-1a: old}"},
+	"add-on":    {csiAddon, fullAddon},
+	"selecting": {csiAddon, fullAddon + selectingValues},
+	"check":     {clusterCheck, fullModule + ", node_group: [{" + fullNodes + "}], values: ['{}'], manifests: ['']"},
+	"lookup":    {judged(generate.AttachLimit), "instance_type: m5.large, ami_type: AL2, max_pods: 9, network: {max_enis: 2}"},
+	"lookups":   {judged(generate.AttachLimits), "instance_types: ['m5.*'], min_limit: 3"},
 }
 
 // parts yields every part of a tree but its root, with its path.
@@ -49,7 +52,7 @@ func parts(node *value.Node, path string) iter.Seq2[string, *value.Node] {
 		for _, field := range node.Fields {
 			children[path+"/"+field.Key] = field.Value
 		}
-		for _, at := range sortedKeys(children) {
+		for _, at := range slices.Sorted(maps.Keys(children)) {
 			yield(at, children[at])
 			parts(children[at], at)(yield)
 		}
@@ -89,11 +92,11 @@ func TestAnOutputThatIsKnownInThePlanStaysSo(t *testing.T) {
 	for name, request := range fullRequests {
 		t.Run(name, func(t *testing.T) {
 			arguments := tree(t, "{"+request.arguments+"}")
-			final := request.run(Request{Arguments: arguments, OutputsOnly: true})
+			final := request.run(generate.Request{Arguments: arguments, OutputsOnly: true})
 			wantSaid(t, final, "!fault at")
 			for path, part := range parts(arguments, "") {
-				replacing(part, unknown(), func() {
-					planned := request.run(Request{Arguments: arguments, OutputsOnly: true})
+				replacing(part, value.Unknown(0), func() {
+					planned := request.run(generate.Request{Arguments: arguments, OutputsOnly: true})
 					for _, fault := range planned.Faults {
 						t.Errorf("while %s is unknown: %v", path, fault)
 					}
@@ -117,7 +120,7 @@ func TestAnyShapeGivesOutputsOrAFaultWithAPlace(t *testing.T) {
 			for path, part := range parts(arguments, "") {
 				for _, shape := range shapes {
 					replacing(part, shape, func() {
-						for _, fault := range request.run(Request{Arguments: arguments, OutputsOnly: true}).Faults {
+						for _, fault := range request.run(generate.Request{Arguments: arguments, OutputsOnly: true}).Faults {
 							if fault.Place.Argument == nil || strings.Contains(fault.Error(), "\x00") {
 								t.Errorf("with %s at %s: %q", printed(shape), path, fault)
 							}

@@ -1,10 +1,11 @@
-package generate
+package planning
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
 
@@ -33,9 +34,9 @@ func TestNoMessageRepeatsARefusedValue(t *testing.T) {
 		for i := 1; i < len(parts); i += 2 {
 			t.Run(fmt.Sprint(resource, " ", parts[i], " ", i/2), func(t *testing.T) {
 				text := strings.Join(parts[:i], "") + "'hunter 2!'" + strings.Join(parts[i+1:], "")
-				result := Resources[resource](Request{Arguments: tree(t, "{"+text+"}")})
+				result := judged(generate.Resources[resource])(generate.Request{Arguments: tree(t, "{"+text+"}")})
 				got := fmt.Sprint(result.Faults)
-				for _, finding := range report.Merge(result.Diagnostics) {
+				for _, finding := range report.Merge(result.Findings) {
 					got += finding.Message()
 				}
 				if strings.Contains(got, "hunter") {
@@ -43,7 +44,7 @@ func TestNoMessageRepeatsARefusedValue(t *testing.T) {
 				}
 			})
 		}
-		sound := Resources[resource](Request{Arguments: tree(t, "{"+strings.Join(parts, "")+"}")})
+		sound := judged(generate.Resources[resource])(generate.Request{Arguments: tree(t, "{"+strings.Join(parts, "")+"}")})
 		wantSaid(t, sound, "!fault at", "!error")
 	}
 }

@@ -1,6 +1,10 @@
-package generate
+package planning
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
+)
 
 func TestAGroupMayNotGoAsItsSuccessorsCome(t *testing.T) {
 	const (
@@ -11,7 +15,7 @@ func TestAGroupMayNotGoAsItsSuccessorsCome(t *testing.T) {
 	)
 	module := func(groups string) string { return "eks_module: {version: 21, node_groups: {" + groups + "}}" }
 	spec := func(arguments string) string {
-		return "node_pools: ['" + applied(t, NodePool, "instance_types: [m5d.4xlarge], zones: [us-east-1a], "+arguments).TextAt("spec") + "']"
+		return "node_pools: ['" + applied(t, nodePool, "instance_types: [m5d.4xlarge], zones: [us-east-1a], "+arguments).TextAt("spec") + "']"
 	}
 	for name, c := range map[string][]string{
 		"split at once":         {module(db), module(copies), fires + " at : Node group \"db\"", "findings = [", "!\"rule\":\"group-destroyed-first"},
@@ -31,9 +35,9 @@ func TestAGroupMayNotGoAsItsSuccessorsCome(t *testing.T) {
 		"adopted by a pool":     {dbGroup, spec("name: db, group_names: {us-east-1a: db}"), silent},
 		"a pool that is wrong":  {spec("name: db"), spec("name: data, rules: {group-destroyed-first: 'off'}"), silent},
 	} {
-		for kind, resource := range map[string]func(Request) Result{"add-on": CSIAddon, "check": ClusterCheck} {
+		for kind, resource := range map[string]func(generate.Request) Outcome{"add-on": csiAddon, "check": clusterCheck} {
 			t.Run(kind+" "+name, func(t *testing.T) {
-				wantSaid(t, resource(Request{Prior: applied(t, resource, c[0]), Arguments: tree(t, "{"+c[1]+"}")}), append(c[2:], "!fault at")...)
+				wantSaid(t, resource(generate.Request{Prior: applied(t, resource, c[0]), Arguments: tree(t, "{"+c[1]+"}")}), append(c[2:], "!fault at")...)
 			})
 		}
 	}
@@ -41,6 +45,6 @@ func TestAGroupMayNotGoAsItsSuccessorsCome(t *testing.T) {
 		"name: data": fires, "name: db, group_names: {us-east-1a: other}": fires, "name: db, max_size: 9": silent,
 		"name: data, group_names: {us-east-1a: db-us-east-1a}": silent, "name: UNKNOWN": silent,
 	} {
-		wantSaid(t, NodePool(Request{Prior: applied(t, NodePool, pool("")), Arguments: tree(t, "{"+pool(arguments)+"}")}), want)
+		wantSaid(t, nodePool(generate.Request{Prior: applied(t, nodePool, pool("")), Arguments: tree(t, "{"+pool(arguments)+"}")}), want)
 	}
 }

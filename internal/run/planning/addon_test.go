@@ -1,9 +1,10 @@
-package generate
+package planning
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -27,9 +28,9 @@ func TestAResourceInStateKeepsItsStrategy(t *testing.T) {
 		"with unknown groups":         {"{configuration_values: x, strategy: compact}", "node_pools: UNKNOWN", "compact"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := Request{Arguments: tree(t, "{"+test.arguments+"}"), OutputsOnly: true}
+			request := generate.Request{Arguments: tree(t, "{"+test.arguments+"}"), OutputsOnly: true}
 			request.Prior = tree(t, "state: "+test.prior).At("state")
-			if got := CSIAddon(request).Outputs.TextAt("strategy"); got != test.want {
+			if got := csiAddon(request).Outputs.TextAt("strategy"); got != test.want {
 				t.Errorf("got %q, want %s", got, test.want)
 			}
 		})
@@ -37,13 +38,13 @@ func TestAResourceInStateKeepsItsStrategy(t *testing.T) {
 }
 
 func TestAResourceInStateKeepsItsDriver(t *testing.T) {
-	prior := applied(t, CSIAddon, dbGroup+", addon_version: v1.50.0-eksbuild.1")
+	prior := applied(t, csiAddon, dbGroup+", addon_version: v1.50.0-eksbuild.1")
 	for arguments, want := range map[string]string{
 		"":                                    "addon_version = v1.50.0-eksbuild.1",
 		", chart_version: 2.50.0":             "addon_version = null",
 		", addon_version: v1.60.0-eksbuild.1": "!v1.50.0",
 	} {
-		wantSaid(t, CSIAddon(Request{Arguments: tree(t, "{"+dbGroup+arguments+"}"), Prior: prior}), want, "!fault")
+		wantSaid(t, csiAddon(generate.Request{Arguments: tree(t, "{"+dbGroup+arguments+"}"), Prior: prior}), want, "!fault")
 	}
 }
 
@@ -65,7 +66,7 @@ func TestCNIValues(t *testing.T) {
 		"unknown":                 {dbGroup + ", vpc_cni_values: [UNKNOWN]", valuesUnknown, "vpc_cni_configuration_values = UNKNOWN"},
 		"custom networking alone": {"network: {custom_networking: true}", "warning cni-values-incomplete at vpc_cni_values"},
 		"switched off":            {"network: {custom_networking: true}, rules: {cni-values-incomplete: 'off'}", "!warning"},
-	}.run(t, CSIAddon)
+	}.run(t, csiAddon)
 }
 
 func TestUnknownValuesPostponeNoCertainFault(t *testing.T) {
@@ -77,13 +78,13 @@ func TestUnknownValuesPostponeNoCertainFault(t *testing.T) {
 		"both flags":         {dbGroup + ", values: [UNKNOWN, " + both + "]", "error attach-limit-conflict"},
 		"a limit":            {dbGroup + `, values: [UNKNOWN, "node: {volumeAttachLimit: 25}"]`, "warning attach-limit-too-high", "unless"},
 		"an unknown release": {dbGroup + `, values: ["nod: {}"], chart_version: UNKNOWN`, "!error"},
-	}.run(t, ClusterCheck)
+	}.run(t, clusterCheck)
 	table{
 		"a key of the add-on":   {dbGroup + `, values: [UNKNOWN, "nod: {}"]`, "error values-invalid", "!(2)"},
 		"an override":           {dbGroup + ", values: [UNKNOWN], limit_overrides: {m5d.4xlarge: 25}", "error attach-limit-too-high"},
 		"what the add-on mends": {dbGroup + `, values: [UNKNOWN, "node: {volumeAttachLimit: 25, tolerations: null}"]`, "!error", "!warning"},
 		"a null that it mends":  {dbGroup + `, values: ["node: {tolerations: null}", UNKNOWN]`, "!error"},
-	}.run(t, CSIAddon)
+	}.run(t, csiAddon)
 }
 
 func TestAManifestMustHoldAnObject(t *testing.T) {
@@ -97,11 +98,11 @@ func TestAManifestMustHoldAnObject(t *testing.T) {
 		},
 		"left out": {dbGroup + `, manifests: [""]`, "!nothing-to-check"},
 		"nothing":  {"", "warning nothing-to-check at manifests:"},
-	}.run(t, ClusterCheck)
+	}.run(t, clusterCheck)
 }
 
 func TestASpecIsValidatedWhenRead(t *testing.T) {
-	spec := applied(t, NodePool, pool("name: db, labels: {a: b}, rules: {single-instance-type: 'off'}")).TextAt("spec")
+	spec := applied(t, nodePool, pool("name: db, labels: {a: b}, rules: {single-instance-type: 'off'}")).TextAt("spec")
 	cases := table{"as it is": {"node_pools: ['" + spec + "']", "!fault at"}}
 	for old, altered := range map[string]string{
 		`"min_size":1`: `"min_size":5`, `"max_size":1`: `"max_size":1,"extra_volumes":-3`,
@@ -110,5 +111,5 @@ func TestASpecIsValidatedWhenRead(t *testing.T) {
 	} {
 		cases[altered] = []string{"node_pools: ['" + strings.Replace(spec, old, altered, 1) + "']", "fault at node_pools[0]: this "}
 	}
-	cases.run(t, CSIAddon)
+	cases.run(t, csiAddon)
 }

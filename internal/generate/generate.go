@@ -1,5 +1,6 @@
 // Package generate works out what the provider's resources, data sources and functions give for their arguments.
 // The provider serves it to Terraform, and the command calls it for those that it meets in source.
+// It runs no rule: package planning does, on the Trial of a result.
 //
 // Arguments and outputs are trees. Any part of one may be unknown, a repeated block is a list of maps, and a single
 // block is a map or a list of one. An output is known as soon as what it depends on is, and no sooner.
@@ -17,9 +18,9 @@ type Request struct {
 	Arguments *value.Node
 	// Prior holds a resource's attributes as of the last apply. It is nil for a new one.
 	Prior *value.Node
-	// Facts is nil for the embedded catalog, without EC2.
+	// Facts is nil for the embedded catalog.
 	Facts Facts
-	// OutputsOnly skips the rules, and leaves findings and not_checked unknown.
+	// OutputsOnly spares the work of preparing a Trial.
 	OutputsOnly bool
 }
 
@@ -27,8 +28,6 @@ type Request struct {
 type Facts interface {
 	// Catalog returns one that has those of the named types that exist. It is not ready while that has to wait.
 	Catalog(names []string) (types catalog.Catalog, ready bool)
-	// EC2 returns what the rules that need AWS ask about these groups, or nil.
-	EC2(groups []cluster.Group, levels cluster.Levels) *cluster.EC2Facts
 }
 
 // Result is what a Request gives.
@@ -37,8 +36,11 @@ type Result struct {
 	Outputs *value.Node
 	// Faults are the arguments that cannot be used. They do not repeat a value that was refused.
 	Faults []*cluster.InputError
-	// Diagnostics are the findings and notices to show, at the levels that the user has set.
-	Diagnostics []finding.Finding
+	// Notices have yet to be held against the policy.
+	Notices []finding.Finding
+	Policy  Policy
+	// Trial is nil while no rule can run. The outputs findings and not_checked are unknown in any case.
+	Trial *Trial
 }
 
 // Resources gives each resource by its type.
@@ -58,15 +60,14 @@ type embeddedFacts struct{}
 
 func (embeddedFacts) Catalog([]string) (catalog.Catalog, bool) { return catalog.Embedded(), true }
 
-func (embeddedFacts) EC2([]cluster.Group, cluster.Levels) *cluster.EC2Facts { return nil }
-
 // run is the work on one Request.
 type run struct {
 	Request
 	reader
-	root        argument
-	outputs     fields
-	diagnostics []finding.Finding
+	root    argument
+	outputs fields
+	notices []finding.Finding
+	trial   *Trial
 }
 
 // start begins a run with these outputs unknown.
@@ -83,11 +84,12 @@ func start(request Request, outputs ...string) *run {
 
 func (r *run) result() Result {
 	if !r.ok() {
+		r.trial = nil
 		for name := range r.outputs {
 			r.outputs[name] = unknown()
 		}
 	}
-	return Result{Outputs: object(r.outputs), Faults: r.faults, Diagnostics: r.diagnostics}
+	return Result{Outputs: object(r.outputs), Faults: r.faults, Notices: r.notices, Policy: r.policy, Trial: r.trial}
 }
 
 // catalogFor is not ready after a fault either, since the rest of the work would only repeat that.
@@ -98,6 +100,4 @@ func (r *run) catalogFor(names []string) (catalog.Catalog, bool) {
 	return r.Facts.Catalog(names)
 }
 
-func (r *run) show(diagnostics ...finding.Finding) {
-	r.diagnostics = append(r.diagnostics, diagnostics...)
-}
+func (r *run) notify(notices ...finding.Finding) { r.notices = append(r.notices, notices...) }

@@ -1,4 +1,4 @@
-package generate
+package planning
 
 import "testing"
 
@@ -27,5 +27,5 @@ func TestControllerRoleAndKeys(t *testing.T) {
 		},
 		"an unknown key": {role(ebs) + class + ", kms_keys: [{ids: [UNKNOWN]}]", "!warning kms-key-denied"},
 		"a nameless key": {role(ebs) + ", kms_keys: [{}]", "fault at kms_keys[0]"},
-	}.run(t, ClusterCheck)
+	}.run(t, clusterCheck)
 }

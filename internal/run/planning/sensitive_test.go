@@ -1,8 +1,10 @@
-package generate
+package planning
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 )
 
 const proxy = `"proxy: {http_proxy: 'http://bot:hunter2@proxy:3128'}"`
@@ -43,8 +45,8 @@ func TestCredentialsAreRefusedWhereAnOutputWouldPrintThem(t *testing.T) {
 	} {
 		cases[values] = []string{"values: [" + values + "]", "!fault at"}
 	}
-	cases.run(t, CSIAddon)
-	table{"a check has no such output": {"values: [" + proxy + "]", "!fault at"}}.run(t, ClusterCheck)
+	cases.run(t, csiAddon)
+	table{"a check has no such output": {"values: [" + proxy + "]", "!fault at"}}.run(t, clusterCheck)
 }
 
 func TestSensitiveValues(t *testing.T) {
@@ -65,13 +67,13 @@ func TestSensitiveValues(t *testing.T) {
 		"a sensitive one is not": {
 			chart + `sensitive_values: ["node: {nodeSelector: {a: b}}"]`, "error node-plugin-missing", "withheld", "!a=b",
 		},
-	}.run(t, CSIAddon)
+	}.run(t, csiAddon)
 }
 
 func TestTheFirstSensitiveValueSaysWhichOutputToInstall(t *testing.T) {
 	const sensitive = dbGroup + `, sensitive_values: ["{}"]`
 	for prior, want := range map[string]string{dbGroup: "warning output-withdrawn", sensitive: "!warning"} {
-		wantSaid(t, CSIAddon(Request{Prior: applied(t, CSIAddon, prior), Arguments: tree(t, "{"+sensitive+"}")}), want)
+		wantSaid(t, csiAddon(generate.Request{Prior: applied(t, csiAddon, prior), Arguments: tree(t, "{"+sensitive+"}")}), want)
 	}
 }
 
@@ -85,7 +87,7 @@ func TestNothingRepeatsASensitiveValue(t *testing.T) {
 		"controller: {serviceAccount: {name: hunter2, annotations: {eks.amazonaws.com/role-arn: hunter2}}}",
 	} {
 		for _, beside := range []string{"chart_version: 2.64.0", "chart_version: 2.99.0", "addon_version: v1.64.0", "values: [UNKNOWN]"} {
-			result := CSIAddon(Request{Arguments: tree(t, "{"+dbGroup+", "+beside+`, sensitive_values: ["`+values+`"]}`)})
+			result := csiAddon(generate.Request{Arguments: tree(t, "{"+dbGroup+", "+beside+`, sensitive_values: ["`+values+`"]}`)})
 			for line := range strings.Lines(said(result)) {
 				if strings.Contains(line, "hunter2") && !strings.HasPrefix(line, "sensitive_configuration_values") {
 					t.Errorf("%s beside %s: %s", values, beside, line)
