@@ -107,6 +107,12 @@ func TestKustomize(t *testing.T) {
 			files: classInBase + "-- a/kustomization.yaml --\nresources: [../base]\ncomponents: [../mend]\n" +
 				"-- mend/kustomization.yaml --\napiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n" + mend,
 		},
+		"a component that nothing uses": {
+			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nkind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\n" +
+				"resources: [class.yaml]\npatches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: far}}'}]\n" +
+				"-- a/class.yaml --\nCLASS\nmetadata: {name: fast, DEFAULT}\nparameters: {type: io1}\n",
+			found: []string{"storage-class-parameters a/class.yaml:1"},
+		},
 		"a broken overlay costs only itself": {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [gone.yaml]\n" +
 				"-- b/kustomization.yaml --\nresources: [db.yaml]\nreplicas: [{name: db, count: 500}]\n-- b/db.yaml --\nDATABASE\n",
@@ -179,6 +185,20 @@ func TestCharts(t *testing.T) {
 		"environments": {
 			files: storeChart + "-- charts/store/values-prod.yaml --\ntype: gp3\n-- charts/store/values/dev.yaml --\na: 1\n",
 			found: []string{refused + " dev"},
+		},
+		"an example is no environment": {files: storeChart + "-- charts/store/values.example.yaml --\ntype: gp3\n", found: []string{refused}},
+		"unless the defaults do not render": {
+			files: storeChart + "-- charts/store/values.yaml --\na: 1\n-- charts/store/values-sample.yaml --\ntype: io1\n",
+			found: []string{refused}, skipped: []string{"a type is needed"},
+		},
+		"layers": {files: storeChart + "-- charts/store/values-common.yaml --\ntype: gp3\n-- charts/store/values-dev.yaml --\na: 1\n" +
+			"-- charts/store/values-prod.yaml --\ntype: io1\n-- charts/store/values-prod-images.yaml --\ntype: gp3\n" +
+			"-- charts/store/values-secrets.yaml --\nsops: {}\n"},
+		"what only adds to a stage": {files: storeChart + "-- charts/store/values-prod.yaml --\ntype: gp3\n-- charts/store/values-tls.yaml --\na: 1\n"},
+		"folders of environments": {
+			files: storeChart + "-- charts/store/values/dev.yaml --\ntype: gp3\n-- charts/store/values/eu/values.yaml --\ntype: io1\n" +
+				"-- charts/store/env/us.yaml --\ntype: io2\n",
+			found: []string{refused + " eu"}, skipped: []string{"env/us.yaml looks like a chart's values"},
 		},
 		"missing values": {
 			files:   storeChart + "-- charts/store/values.yaml --\na: 1\n",
@@ -516,6 +536,16 @@ func TestStorageThatNoReaderSeesIsNamed(t *testing.T) {
 	const values = "-- db/values.yaml --\npersistence:\n  storageClass: fast\n"
 	const postgres = cluster + "-- db.yaml --\nRELEASE\nspec:\n  chart: {spec: {chart: postgresql}}\n"
 	checkRepositories(t, map[string]repository{
+		"a chart in another repository": {
+			files: cluster + "-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: charts/web, sourceRef: {kind: GitRepository}}}}\n" +
+				"---\nAPPLICATION\nspec: {source: {path: charts/shop, helm: {}}}\n",
+			skipped: []string{"The chart web is not in the input", "The chart shop is not in the input"},
+		},
+		"a chart of add-ons": {
+			files: "-- cluster.yaml --\nCLUSTER\n-- class.yaml --\nCLASS\nmetadata: {name: fast}\n" +
+				"-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: addons}}, values: {awsEbsCsiDriver: {enabled: true}}}\n",
+			skipped: []string{"gives it awsEbsCsiDriver"},
+		},
 		"values alone": {files: cluster + values, skipped: []string{"db/values.yaml looks like a chart's values"}},
 		"values of a release": {
 			files: cluster + values + "-- app.yaml --\nAPPLICATION\nspec: {sources: [{repoURL: own, ref: own}, " +

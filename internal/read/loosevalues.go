@@ -1,8 +1,8 @@
 package read
 
 import (
+	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
@@ -14,7 +14,7 @@ var valuesOfStorage = regexp.MustCompile(
 
 // noteValues keeps a file that holds no object, in case no release turns out to use it.
 func (s *scan) noteValues(f *file, text string) {
-	if f.hasExtension(".yaml", ".yml") && valuesOfStorage.MatchString(text) {
+	if f.hasExtension(".yaml", ".yml") && (valuesOfStorage.MatchString(text) || s.gitops.MayBeValues(f.identity)) {
 		s.values = append(s.values, f)
 	}
 }
@@ -26,9 +26,9 @@ func (s *scan) skipLooseValues() error {
 		read[files.Real(path)] = true
 	}
 	for _, f := range s.values {
-		isOfChart := slices.ContainsFunc(s.charts, func(chart string) bool { return files.Holds(chart, f.identity) })
-		if !read[f.identity] && !isOfChart {
-			s.skip(gap.RenderChart, f.path+" looks like a chart's values for storage, and no release names it.")
+		areDefaults := filepath.Base(f.identity) == "values.yaml" && s.gitops.IsChart(filepath.Dir(f.identity))
+		if !read[f.identity] && !s.gitops.ValuesRead[f.identity] && !areDefaults {
+			s.skip(gap.RenderChart, f.path+" looks like a chart's values, and no release names it.")
 		}
 	}
 	return nil

@@ -75,13 +75,13 @@ func (t *Tree) deploySource(app application, source *value.Node) {
 	case source.At("plugin") != nil:
 		t.unread(gap.Render, "%s is rendered by a plugin, and none is run.", describe(app.Deferred))
 		return
-	case found && t.reader.isChart(dir) && t.reader.Kustomization(dir) == nil:
+	case found && t.reader.IsChart(dir) && t.reader.Kustomization(dir) == nil:
 		release.Dir = dir
 	case found:
 		t.deployFolder(app, source, dir)
 		return
 	case isSettled(written) && (source.At("helm") != nil || helm.Release{Chart: written}.Product() != ""):
-		release.Chart = written
+		release.Chart, release.InGit = written, true
 		if isTop(written) {
 			release.Chart = strings.TrimSuffix(path.Base(repository), ".git")
 		}

@@ -43,7 +43,7 @@ func (t *Tree) render(release helm.Release) {
 	chart := t.placeOf(dir).File
 	argument := phrase.ShellPath(chart)
 	// A chart that this release cannot render may still have whole values beside it.
-	if canRender && err == nil || len(t.reader.environments(dir)) == 0 {
+	if canRender && err == nil || len(t.reader.valuesBeside(dir)) == 0 {
 		t.Used[dir] = true
 	}
 	switch {
@@ -99,7 +99,7 @@ func (t *Tree) installDependencies(parent helm.Release, dependencies []render.De
 		for _, key := range dependency.Keys {
 			release.Values, release.ValuesUnknown = release.Subchart(key)
 		}
-		release.Chart, release.Version, release.Dir = dependency.Chart, dependency.Version, ""
+		release.Chart, release.Version, release.Dir, release.InGit = dependency.Chart, dependency.Version, "", false
 		// The charts in between have values of their own.
 		if documents, _ := value.Parse(string(dependency.Values)); len(dependency.Keys) > 1 && len(documents) > 0 {
 			all := cluster.ValuesFile{Root: unknownWhere(documents[0], standIn), Place: parent.Place, OneLine: true}

@@ -90,8 +90,8 @@ func (t *Tree) findChart(release *helm.Release, d kube.Deferred) {
 	release.Version = orUnknown(chart.TextAt("version"))
 	if chart.TextAt("sourceRef", "kind") != "HelmRepository" {
 		// A folder holds one version, whatever is asked for.
-		release.Version = cluster.UnknownText
-		if dir, found := t.reader.locate(d.Place, release.Chart); found && t.reader.isChart(dir) {
+		release.Version, release.InGit = cluster.UnknownText, chart.TextAt("sourceRef", "kind") == kube.GitRepository
+		if dir, found := t.reader.locate(d.Place, release.Chart); found && t.reader.IsChart(dir) {
 			release.Dir = dir
 		}
 	}

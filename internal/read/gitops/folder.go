@@ -22,7 +22,7 @@ func (r *Reader) resourcesIn(dir string, recurse bool) []string {
 		path, ok := r.find(dir, entry.Name())
 		switch {
 		case !ok || strings.HasPrefix(entry.Name(), "."):
-		case entry.IsDir() && recurse && !r.isChart(path):
+		case entry.IsDir() && recurse && !r.IsChart(path):
 			resources = append(resources, r.resourcesIn(path, recurse)...)
 		case isJsonnet(path), r.holdsObjects(path):
 			resources = append(resources, path)

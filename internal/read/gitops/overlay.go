@@ -20,7 +20,7 @@ type build struct {
 	err     error
 }
 
-// Overlay returns the tree of a folder that has a kustomization.
+// Overlay returns the tree of a folder that has a kustomization. A component is built with nothing under it.
 func (r *Reader) Overlay(dir string) *Tree {
 	t := r.NewTree(dir, kube.Set{})
 	for _, k := range r.Included(dir) {
@@ -30,15 +30,14 @@ func (r *Reader) Overlay(dir string) *Tree {
 	}
 	if k := r.Kustomization(dir); !k.IsComponent() {
 		t.build(render.Overlay{Resources: []string{dir}}, unedited)
-	} else if k.Root.At("resources") != nil {
-		t.gap(gap.Include, gap.Nothing, "%s is a component that no overlay in the checked folders uses.", t.placeOf(dir))
+	} else if cmp.Or(k.Root.At("resources"), k.Root.At("components"), k.Root.At("helmCharts")) != nil {
+		t.build(render.Overlay{Components: []string{dir}}, unedited)
 	}
 	return t
 }
 
 // build adds what an overlay builds, and what its kustomizations leave to Helm or to other repositories.
 func (t *Tree) build(overlay render.Overlay, change edit) {
-	first := overlay.Resources[0]
 	for _, path := range overlay.Resources {
 		t.Used[path] = true
 	}
@@ -50,7 +49,7 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 	built := t.reader.buildOnce(overlay)
 	if built.err != nil {
 		t.gap(gap.Build, anythingIf(t.reader.mayDecide(overlay, included)),
-			"%s was not built: %s", t.placeOf(first), phrase.Sentence(built.err.Error()))
+			"%s was not built: %s", t.placeOf(overlay.First()), phrase.Sentence(built.err.Error()))
 		return
 	}
 	for _, path := range overlay.Resources {
@@ -91,7 +90,7 @@ func (r *Reader) buildOnce(overlay render.Overlay) build {
 		if r.builds == nil {
 			r.builds = map[string]build{}
 		}
-		r.Progress(r.Folders.Written(overlay.Resources[0]))
+		r.Progress(r.Folders.Written(overlay.First()))
 		objects, err := r.Build(overlay)
 		r.builds[string(key)] = build{objects, err}
 	}
@@ -119,7 +118,7 @@ func (t *Tree) chartEntry(k *render.Kustomization, entry *value.Node) helm.Relea
 	}
 	home := filepath.Join(k.Dir, cmp.Or(k.Root.TextAt("helmGlobals", "chartHome"), "charts"))
 	for _, folder := range []string{release.Chart, filepath.Join(release.Chart+"-"+release.Version, release.Chart)} {
-		if dir, ok := t.reader.find(home, folder); ok && t.reader.isChart(dir) {
+		if dir, ok := t.reader.find(home, folder); ok && t.reader.IsChart(dir) {
 			release.Dir = dir
 		}
 	}

@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ const defaultValues = "values.yaml"
 // Install adds a release that another reader found, with a folder as the user would write it.
 func (t *Tree) Install(release helm.Release) {
 	dir, err := t.reader.Folders.Resolve(release.Dir)
-	if release.Dir != "" && (err != nil || !t.reader.isChart(dir)) {
+	if release.Dir != "" && (err != nil || !t.reader.IsChart(dir)) {
 		if release.Chart == "" {
 			release.Chart = release.Dir
 		}
@@ -61,7 +60,10 @@ func (t *Tree) addValuesFile(release *helm.Release, path, written string) {
 		t.gap(gap.SupplyValues, gap.Nothing, "The values file %s of %s is not in the checked folders.", shown(written), release)
 		return
 	}
-	t.Used[path] = true
+	if t.reader.ValuesRead == nil {
+		t.reader.ValuesRead = map[string]bool{}
+	}
+	t.Used[path], t.reader.ValuesRead[path] = true, true
 	text, err := t.reader.Folders.ReadFile(path, kube.MaxValuesSize)
 	if err == nil {
 		err = release.AddValues(t.placeOf(path), string(text))
@@ -99,71 +101,22 @@ func (t *Tree) addValuesText(release *helm.Release, place cluster.Place, text *v
 	}
 }
 
-// isChart tells whether a folder holds a chart.
-func (r *Reader) isChart(dir string) bool {
+// IsChart tells whether a folder holds a chart.
+func (r *Reader) IsChart(dir string) bool {
 	_, err := r.Folders.Stat(filepath.Join(dir, render.ChartFile))
 	return err == nil
 }
 
-// Chart returns the trees of a chart that nothing installs: one for each environment that has values beside it,
-// or else one with its defaults. A library has none.
-func (r *Reader) Chart(dir string) []*Tree {
-	description := r.description(dir)
-	if description.TextAt("type") == "library" {
-		return nil
-	}
-	files := r.environments(dir)
-	if len(files) == 0 {
-		files = map[string]string{"": ""}
-	}
-	var trees []*Tree
-	for _, values := range slices.Sorted(maps.Keys(files)) {
-		t := r.NewTree(dir, kube.Set{})
-		t.Environment = files[values]
-		t.Bases = []string{dir}
-		release := helm.Release{
-			Name: description.TextAt("name"), Dir: dir, Place: t.placeOf(filepath.Join(dir, render.ChartFile)).At(1),
-		}
-		if values != "" {
-			t.addValuesFile(&release, values, values)
-		}
-		t.install(release)
-		trees = append(trees, t)
-	}
-	return trees
-}
-
-// environments returns the values files that lie with a chart, and the environment that each is for.
-func (r *Reader) environments(dir string) map[string]string {
-	files := map[string]string{}
-	for _, folder := range []string{dir, filepath.Join(dir, "values")} {
-		entries, _ := r.Folders.ReadDir(folder) // most charts have no folder of values
-		for _, entry := range entries {
-			if environment := environmentOf(entry.Name(), folder != dir); environment != "" {
-				files[filepath.Join(folder, entry.Name())] = environment
-			}
-		}
-	}
-	return files
-}
-
-// environmentOf returns prod for values-prod.yaml, values.prod.yaml, prod-values.yaml and values/prod.yaml.
-func environmentOf(name string, inValuesFolder bool) string {
-	extension := filepath.Ext(name)
-	stem := strings.TrimSuffix(name, extension)
-	rest := strings.TrimSuffix(strings.TrimPrefix(stem, "values"), "values")
-	isYAML := extension == ".yaml" || extension == ".yml"
-	if !isYAML || rest == stem && !inValuesFolder || strings.Contains(rest, "schema") {
-		return ""
-	}
-	return strings.Trim(rest, "-._")
-}
-
 // description returns a chart's own file, or nil.
 func (r *Reader) description(dir string) *value.Node {
-	text, _ := r.Folders.ReadFile(filepath.Join(dir, render.ChartFile), kube.MaxValuesSize) // Helm reports a fault
-	if documents, _ := value.Parse(string(text)); len(documents) > 0 {
-		return documents[0]
+	return r.document(filepath.Join(dir, render.ChartFile))
+}
+
+// document returns the first of a file, or nil. A fault is reported where the file is used.
+func (r *Reader) document(path string) *value.Node {
+	text, _ := r.Folders.ReadFile(path, kube.MaxValuesSize)
+	for document := range value.Rendered(string(text)) {
+		return document
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ var statefulCharts = []string{
 	"opensearch", "postgresql", "postgresql-ha", "prometheus", "qdrant", "rabbitmq", "redis", "redis-cluster",
 	"sentry", "signoz", "solr", "vault", "weaviate", "wordpress", "zookeeper",
 }
+
+// ofDriver matches the keys under which a chart of add-ons switches the driver on, or sets it up.
+var ofDriver = regexp.MustCompile(`ebs[-_]?csi`)
 
 // otherChart reads the values of a chart whose templates are not known.
 type otherChart struct {
@@ -58,6 +62,9 @@ func readOther(set *kube.Set, r Release) {
 	case len(c.mentions) > 0 || c.hides != gap.Nothing || slices.Contains(statefulCharts, name) && !c.isSwitchedOff:
 		c.part.AddNotRead(gap.RenderChart, c.hides, "The chart %s is not in the input, and %s may declare storage.",
 			r.ChartName(), r)
+	case r.InGit:
+		c.part.AddNotRead(gap.Remote, gap.Nothing,
+			"The chart %s is not in the input: %s takes it from a Git repository.", r.ChartName(), r)
 	}
 	set.AddPart(c.part)
 }
@@ -110,6 +117,10 @@ func (c *otherChart) visit(path []string, v *value.Node) {
 	case key == "storageclasses", key == "storageclass" && v.At("create").Is(true),
 		v.TextAt("kind") == "StorageClass", strings.Contains(v.Text, "kind: StorageClass"):
 		c.hides = gap.Anything
+	case ofDriver.MatchString(key) && (v.Kind == value.Map || v.Is(true)):
+		c.hides = gap.Anything
+	case key == string(Karpenter) && v.At("enabled").Is(true):
+		c.hides |= gap.Groups
 	case key == "volumeclaimtemplate":
 		c.addClaim(path, cmp.Or(v.TextAt("spec", "storageClassName"), class))
 	case isClaim && v.At("enabled").Is(true):

@@ -24,6 +24,8 @@ type Release struct {
 	Chart string
 	// Repository is where the chart comes from, if the release itself says so.
 	Repository string
+	// InGit is set for a chart that is a folder of a Git repository: as a rule the team's own, and no published one.
+	InGit bool
 	// Dir is the folder of a chart that is in the input.
 	Dir string
 	// Version is the chart's, or a range of them.

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -74,8 +73,7 @@ func (c *chartRequest) render(within files.Set) (reply, error) {
 	}
 	given, _ := values.Table("Values")
 	built := reply{Dependencies: standIns(top, nil, given)}
-	faster := template.FuncMap{"deepCopy": deepCopy, "mustDeepCopy": deepCopy}
-	rendered, err := engine.Engine{CustomTemplateFuncs: faster}.RenderWithContext(context.Background(), top, values)
+	rendered, err := engine.Engine{CustomTemplateFuncs: functions()}.RenderWithContext(context.Background(), top, values)
 	if err != nil {
 		return built, templateFault(err, top, func(name string) string { return charts.fileOf(c.Dir, name) })
 	}

@@ -21,6 +21,9 @@ type Overlay struct {
 	Fields map[string]any
 }
 
+// First returns the path by which the overlay is called.
+func (o Overlay) First() string { return slices.Concat(o.Resources, o.Components)[0] }
+
 type overlayRequest struct {
 	Top      string
 	Replaced map[string][]byte
@@ -30,9 +33,9 @@ type overlayRequest struct {
 func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
 	included := r.Included(slices.Concat(overlay.Resources, overlay.Components)...)
 	d := newDraft(r, overlay, included)
-	built, err := r.ask(overlay.Resources[0], d.request())
+	built, err := r.ask(overlay.First(), d.request())
 	for attempt := 0; built.Complaint != "" && attempt < mostAttempts && d.loosen(built.Complaint); attempt++ {
-		built, err = r.ask(overlay.Resources[0], d.request())
+		built, err = r.ask(overlay.First(), d.request())
 	}
 	if built.Complaint != "" {
 		err = r.overlayFault(built.Complaint, overlay, included)
@@ -42,7 +45,7 @@ func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
 	}
 	var objects []Object
 	for _, t := range built.Texts {
-		t.File = cmp.Or(t.File, overlay.Resources[0])
+		t.File = cmp.Or(t.File, overlay.First())
 		if k := r.Kustomization(t.File); k != nil {
 			t.File = k.File
 		}
@@ -67,7 +70,7 @@ type draft struct {
 }
 
 func newDraft(r *Renderer, overlay Overlay, included []*Kustomization) *draft {
-	top := filepath.Join(filepath.VolumeName(overlay.Resources[0])+string(filepath.Separator), ".overlay")
+	top := filepath.Join(filepath.VolumeName(overlay.First())+string(filepath.Separator), ".overlay")
 	fromTop := func(paths []string) (relative []string) {
 		for _, path := range paths {
 			inner, _ := filepath.Rel(top, path) // both are absolute
@@ -83,6 +86,7 @@ func newDraft(r *Renderer, overlay Overlay, included []*Kustomization) *draft {
 	file := filepath.Join(top, "kustomization.yaml")
 	d := &draft{
 		Renderer: r, top: top, fields: map[string]map[string]any{file: own}, changed: map[string]bool{file: true},
+		partial: len(overlay.Resources) == 0,
 	}
 	for _, k := range included {
 		if k.Root != nil {

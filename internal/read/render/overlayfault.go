@@ -37,7 +37,7 @@ func (r *Renderer) overlayFault(complaint string, overlay Overlay, included []*K
 // refusal stands for a complaint of no known kind.
 func (r *Renderer) refusal(overlay Overlay) string {
 	const refused = "kustomize refuses it, in words that may quote a secret"
-	if dir := overlay.Resources[0]; r.Kustomization(dir) != nil && len(overlay.Components)+len(overlay.Fields) == 0 {
+	if dir := overlay.First(); r.Kustomization(dir) != nil && len(overlay.Components)+len(overlay.Fields) == 0 {
 		return refused + ": to see them, run kustomize build " + phrase.ShellPath(r.Folders.Written(dir))
 	}
 	return refused

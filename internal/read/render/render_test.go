@@ -90,6 +90,25 @@ func TestATemplateThatRunsAwayEnds(t *testing.T) {
 	}
 }
 
+func TestAChartRendersTheSameEachTime(t *testing.T) {
+	template := "kind: ConfigMap\ndata:\n{{ $ca := genCA `a` 1 }}{{ $all := dict `a` 1 `b` 2 `c` 3 `d` 4 `e` 5 `f` 6 `g` 7 `h` 8 `i` 9 }}"
+	for _, call := range []string{
+		"randAlpha 9", "randAlphaNum 9", "randAscii 9", "randNumeric 9", "randBytes 9", "randInt 0 99999", "uuidv4", "now",
+		"shuffle `abcdefghi`", "bcrypt `a`", "htpasswd `a` `b`", "encryptAES `a` `b`", "keys $all", "values $all", "$ca.Cert",
+		"genSignedCert `a` nil nil 1 $ca", "genSelfSignedCert `a` nil nil 1", "genCAWithKey `a` 1 (genPrivateKey `ecdsa`)",
+		"buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key)",
+	} {
+		template += "\n- {{ " + call + " | toString | b64enc | quote }}"
+	}
+	r, dir := newRenderer(t, map[string]string{"in/Chart.yaml": chartFile, "in/templates/a.yaml": template})
+	first, err := build(r, dir)
+	r.Close()
+	second, _ := build(r, dir)
+	if diff := cmp.Diff(first, second); err != nil || len(first) != 1 || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
 func TestNothingOutsideIsRead(t *testing.T) {
 	for name, inputs := range map[string]map[string]string{
 		"a resource":         {"in/kustomization.yaml": "resources: [../out/a.yaml]"},

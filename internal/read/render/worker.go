@@ -33,6 +33,7 @@ func ServeIfWorker() {
 	os.Stdout = os.Stderr // the libraries print warnings
 	// kustomize would fetch any path that is a URL.
 	http.DefaultTransport = offline{}
+	time.Local = time.UTC // templates print dates
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(memoryLimit / 2)
 	// The collector would use every idle core, and so more processor time on a larger machine.
