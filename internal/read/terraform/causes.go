@@ -123,6 +123,10 @@ func (in *reader) doubt(r *resource.Resource) {
 	if r.Type == nodeGroup || r.Type == scalingGroup || r.Type == fargateProfile {
 		hides = gap.Groups
 	}
+	in.doubtHiding(r, hides)
+}
+
+func (in *reader) doubtHiding(r *resource.Resource, hides gap.Things) {
 	in.addUnknown(in.partOf(r), hides,
 		fmt.Sprintf("%s was not read, as its count or for_each is not known.", r.Place), r)
 }

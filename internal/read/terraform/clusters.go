@@ -57,8 +57,11 @@ func (in *reader) nameOf(r *resource.Resource) string {
 	return name
 }
 
-// partOf returns the part for the cluster that a resource's cluster_name means.
+// partOf returns the part for the cluster that a resource's provider or its cluster_name means.
 func (in *reader) partOf(r *resource.Resource) *cluster.Cluster {
+	if name, isFound := in.destinations[r.Address]; isFound {
+		return in.part(name)
+	}
 	path := []string{"cluster_name"}
 	clusters := in.Link(r, path, eksCluster, "name")
 	if len(clusters) > 1 {

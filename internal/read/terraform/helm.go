@@ -9,26 +9,14 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
-// releases decodes the Helm releases. Only their provider's settings say which cluster they go to.
-func (in *reader) releases() []helm.Release {
-	var releases []helm.Release
-	for _, r := range in.Managed(helmRelease) {
-		release := in.release(r)
-		product := release.Product()
-		if r.IsDoubtful {
-			if product != "" || cluster.IsUnknown(release.Chart) {
-				in.doubt(r)
-			}
-			continue
-		}
-		in.addReleaseValues(&release, r)
-		if product == helm.VPCCNI || product == helm.Cilium {
-			in.withCNI[in.part("")] = true
-		}
-		in.explain(r, "chart", "version", "values", "set", "set_list")
-		releases = append(releases, release)
+func (in *reader) readRelease(r *resource.Resource) helm.Release {
+	release := in.release(r)
+	in.addReleaseValues(&release, r)
+	if product := release.Product(); product == helm.VPCCNI || product == helm.Cilium {
+		in.withCNI[in.partOf(r)] = true
 	}
-	return releases
+	in.explain(r, "chart", "version", "values", "set", "set_list")
+	return release
 }
 
 func (in *reader) release(r *resource.Resource) helm.Release {
@@ -43,7 +31,7 @@ func (in *reader) release(r *resource.Resource) helm.Release {
 		release.Version = r.At("version").Text()
 	}
 	if release.Product() == helm.Driver {
-		release.RoleShown = in.showsCluster(in.part(""))
+		release.RoleShown = in.showsCluster(in.partOf(r))
 		release.InOwnRoot = len(in.Managed(eksCluster)) == 0
 	}
 	release.Dir = in.chartFolder(r)

@@ -125,7 +125,7 @@ func (in *reader) traceKeysOfClasses(ring *keyring) {
 			continue
 		}
 		key := ring.named(r, "parameters")
-		classes := in.part("").Classes
+		classes := in.partOf(r).Classes
 		at := slices.IndexFunc(classes, func(class cluster.Class) bool { return class.Place.Address == r.Address })
 		if at >= 0 && key != nil {
 			parameters := map[string]string{}

@@ -1,46 +1,100 @@
 package terraform
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// readObjects reads all that goes to the Kubernetes API. Only a provider's settings say to which cluster.
+const annotationsType = "kubernetes_annotations"
+
+// readObjects reads all that goes to the Kubernetes API, cluster by cluster.
 func (in *reader) readObjects() {
-	var set kube.Set
-	for _, r := range in.Managed(slices.Concat(typedResources(), []string{kubernetesObject, kubectlManifest})...) {
-		objects, err := objectsOf(r)
-		if r.IsDoubtful {
-			if slices.ContainsFunc(objects, mayBearOnOthers) {
-				in.doubt(r)
-			}
-			continue
-		}
-		for _, object := range objects {
-			spellNames(object, strings.HasSuffix(object.TextAt("kind"), "Class"))
-			if err == nil {
-				err = set.AddObject(r.Place, object)
-			}
-		}
-		in.explain(r, "manifest", "yaml_body", "metadata", "spec",
-			"parameters", "storage_provisioner", "allowed_topologies")
-		in.fail(r.Place.Fault(err))
+	all := in.Managed(slices.Concat(typedResources(), []string{kubernetesObject, kubectlManifest, helmRelease})...)
+	if in.destinations == nil {
+		in.findDestinations(slices.Concat(all, in.Managed(annotationsType)))
 	}
-	in.install(&set, in.releases())
-	parts, err := set.Parts()
-	in.fail(err)
-	for _, part := range parts {
-		in.part(part.Name).Add(part)
+	byCluster := map[string][]*resource.Resource{}
+	for _, r := range all {
+		byCluster[in.destinations[r.Address]] = append(byCluster[in.destinations[r.Address]], r)
+	}
+	for _, name := range slices.Sorted(maps.Keys(byCluster)) {
+		var set kube.Set
+		var releases []helm.Release
+		for _, r := range byCluster[name] {
+			switch {
+			case r.IsDoubtful:
+				in.doubtObjects(r)
+			case r.Type == helmRelease:
+				releases = append(releases, in.readRelease(r))
+			default:
+				in.fail(addObjects(&set, r))
+				in.explain(r, "manifest", "yaml_body", "metadata", "spec",
+					"parameters", "storage_provisioner", "allowed_topologies")
+			}
+		}
+		in.install(&set, releases)
+		parts, err := set.Parts()
+		in.fail(err)
+		for _, part := range parts {
+			in.part(cmp.Or(part.Name, name)).Add(part)
+		}
 	}
 	in.readBuiltInClass()
 	in.noteCommands()
+}
+
+func addObjects(set *kube.Set, r *resource.Resource) error {
+	objects, err := objectsOf(r)
+	for _, object := range objects {
+		spellNames(object, strings.HasSuffix(object.TextAt("kind"), "Class"))
+		if err == nil {
+			err = set.AddObject(r.Place, object)
+		}
+	}
+	return r.Place.Fault(err)
+}
+
+// doubtObjects names a resource that may or may not exist, if a rule could have anything to say of what it makes.
+func (in *reader) doubtObjects(r *resource.Resource) {
+	var set kube.Set
+	hides := gap.Nothing
+	if r.Type == helmRelease {
+		release := in.release(r)
+		in.addReleaseValues(&release, r)
+		helm.Read(&set, release)
+		if release.Product() != "" {
+			hides = gap.Anything
+		} else if release.Dir != "" {
+			hides = gap.Workloads
+		}
+	} else if objects, _ := objectsOf(r); slices.ContainsFunc(objects, mayBearOnOthers) {
+		hides = gap.Anything
+	} else if addObjects(&set, r) != nil {
+		hides = gap.Workloads
+	}
+	parts, _ := set.Parts() // only kOps' objects can fail here
+	for _, part := range parts {
+		hides |= part.Hidden()
+		part.Workloads = slices.DeleteFunc(part.Workloads, func(w cluster.Workload) bool { return !w.MountsVolumes() })
+		if len(part.Drivers)+len(part.Classes)+len(part.AttributesClasses)+len(part.Groups) > 0 {
+			hides = gap.Anything
+		} else if !part.IsEmpty() || len(part.Gaps) > 0 {
+			hides |= gap.Workloads
+		}
+	}
+	if hides != gap.Nothing {
+		in.doubtHiding(r, hides)
+	}
 }
 
 func objectsOf(r *resource.Resource) ([]*value.Node, error) {
@@ -84,12 +138,12 @@ func mayBearOnOthers(object *value.Node) bool {
 
 // readBuiltInClass finds the class that EKS creates, where the code makes it the default.
 func (in *reader) readBuiltInClass() {
-	for _, r := range in.Managed("kubernetes_annotations") {
+	for _, r := range in.Managed(annotationsType) {
 		annotations, _ := r.At("annotations").TextMap()
 		if r.At("kind").Text() != "StorageClass" || !cluster.IsDefaultClass(annotations) {
 			continue
 		}
-		part, name := in.part(""), r.At("metadata", "name").Text()
+		part, name := in.partOf(r), r.At("metadata", "name").Text()
 		switch at := slices.IndexFunc(part.Classes, func(class cluster.Class) bool { return class.Name == name }); {
 		case r.IsDoubtful:
 			in.doubt(r)

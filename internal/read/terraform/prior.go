@@ -19,7 +19,7 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 	}
 	resources := p.Prior()
 	before := all.newReader(resources, nil, usualZones)
-	before.hasPlan = true
+	before.hasPlan, before.destinations = true, after.destinations // a state has no providers
 	before.readNodes()
 	before.readRest()
 	if p.Forgets(nodeGroup, scalingGroup) {

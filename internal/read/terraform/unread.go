@@ -13,8 +13,6 @@ import (
 var (
 	// ofClusters matches the names and sources of code that may add to a cluster.
 	ofClusters = regexp.MustCompile(`(?i)eks|k8s|kube|helm|karpenter|ebs.?csi|argo|flux|oidc_provider`)
-	// makesCluster matches those of code that creates one.
-	makesCluster = regexp.MustCompile(`^aws_eks_cluster\.|^terraform-aws-modules/eks/aws$|^module\.eks$`)
 	// ofOtherThings matches the sources of well-known modules that make nothing for a cluster.
 	ofOtherThings = regexp.MustCompile(`terraform-aws-modules/|cloudposse/(label|vpc|dynamic-subnets)/|aws-ia/vpc/`)
 	ofNodes       = regexp.MustCompile(`(?i)/eks/|terraform-aws-eks|autoscaling`)
@@ -41,9 +39,19 @@ func (in *reader) noteUnread(root *source.Root) []cluster.Gap {
 		}
 		part.AddNotRead(call.Cause.Step, hides, "%s", call.Cause.Reason)
 	}
-	if files := root.UnusedVariableFiles(); hasCluster && len(files) > 0 {
-		in.part("").AddNotRead(gap.Variables, gap.Nothing, "%s was checked without %s. Pass one with --var-file.",
+	// A file of variables may switch on all that the root makes.
+	if files := root.UnusedVariableFiles(); len(files) > 0 &&
+		(hasCluster || slices.ContainsFunc(root.Words(), ofClusters.MatchString)) {
+		part := &apart
+		if hasCluster {
+			part = in.part("")
+		}
+		part.AddNotRead(gap.Variables, gap.Nothing, "%s was checked without %s. Pass one with --var-file.",
 			root.Folder, phrase.And(files))
+	}
+	for _, folder := range root.OnlyTried(ofClusters) {
+		apart.AddNotRead(gap.CallModule, gap.Nothing,
+			"The module in %s was checked only as examples and tests call it, and not on its own.", folder)
 	}
 	if !in.hasGroups() {
 		for _, r := range in.Managed(ownChecks...) {
@@ -65,7 +73,7 @@ func noteBroken(readings []Reading) {
 			cluster.NotRead(gap.Mend, gap.Anything, "%s The root module in %s was not read.", fault, reading.Folder),
 		}
 		words := reading.broken.Words()
-		standsAlone := hasCluster && slices.ContainsFunc(words, makesCluster.MatchString)
+		standsAlone := hasCluster && slices.ContainsFunc(words, source.MakesCluster.MatchString)
 		if !standsAlone && slices.ContainsFunc(words, ofClusters.MatchString) {
 			readings[i].Parts = []cluster.Cluster{{Gaps: gaps}}
 		} else {

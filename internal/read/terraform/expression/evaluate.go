@@ -20,9 +20,20 @@ func (e *Evaluator) Evaluate(expr hclsyntax.Expression, scope Scope) cty.Value {
 		return e.Because(gap.Plan, "Expressions and references are more than %d deep.", maxDepth)
 	}
 	e.depth++
+	files := len(e.files)
 	value := e.evaluate(expr, scope)
+	if len(e.files) > files && isWord(value) {
+		e.files = e.files[:files]
+	}
 	e.depth--
 	return value
+}
+
+// isWord tells whether a value is a scalar that is too plain to be a document.
+func isWord(value cty.Value) bool {
+	text, _ := Text(value)
+	return !IsUnknown(value) && value.Type().IsPrimitiveType() && !strings.ContainsAny(text, "\n{") &&
+		!strings.Contains(text, ": ")
 }
 
 func (e *Evaluator) evaluate(expr hclsyntax.Expression, scope Scope) cty.Value {

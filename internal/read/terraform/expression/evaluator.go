@@ -66,6 +66,8 @@ type Evaluator struct {
 	// failed is set once the value at hand has met what Terraform calls an error, which try and can catch.
 	failed bool
 	causes []resource.Cause
+	// files are those whose documents the value at hand may hold.
+	files []string
 	// calling is where the function at hand is called.
 	calling hcl.Range
 	// symbols holds the item at hand of each splat.
@@ -76,13 +78,16 @@ type Evaluator struct {
 type Result struct {
 	Value  cty.Value
 	Causes []resource.Cause
+	// Files are those whose documents it may hold, as opposed to a word from them.
+	Files []string
 }
 
 // Settle works out a value apart from the one at hand. The subject names it, should it be too large.
 func (e *Evaluator) Settle(subject string, work func() cty.Value) Result {
-	failed, causes := e.failed, e.causes
-	e.causes = nil
+	failed, causes, files := e.failed, e.causes, e.files
+	e.causes, e.files = nil, nil
 	result := Result{Value: work()}
+	result.Files = slices.Compact(slices.Sorted(slices.Values(e.files)))
 	switch extent := e.measure(result.Value); {
 	case extent.isTooLarge():
 		result.Value = e.tooLarge(subject)
@@ -90,8 +95,7 @@ func (e *Evaluator) Settle(subject string, work func() cty.Value) Result {
 	case extent.hasUnknown || extent.hasAnything:
 		result.Causes = e.causes
 	}
-	e.failed = failed
-	e.causes = causes
+	e.failed, e.causes, e.files = failed, causes, files
 	return result
 }
 
@@ -100,11 +104,16 @@ func (e *Evaluator) Use(result Result) cty.Value {
 	for _, cause := range result.Causes {
 		e.note(cause)
 	}
+	if e.Spend(len(result.Files)) {
+		e.files = append(e.files, result.Files...)
+	}
 	return result.Value
 }
 
-// Causes returns those of the value at hand.
-func (e *Evaluator) Causes() []resource.Cause { return slices.Clip(e.causes) }
+// Sofar returns a part of the value at hand, with the causes and files that were met for it.
+func (e *Evaluator) Sofar(part cty.Value) Result {
+	return Result{Value: part, Causes: slices.Clip(e.causes), Files: slices.Clip(e.files)}
+}
 
 // Because returns Unknown, and records why.
 func (e *Evaluator) Because(step gap.Step, format string, args ...any) cty.Value {

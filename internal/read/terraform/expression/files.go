@@ -50,6 +50,7 @@ func file(e *Evaluator, arguments []cty.Value) cty.Value {
 		return e.unreadable(name, err)
 	}
 	e.Spend(fileSteps + len(text)/bytesPerStep)
+	e.files = append(e.files, name)
 	return cty.StringVal(string(text))
 }
 

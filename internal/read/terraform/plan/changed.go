@@ -15,5 +15,5 @@ func (d *document) changed(file string) *resource.Set {
 		}
 	}
 	records := slices.DeleteFunc(d.PriorState.Values.records(), func(r *record) bool { return !changes[r.Address] })
-	return newRoot(file, nil, records).set
+	return newRoot(file, configuration{}, records).set
 }

@@ -40,7 +40,7 @@ func Decode(file string, data []byte) (*Plan, error) {
 
 // Unshared returns the resources anew, for a caller that changes them.
 func (p *Plan) Unshared() *resource.Set {
-	resources := newRoot(p.File, p.doc.Configuration.RootModule, p.doc.result()).set
+	resources := newRoot(p.File, p.doc.Configuration, p.doc.result()).set
 	resources.IsPartial = p.doc.Errored || p.doc.Complete != nil && !*p.doc.Complete
 	resources.Changed = p.doc.changed(p.File)
 	return resources
@@ -61,9 +61,12 @@ type document struct {
 		Values stateValues `json:"values"`
 	} `json:"prior_state"`
 	ResourceChanges []resourceChange `json:"resource_changes"`
-	Configuration   struct {
-		RootModule *moduleConfig `json:"root_module"`
-	} `json:"configuration"`
+	Configuration   configuration    `json:"configuration"`
+}
+
+type configuration struct {
+	RootModule *moduleConfig           `json:"root_module"`
+	Providers  map[string]*blockConfig `json:"provider_config"`
 }
 
 type stateValues struct {

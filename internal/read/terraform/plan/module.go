@@ -18,7 +18,7 @@ type moduleConfig struct {
 	byAddress map[string]*blockConfig
 }
 
-// blockConfig is a resource block or a module block.
+// blockConfig is a resource block, a module block or a provider block.
 type blockConfig struct {
 	Address     string          `json:"address"`
 	Expressions json.RawMessage `json:"expressions"`
@@ -26,6 +26,11 @@ type blockConfig struct {
 	Count       json.RawMessage `json:"count_expression"`
 	DependsOn   []string        `json:"depends_on"`
 	Module      *moduleConfig   `json:"module"`
+	// Provider is a resource's key among the providers, which Terraform has followed through the calls of modules.
+	Provider string `json:"provider_config_key"`
+	// Alias and InModule are a provider's.
+	Alias    string `json:"alias"`
+	InModule string `json:"module_address"`
 
 	arguments map[string]*tfjson.Expression
 }

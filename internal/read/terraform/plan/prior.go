@@ -62,5 +62,5 @@ func (p *Plan) Prior() *resource.Set {
 	}
 	records := p.doc.PriorState.Values.records()
 	records = slices.DeleteFunc(records, func(r *record) bool { return isForgotten[r.Address] })
-	return newRoot(p.File, nil, records).set
+	return newRoot(p.File, configuration{}, records).set
 }

@@ -23,13 +23,17 @@ type record struct {
 // root is a root module with all that is under it.
 type root struct {
 	*module
-	file   string
-	byType map[string][]*record
-	set    *resource.Set
+	file      string
+	providers map[string]*blockConfig
+	byType    map[string][]*record
+	set       *resource.Set
 }
 
-func newRoot(file string, config *moduleConfig, records []*record) *root {
-	top := &root{module: newModule(instance{}, config), file: file, byType: map[string][]*record{}}
+func newRoot(file string, config configuration, records []*record) *root {
+	top := &root{
+		module: newModule(instance{}, config.RootModule), file: file, providers: config.Providers,
+		byType: map[string][]*record{},
+	}
 	top.set = resource.NewSet(top.load)
 	for _, r := range records {
 		top.byType[r.Type] = append(top.byType[r.Type], r)

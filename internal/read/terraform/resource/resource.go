@@ -76,6 +76,8 @@ type Config interface {
 	Trace(path []string, types ...string) Trail
 	// WaitsFor tells whether Terraform is known to create the other resource first, by references or depends_on.
 	WaitsFor(other *Resource) bool
+	// Provider returns the provider block that the resource goes through, as a resource. It is nil if there is none.
+	Provider() *Resource
 }
 
 // Trail is where an expression's references lead. A plan lists those, and not what the expression does with them.

@@ -21,11 +21,12 @@ var computedAttributes map[string]map[string]computer
 // The functions refer to the table through other attributes, so it cannot be a variable's initial value.
 func init() {
 	key := map[string]computer{"key_id": newID, "id": same("key_id"), "arn": kmsARN("key/", "key_id")}
+	eks := map[string]computer{"id": same("name"), "arn": clusterARN, "identity": clusterIdentity, "endpoint": endpoint}
 	computedAttributes = map[string]map[string]computer{
 		"aws_subnet":            {"id": newID, "availability_zone": subnetZone},
 		"data.aws_subnet":       {"id": subnetID, "availability_zone": subnetZone},
-		"aws_eks_cluster":       {"id": same("name"), "arn": clusterARN, "identity": clusterIdentity},
-		"data.aws_eks_cluster":  {"id": same("name"), "arn": clusterARN, "identity": clusterIdentity},
+		"aws_eks_cluster":       eks,
+		"data.aws_eks_cluster":  eks,
 		"aws_eks_node_group":    {"resources": scalingGroupsOfNodeGroup},
 		"aws_autoscaling_group": {"name": nameOrPrefix, "id": same("name")},
 		"aws_launch_template":   {"name": nameOrPrefix, "id": newID},
@@ -156,6 +157,8 @@ func kmsARN(prefix, attribute string) computer {
 func clusterARN(in *instance) cty.Value {
 	return in.arn("eks", in.asText(regionName(in)), "cluster/"+in.text("name"))
 }
+
+func endpoint(in *instance) cty.Value { return cty.StringVal("https://" + in.standIn("endpoint")) }
 
 // clusterIdentity goes by the cluster's name, so that a data source gives the same issuer as the resource.
 func clusterIdentity(in *instance) cty.Value {

@@ -16,8 +16,10 @@ import (
 
 // config is the code of one module.
 type config struct {
-	folder    string
-	isOutline bool
+	// identity is the same for all paths to the folder.
+	folder, identity string
+	isOutline        bool
+	hasVariableFile  bool
 	// blocks are under the names by which code refers to them: var.x, output.x, module.x, aws_vpc.x, data.aws_vpc.x.
 	blocks map[string]*hclsyntax.Block
 	locals map[string]*hclsyntax.Attribute

@@ -3,6 +3,7 @@ package source
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -34,6 +35,42 @@ func (f rootFiles) Stat(name string) (fs.FileInfo, error) { return f.tree.files.
 func (f rootFiles) Absolute(name string) string {
 	absolute, _ := filepath.Abs(f.path(name)) // it fails only without a working directory
 	return absolute
+}
+
+// FilesRead lists the files that functions have opened so far, and FilesUsed of these types.
+func (r *Root) FilesRead(types ...string) []string {
+	used := r.FilesUsed(types...)
+	return slices.Concat(r.filesRead, used)
+}
+
+// FilesUsed lists the files that become objects or values in resources of these types, or would if those were
+// switched on. One from which the code takes only a word, such as a name, is not among them.
+func (r *Root) FilesUsed(types ...string) []string {
+	var paths []string
+	for _, m := range r.allModules() {
+		for _, resourceType := range types {
+			for _, block := range m.config.byType[resourceType] {
+				paths = append(paths, m.filesUsedIn(block)...)
+			}
+		}
+	}
+	return paths
+}
+
+func (m *module) filesUsedIn(block *hclsyntax.Block) []string {
+	x := m.expand(block)
+	if len(x.instances) == 0 {
+		return m.filesNamedIn(block)
+	}
+	var paths []string
+	for _, in := range x.instances {
+		for _, argument := range in.arguments() {
+			for _, name := range in.settled(argument).Files {
+				paths = append(paths, rootFiles{m.root}.path(name))
+			}
+		}
+	}
+	return paths
 }
 
 // filesNamedIn returns the files that a block would read, as far as their paths do not hang on its instances.

@@ -28,6 +28,8 @@ type instance struct {
 	// doubt holds the causes of an unknown count or for_each, of the block or of a call around it.
 	doubt  *expression.Result
 	called *module
+	// provider is the instance of a provider block as a resource, once it has been asked for.
+	provider *resource.Resource
 }
 
 // expansion is the instances of a block, and the value by which code refers to them.
@@ -116,11 +118,10 @@ func (m *module) expandForEach(x *expansion, block *hclsyntax.Block, value cty.V
 		}
 		key, isText := expression.Text(entry.Key)
 		known = known && isText
-		each := cty.ObjectVal(map[string]cty.Value{"key": entry.Key, "value": entry.Value})
-		causes := m.root.e.Causes()
+		each := m.root.e.Sofar(cty.ObjectVal(map[string]cty.Value{"key": entry.Key, "value": entry.Value}))
 		scope := func(name string) cty.Value {
 			if name == "each" {
-				return m.root.e.Use(expression.Result{Value: each, Causes: causes})
+				return m.root.e.Use(each)
 			}
 			return m.scope(name)
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
@@ -180,12 +179,7 @@ func (l *locator) reference(s site, steps []string) location {
 }
 
 // text evaluates a key or a condition.
-func (s site) text(expr hclsyntax.Expression) string {
-	e := s.module.root.e
-	key := e.Settle("A key", func() cty.Value { return e.Concatenate(e.Evaluate(expr, s.scope)) })
-	text, _ := expression.Text(key.Value)
-	return text
-}
+func (s site) text(expr hclsyntax.Expression) string { return s.module.root.textOf(expr, s.scope) }
 
 func stepsOf(traversal hcl.Traversal) []string {
 	var steps []string

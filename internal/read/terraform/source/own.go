@@ -1,8 +1,6 @@
 package source
 
 import (
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
@@ -57,10 +55,8 @@ func (in *instance) ownAttribute(name string) cty.Value {
 	r := in.module.root
 	outputs := r.once(in, "the outputs of "+in.address, func() cty.Value {
 		arguments := map[string]cty.Value{}
-		for _, argument := range argumentsOf(in.block.Body) {
-			if !slices.Contains(metaArguments, argument) {
-				arguments[argument] = in.argument(argument)
-			}
+		for _, argument := range in.arguments() {
+			arguments[argument] = in.argument(argument)
 		}
 		if !r.e.Spend(computeSteps) {
 			return expression.Unknown

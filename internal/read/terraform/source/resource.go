@@ -27,6 +27,13 @@ func argumentsOf(body *hclsyntax.Body) []string {
 	return slices.Compact(names)
 }
 
+// arguments lists those that the block sets, without Terraform's own.
+func (in *instance) arguments() []string {
+	return slices.DeleteFunc(argumentsOf(in.block.Body), func(name string) bool {
+		return slices.Contains(metaArguments, name)
+	})
+}
+
 // kind is the type of a resource, with data. before that of a data source.
 func (in *instance) kind() string {
 	return strings.TrimSuffix(nameOf(in.block), "."+in.block.Labels[len(in.block.Labels)-1])
@@ -104,10 +111,8 @@ func (in *instance) resource() *resource.Resource {
 	r := in.module.root
 	attributes := map[string]any{}
 	for _, holder := range slices.Compact([]*instance{in.holder(), in}) {
-		for _, name := range argumentsOf(holder.block.Body) {
-			if !slices.Contains(metaArguments, name) {
-				attributes[name] = plain(holder.settled(name).Value)
-			}
+		for _, name := range holder.arguments() {
+			attributes[name] = plain(holder.settled(name).Value)
 		}
 	}
 	for name := range computedAttributes[in.kind()] {

@@ -3,11 +3,10 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -91,27 +90,6 @@ func (r *Root) Unread() []Unread {
 	return r.unread
 }
 
-// FilesRead lists the files that functions have read so far,
-// and those of resources of these types that are switched off.
-func (r *Root) FilesRead(types ...string) []string {
-	for _, m := range r.allModules() {
-		for _, resourceType := range types {
-			for _, block := range m.config.byType[resourceType] {
-				if len(m.expand(block).instances) == 0 {
-					r.filesRead = append(r.filesRead, m.filesNamedIn(block)...)
-				}
-			}
-		}
-	}
-	return r.filesRead
-}
-
-// IsLibrary tells whether the root lies under a folder of modules, and has neither a provider nor a backend.
-func (r *Root) IsLibrary() bool {
-	above := strings.Split(filepath.ToSlash(filepath.Dir(r.Folder)), "/")
-	return slices.Contains(above, "modules") && len(r.top.config.providers) == 0 && r.top.config.backend == nil
-}
-
 // UsesStandInZones tells whether any value so far hangs on Options.Zones.
 func (r *Root) UsesStandInZones() bool { return r.usesZones }
 
@@ -123,21 +101,6 @@ func (r *Root) Locate(name string) (string, bool) {
 	path := rootFiles{r}.path(name)
 	_, err := r.tree.files.Stat(path)
 	return path, err == nil
-}
-
-// Words lists the names of the blocks and the sources of the calls.
-// They say what a root is about even if it is broken.
-func (r *Root) Words() []string {
-	reached := map[*config]bool{}
-	r.tree.reach(r.top.config, reached)
-	var words []string
-	for c := range reached {
-		words = slices.AppendSeq(words, maps.Keys(c.blocks))
-		for _, call := range c.calls {
-			words = append(words, constant(call.Body, "source"))
-		}
-	}
-	return words
 }
 
 // PlaceOf returns the innermost module call in the user's code that holds an address.
@@ -210,6 +173,13 @@ func (r *Root) settle(owner any, name string, work func() cty.Value) expression.
 // once is settle for a value that the expression at hand uses.
 func (r *Root) once(owner any, name string, work func() cty.Value) cty.Value {
 	return r.e.Use(r.settle(owner, name, work))
+}
+
+// textOf evaluates a key or a path, apart from the value at hand.
+func (r *Root) textOf(expr hclsyntax.Expression, scope expression.Scope) string {
+	key := r.e.Settle("A key", func() cty.Value { return r.e.Concatenate(r.e.Evaluate(expr, scope)) })
+	text, _ := expression.Text(key.Value)
+	return text
 }
 
 // eachModule visits the modules that have been called so far. Unlike allModules, it evaluates nothing.

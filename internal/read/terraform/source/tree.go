@@ -40,6 +40,8 @@ type Tree struct {
 	configs map[string]*config
 	// byPath spares a look at the file system for a path that was seen before.
 	byPath map[string]*config
+	// onlyTried holds the modules that are no roots, and that only examples and tests call.
+	onlyTried map[*config]bool
 }
 
 // NewTree returns a tree of which nothing is read yet.
@@ -55,6 +57,7 @@ func (t *Tree) load(folder string) *config {
 		}
 		if t.configs[identity] == nil {
 			t.configs[identity] = t.parseFolder(folder)
+			t.configs[identity].identity = identity
 		}
 		t.byPath[folder] = t.configs[identity]
 	}
@@ -72,6 +75,7 @@ func (t *Tree) parseFolder(folder string) *config {
 		if IsCode(entry.Name()) && !entry.IsDir() {
 			names = append(names, entry.Name())
 		}
+		c.hasVariableFile = c.hasVariableFile || isVariableFile(entry.Name())
 	}
 	if len(names) == 0 {
 		c.err = cluster.Place{File: folder}.Fault(cmp.Or(err, errNoCode))
@@ -109,30 +113,6 @@ func (t *Tree) localCalls(c *config) []*config {
 		}
 	}
 	return called
-}
-
-// Roots returns those of the folders that no other calls. Of folders that call each other, it returns the first.
-func (t *Tree) Roots(folders []string) []string {
-	isCalled, isReached := map[*config]bool{}, map[*config]bool{}
-	for _, folder := range folders {
-		t.load(folder) // so that each is known by the path that it was found under
-	}
-	for _, folder := range folders {
-		for _, called := range t.localCalls(t.load(folder)) {
-			isCalled[called] = true
-		}
-	}
-	var roots []string
-	for _, wantsCalled := range []bool{false, true} {
-		for _, folder := range folders {
-			if c := t.load(folder); isCalled[c] == wantsCalled && !isReached[c] {
-				roots = append(roots, folder)
-				t.reach(c, isReached)
-			}
-		}
-	}
-	slices.Sort(roots)
-	return roots
 }
 
 func (t *Tree) reach(from *config, isReached map[*config]bool) {

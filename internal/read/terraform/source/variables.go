@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,9 +30,6 @@ type Assignment struct {
 	argument *hclsyntax.Attribute
 	text     string
 }
-
-// IsFromFile tells an assignment in a file from one on the command line.
-func (a Assignment) IsFromFile() bool { return a.argument != nil }
 
 // ParseAssignment reads NAME=VALUE. As in Terraform, the variable's type decides whether the value is text or code.
 func ParseAssignment(text string) (Assignment, error) {
@@ -91,21 +89,40 @@ func (r *Root) assignVariables() {
 	}
 }
 
-// UnusedVariableFiles lists those in the root's folder, or one below, that may be meant for --var-file.
-// Once one is given, it lists none.
+var isNoSettings = regexp.MustCompile(`example|sample|template|backend`)
+
+// isVariableFile tells whether a file of this name holds the values for a deployment.
+func isVariableFile(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars") && !isNoSettings.MatchString(name)
+}
+
+// UnusedVariableFiles lists those in the root's folder, or up to two below, that may be meant for --var-file.
+// Once a file is given that sets one of the root's variables, it lists none.
 func (r *Root) UnusedVariableFiles() []string {
-	if slices.ContainsFunc(r.options.Variables, Assignment.IsFromFile) {
+	isGiven := func(a Assignment) bool { return a.argument != nil && r.tree.Declares(r.Folder, "var."+a.Name) }
+	if slices.ContainsFunc(r.options.Variables, isGiven) {
 		return nil
 	}
-	names, _ := r.e.Glob(".", "{*,*/*}.tfvars")
-	return slices.DeleteFunc(names, func(name string) bool {
-		folder := filepath.Join(r.Folder, filepath.Dir(name))
-		isOfAnotherModule := strings.Contains(name, "/") && r.tree.Fault(folder) == nil
-		return isLoadedUnasked(name) || isOfAnotherModule || isNoSettings.MatchString(name)
+	return slices.DeleteFunc(r.variableFilesIn(".", 2), func(name string) bool {
+		return path.Dir(name) == "." && isLoadedUnasked(name)
 	})
 }
 
-var isNoSettings = regexp.MustCompile(`example|sample|template|backend`)
+func (r *Root) variableFilesIn(folder string, depth int) []string {
+	var names []string
+	entries, _ := rootFiles{r}.ReadDir(folder) // the search for input names a folder that cannot be read
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case IsCode(name) && folder != ".":
+			return nil // they are another module's
+		case entry.IsDir() && depth > 0 && !strings.HasPrefix(name, ".") && !isNoSettings.MatchString(name):
+			names = append(names, r.variableFilesIn(path.Join(folder, name), depth-1)...)
+		case isVariableFile(name):
+			names = append(names, path.Join(folder, name))
+		}
+	}
+	return names
+}
 
 func (m *module) variable(name string) cty.Value {
 	return m.root.once(m, "var."+name, func() cty.Value {
