@@ -364,7 +364,7 @@ spec:
 		},
 		"values as text": {
 			files: sources + "      values: |\n        a: 1\n        a: 2\n",
-			found: []string{"values-invalid apps/disks.yaml:11"},
+			found: []string{"values-invalid apps/disks.yaml:12"},
 		},
 		"a missing file": {
 			files:   sources + "      valueFiles: [$own/values/disks.yaml, $own/gone.yaml]\n",

@@ -30,7 +30,7 @@ func (s *scan) readValues() error {
 		}
 		for _, file := range files {
 			if enabled := file.Root.At("enabled"); file.OfSubchart && enabled.Is(false) {
-				switchedOff = new(file.PlaceOf(enabled.Line))
+				switchedOff = new(file.From(enabled.Origin))
 			} else if file.OfSubchart && enabled != nil {
 				switchedOff = nil
 			}

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -33,37 +34,45 @@ func FromPlain(value any, line int) *Node {
 	return node
 }
 
-// TakeLines gives a tree that a tool made from a source the lines of that source.
-// What the source lacks is put on the line of the nearest thing around it, and without a source on the given line.
-func (n *Node) TakeLines(source *Node, line int) {
-	if source != nil {
-		line = source.Line
+// Merge lays one tree of values over another, as Helm does: maps by key, and all else replaced. Either may be nil.
+func Merge(base, top *Node) *Node {
+	if top == nil || base == nil || base.Kind != Map || top.Kind != Map {
+		return cmp.Or(top, base)
 	}
-	n.Line = line
-	n.IsBlock = n.IsBlock && source != nil && source.IsBlock && source.Text == n.Text
-	for i, item := range n.Items {
-		var original *Node
-		if i < len(source.Elements()) {
-			original = source.Items[i]
+	merged := &Node{Kind: Map, Origin: top.Origin, Fields: slices.Clone(base.Fields)}
+	for _, field := range top.Fields {
+		if at := slices.IndexFunc(base.Fields, func(old Field) bool { return old.Key == field.Key }); at >= 0 {
+			merged.Fields[at] = Field{field.Key, field.Line, Merge(base.Fields[at].Value, field.Value)}
+		} else {
+			merged.Fields = append(merged.Fields, field)
 		}
-		item.TakeLines(original, line)
 	}
-	for i := range n.Fields {
-		field := &n.Fields[i]
-		field.Line = line
-		original, found := source.Field(field.Key)
-		if found {
-			field.Line = original.Line
-		}
-		field.Value.TakeLines(original.Value, field.Line)
-	}
+	return merged
 }
+
+// Equal tells whether two trees hold the same, however it is spelled.
+func (n *Node) Equal(other *Node) bool {
+	if n == nil || other == nil || len(n.Fields) != len(other.Fields) || n.IsScalar() != other.IsScalar() {
+		return n == other
+	}
+	if n.IsScalar() {
+		return n.Text == other.Text || n.Kind == other.Kind && n.Kind != Text && n.Plain() == other.Plain()
+	}
+	differs := func(field Field) bool {
+		theirs, _ := other.Field(field.Key)
+		return !field.Value.Equal(theirs.Value)
+	}
+	return slices.EqualFunc(n.Items, other.Items, (*Node).Equal) && !slices.ContainsFunc(n.Fields, differs)
+}
+
+// TakeLines puts all of a tree on one line.
+func (n *Node) TakeLines(_ *Node, line int) { n.MoveTo(OnLine(line)) }
 
 // With returns a copy of a map in which a key has this value.
 func (n *Node) With(key string, value *Node) *Node {
-	copied := &Node{Kind: Map, Origin: OnLine(n.Line), Fields: slices.Clone(n.Fields)}
+	copied := &Node{Kind: Map, Origin: n.Origin, Fields: slices.Clone(n.Fields)}
 	if at := slices.IndexFunc(copied.Fields, func(field Field) bool { return field.Key == key }); at >= 0 {
-		copied.Fields[at].Value = value
+		copied.Fields[at] = Field{key, value.Line, value}
 	} else {
 		copied.Fields = append(copied.Fields, Field{Key: key, Line: value.Line, Value: value})
 	}

@@ -23,8 +23,8 @@ func (n *Node) Decode(target any) error { return new(Decoder).Decode(n, "", targ
 
 // Decode fills the struct that target points to. Errors call the value by its name, which is "" for a document.
 // Fields go by their json tags, so that Kubernetes' own types can be used, or by their names in lower camel case.
-// A field of type *Node takes the value as it is, and a field tagged `value:"line"` the line on which its
-// struct begins. Keys without a field are passed over.
+// A field of type *Node takes the value as it is, and an embedded Node the map from which its
+// struct is filled. Keys without a field are passed over.
 //
 // Unlike a JSON decoder it takes quoted numbers and unquoted versions, and names the line of a fault.
 func (d *Decoder) Decode(n *Node, name string, target any) error {
@@ -98,7 +98,7 @@ func (d *Decoder) decodeList(n *Node, target reflect.Value, path string) error {
 	for i, item := range n.Items {
 		itemPath := fmt.Sprintf("%s[%d]", path, i)
 		if item.Kind == Null {
-			return &Error{item.Line, strings.TrimPrefix(itemPath, ".") + " is empty"}
+			return item.Errorf("%s is empty", strings.TrimPrefix(itemPath, "."))
 		}
 		if err := d.decode(item, target.Index(i), itemPath); err != nil {
 			return err
@@ -127,12 +127,12 @@ func (d *Decoder) decodeStruct(n *Node, target reflect.Value, path string) error
 		return n.mustBe(Map, path)
 	}
 	shape := d.shapeOf(target.Type())
-	if shape.line >= 0 {
-		target.Field(shape.line).SetInt(int64(n.Line))
+	if shape.self >= 0 {
+		target.Field(shape.self).Set(reflect.ValueOf(n).Elem())
 	}
 	for _, field := range n.Fields {
 		if meant := shape.nearMiss(field.Key); meant != "" {
-			d.Misspellings = append(d.Misspellings, Misspelling{Line: field.Line, Written: field.Key, Meant: meant})
+			d.Misspellings = append(d.Misspellings, Misspelling{Origin: field.Origin(), Written: field.Key, Meant: meant})
 		}
 		isItsKey := func(key string) bool { return key != "" && strings.EqualFold(field.Key, key) }
 		at := slices.IndexFunc(shape.keys, isItsKey)
@@ -169,7 +169,7 @@ func (n *Node) mustBe(wanted Kind, path string) error {
 	if subject == "" {
 		subject = "this"
 	}
-	fault := &Error{n.Line, fmt.Sprintf("%s must be %s, not %s", subject, wanted, n.Kind)}
+	fault := n.Errorf("%s must be %s, not %s", subject, wanted, n.Kind)
 	if wanted == wholeNumber && n.Kind == Number {
 		fault.Message = fmt.Sprintf("%s must be %s of at most %d", subject, wanted, math.MaxInt32)
 	}

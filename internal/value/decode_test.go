@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 type sample struct {
-	Line    int `value:"line"`
+	value.Node
 	Version string
 	Size    *int `json:"minSize,omitempty"`
 	Enabled bool
@@ -44,10 +45,13 @@ items:
 raw: x
 `)
 	want := sample{
-		Line: 2, Version: "1.30", Size: new(10), Enabled: true, Labels: map[string]string{"a": "1", "b": "no", "c": ""},
-		Items: []sample{{Line: 8, Size: new(0)}, {Line: 9}}, Raw: &value.Node{Kind: value.Text, Origin: value.OnLine(10), Text: "x"},
+		Version: "1.30", Size: new(10), Enabled: true, Labels: map[string]string{"a": "1", "b": "no", "c": ""},
+		Items: []sample{{Size: new(0)}, {}},
 	}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+	if err == nil && (got.Line != 2 || got.Items[1].Line != 9 || got.Raw.Line != 10 || got.Raw.Text != "x") {
+		t.Errorf("the nodes are %+v", got)
+	}
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(sample{}, "Node", "Raw")); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }

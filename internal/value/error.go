@@ -13,8 +13,15 @@ import (
 // Error is a fault at a line of the input. Line is 0 where it is not known.
 // Message may name a key. It never repeats a value, as any value may be a secret.
 type Error struct {
+	// File is set where the value at fault knows its own.
+	File    string
 	Line    int
 	Message string
+}
+
+// Errorf returns a fault in what is written here.
+func (o Origin) Errorf(format string, arguments ...any) *Error {
+	return &Error{File: o.File, Line: o.Line, Message: fmt.Sprintf(format, arguments...)}
 }
 
 func (e *Error) Error() string {

@@ -11,7 +11,7 @@ import (
 
 // Misspelling is a key that is a near miss of one that a struct has.
 type Misspelling struct {
-	Line           int
+	Origin         Origin
 	Written, Meant string
 }
 
@@ -25,8 +25,8 @@ type Unread struct{}
 type shape struct {
 	// keys holds the key of each field, by index, and "" for a field that takes none.
 	keys []string
-	// line is the index of the field that takes the line, or -1.
-	line   int
+	// self is the index of the field that takes the whole map, or -1.
+	self   int
 	read   []string
 	unread []string
 	// meant remembers the near miss of each other key that was met, or "".
@@ -34,7 +34,7 @@ type shape struct {
 }
 
 func shapeOf(target reflect.Type) *shape {
-	s := &shape{keys: make([]string, target.NumField()), line: -1, meant: map[string]string{}}
+	s := &shape{keys: make([]string, target.NumField()), self: -1, meant: map[string]string{}}
 	for i := range s.keys {
 		field := target.Field(i)
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -42,8 +42,10 @@ func shapeOf(target reflect.Type) *shape {
 		case field.Type == reflect.TypeFor[Unread]():
 			s.unread = strings.Fields(field.Tag.Get("keys"))
 			continue
-		case field.Tag.Get("value") == "line":
-			s.line = i
+		case field.Type == reflect.TypeFor[Node]():
+			s.self = i
+			continue
+		case !field.IsExported():
 			continue
 		case name == "":
 			name = lowerCamel(field.Name)

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"strconv"
@@ -44,7 +45,7 @@ type Field struct {
 // Origin returns that of the entry's value, on the line of its key.
 func (f Field) Origin() Origin {
 	origin := f.Value.Origin
-	origin.Line = f.Line
+	origin.Line = cmp.Or(f.Line, origin.Line)
 	return origin
 }
 

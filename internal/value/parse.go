@@ -1,4 +1,4 @@
-// Package value reads YAML and JSON into trees that remember their lines.
+// Package value reads YAML and JSON into trees whose values know where they are written.
 package value
 
 import (
@@ -51,8 +51,9 @@ func documents(text string, lastWins bool) iter.Seq2[*Node, error] {
 			yield(nil, &Error{Message: message})
 			return
 		}
-		b := builder{lastWins: lastWins}
-		decoder := yaml.NewDecoder(strings.NewReader(withYAMLEscapes(text)))
+		respelled := withYAMLEscapes(text)
+		b := builder{lastWins: lastWins, cursor: newCursor(respelled), respelled: respelled != text}
+		decoder := yaml.NewDecoder(strings.NewReader(respelled))
 		for {
 			var document yaml.Node
 			if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -90,20 +91,38 @@ func withYAMLEscapes(text string) string {
 type builder struct {
 	aliased, aliasedBytes int
 	lastWins              bool
+	cursor                cursor
+	// respelled is set when the library does not read the text's own bytes.
+	respelled bool
 }
 
+// build gives what an alias stands for the lines of its anchor, and no bytes, as those are another value's.
 func (b *builder) build(source *yaml.Node, depth int, aliased bool) (*Node, error) {
+	if aliased || b.respelled {
+		return b.convert(source, depth, aliased)
+	}
+	start := b.cursor.begin(source)
+	node, err := b.convert(source, depth, aliased)
+	if end := b.cursor.finish(source, start); err == nil && source.Kind != yaml.AliasNode && end > start {
+		node.Start, node.End = int32(start), int32(end)
+	}
+	return node, err
+}
+
+func written(source *yaml.Node) Origin { return Origin{Line: source.Line, How: Literal} }
+
+func (b *builder) convert(source *yaml.Node, depth int, aliased bool) (*Node, error) {
 	if aliased {
 		b.aliased++
 		b.aliasedBytes += len(source.Value)
 	}
 	switch {
 	case depth > maxDepth:
-		return nil, &Error{source.Line, fmt.Sprintf("nested more than %d levels deep", maxDepth)}
+		return nil, OnLine(source.Line).Errorf("nested more than %d levels deep", maxDepth)
 	case b.aliased > maxAliased:
-		return nil, &Error{source.Line, fmt.Sprintf("aliases expand to more than %d values", maxAliased)}
+		return nil, OnLine(source.Line).Errorf("aliases expand to more than %d values", maxAliased)
 	case b.aliasedBytes > maxAliasedBytes:
-		return nil, &Error{source.Line, fmt.Sprintf("aliases expand to more than %d MiB", maxAliasedBytes>>20)}
+		return nil, OnLine(source.Line).Errorf("aliases expand to more than %d MiB", maxAliasedBytes>>20)
 	}
 	switch source.Kind {
 	case yaml.AliasNode:
@@ -111,7 +130,7 @@ func (b *builder) build(source *yaml.Node, depth int, aliased bool) (*Node, erro
 	case yaml.MappingNode:
 		return b.buildMap(source, depth, aliased)
 	case yaml.SequenceNode:
-		list := &Node{Kind: List, Origin: OnLine(source.Line), Items: make([]*Node, len(source.Content))}
+		list := &Node{Kind: List, Origin: written(source), Items: make([]*Node, len(source.Content))}
 		for i, item := range source.Content {
 			var err error
 			if list.Items[i], err = b.build(item, depth+1, aliased); err != nil {
@@ -124,17 +143,20 @@ func (b *builder) build(source *yaml.Node, depth int, aliased bool) (*Node, erro
 }
 
 func (b *builder) buildMap(source *yaml.Node, depth int, aliased bool) (*Node, error) {
-	node := &Node{Kind: Map, Origin: OnLine(source.Line)}
+	node := &Node{Kind: Map, Origin: written(source)}
 	lines := map[string]int{}
 	var merged []*Node
 	for i := 0; i < len(source.Content); i += 2 {
 		key := source.Content[i]
+		if !aliased {
+			b.cursor.begin(key)
+		}
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		}
 		if key.Kind != yaml.ScalarNode {
 			// "name: {{ .Name }}" is valid YAML: a map whose key is a map.
-			return nil, fmt.Errorf("%w; %w", &Error{key.Line, "a key must be text"}, ErrTemplate)
+			return nil, fmt.Errorf("%w; %w", OnLine(key.Line).Errorf("a key must be text"), ErrTemplate)
 		}
 		value, err := b.build(source.Content[i+1], depth+1, aliased)
 		switch first, repeated := lines[key.Value]; {
@@ -146,10 +168,9 @@ func (b *builder) buildMap(source *yaml.Node, depth int, aliased bool) (*Node, e
 			merged = append(merged, value)
 		case repeated && b.lastWins:
 			at := slices.IndexFunc(node.Fields, func(field Field) bool { return field.Key == key.Value })
-			node.Fields[at].Value = value
+			node.Fields[at].Line, node.Fields[at].Value = key.Line, value
 		case repeated:
-			return nil, &Error{key.Line, fmt.Sprintf(
-				"key %q is already set on line %d; is a --- missing between two documents?", key.Value, first)}
+			return nil, OnLine(key.Line).Errorf("key %q is already set on line %d; is a --- missing between two documents?", key.Value, first)
 		default:
 			lines[key.Value] = key.Line
 			node.Fields = append(node.Fields, Field{Key: key.Value, Line: key.Line, Value: value})
@@ -157,7 +178,7 @@ func (b *builder) buildMap(source *yaml.Node, depth int, aliased bool) (*Node, e
 	}
 	for _, other := range merged {
 		if other.Kind != Map {
-			return nil, &Error{other.Line, "<< can only merge maps"}
+			return nil, OnLine(other.Line).Errorf("<< can only merge maps")
 		}
 		for _, field := range other.Fields {
 			if _, set := lines[field.Key]; !set {
@@ -170,7 +191,7 @@ func (b *builder) buildMap(source *yaml.Node, depth int, aliased bool) (*Node, e
 }
 
 func scalar(source *yaml.Node) *Node {
-	node := &Node{Kind: Text, Origin: OnLine(source.Line), Text: source.Value, IsBlock: source.Style&yaml.LiteralStyle != 0}
+	node := &Node{Kind: Text, Origin: written(source), Text: source.Value, IsBlock: source.Style&yaml.LiteralStyle != 0}
 	_, isBool := booleans[strings.ToLower(source.Value)]
 	switch tag := source.ShortTag(); {
 	case tag == "!!null":

@@ -11,6 +11,9 @@ const UnknownText = "\x00unknown"
 // Unknown returns a value that is not known.
 func Unknown(line int) *Node { return &Node{Kind: Text, Origin: OnLine(line), Text: UnknownText} }
 
+// AsUnknown returns a value that is not known, and is written where this one is.
+func (n *Node) AsUnknown() *Node { return &Node{Kind: Text, Origin: n.Origin, Text: UnknownText} }
+
 // IsUnknown tells whether the value itself is not known. A list or a map may still hold unknown values.
 func (n *Node) IsUnknown() bool { return n != nil && strings.Contains(n.Text, UnknownText) }
 
@@ -32,7 +35,7 @@ func IsPlaceholder(text string) bool {
 func (n *Node) WithoutPlaceholders() *Node {
 	return n.MapScalars(func(scalar *Node) *Node {
 		if IsPlaceholder(scalar.Text) {
-			return Unknown(scalar.Line)
+			return scalar.AsUnknown()
 		}
 		return scalar
 	})
@@ -43,7 +46,7 @@ func (n *Node) MapScalars(replace func(*Node) *Node) *Node {
 	if n.IsScalar() {
 		return replace(n)
 	}
-	copied := &Node{Kind: n.Kind, Origin: OnLine(n.Line), Items: slices.Clone(n.Items), Fields: slices.Clone(n.Fields)}
+	copied := &Node{Kind: n.Kind, Origin: n.Origin, Items: slices.Clone(n.Items), Fields: slices.Clone(n.Fields)}
 	for i, item := range copied.Items {
 		copied.Items[i] = item.MapScalars(replace)
 	}
@@ -56,7 +59,7 @@ func (n *Node) MapScalars(replace func(*Node) *Node) *Node {
 // Common returns what two trees have in common, on the lines of the first. All in which they differ is unknown.
 func (n *Node) Common(other *Node) *Node {
 	if other == nil || n.Kind != other.Kind || n.Text != other.Text || len(n.Items) != len(other.Items) {
-		return Unknown(n.Line)
+		return n.AsUnknown()
 	}
 	common := *n
 	common.Items, common.Fields = nil, nil
@@ -69,7 +72,7 @@ func (n *Node) Common(other *Node) *Node {
 	}
 	for _, field := range other.Fields {
 		if _, has := n.Field(field.Key); !has {
-			common.Fields = append(common.Fields, Field{field.Key, n.Line, Unknown(n.Line)})
+			common.Fields = append(common.Fields, Field{field.Key, n.Line, n.AsUnknown()})
 		}
 	}
 	return &common

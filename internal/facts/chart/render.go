@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Names that the chart gives its objects, labels and keys.
@@ -154,6 +155,12 @@ func (r *renderer) renderClasses() {
 			Provisioner: cluster.DriverProvisioner, Default: true, WaitsForPod: true,
 		})
 	}
+	var list *value.Node
+	for _, file := range r.driver.Values {
+		if set := file.Root.At("storageClasses"); set != nil && !file.OneLine {
+			list = set
+		}
+	}
 	for _, item := range r.values.List("storageClasses") {
 		fields, _ := item.(map[string]any)
 		written := Values(fields)
@@ -167,6 +174,11 @@ func (r *renderer) renderClasses() {
 			Default:     cluster.IsDefaultClass(written.Map("annotations").texts()),
 			WaitsForPod: written.Text("volumeBindingMode") != "Immediate",
 			Parameters:  written.Map("parameters").texts(),
+		}
+		for _, node := range list.Elements() {
+			if node.TextAt("name") == class.Name {
+				class.Origins = cluster.ClassOrigins(node, node.At("annotations"))
+			}
 		}
 		if _, err := decodeStrictly(written.At("allowedTopologies"), &class.AllowedTopologies); err != nil {
 			r.reject([]string{"storageClasses"}, "has allowedTopologies that the API server refuses",

@@ -129,7 +129,7 @@ func (d Driver) PlaceOf(path ...string) Place {
 	for ; len(path) > 0; path = path[:len(path)-1] {
 		for _, file := range slices.Backward(d.Values) {
 			if field, ok := file.Root.Field(path...); ok {
-				return file.PlaceOf(field.Line)
+				return file.From(field.Origin())
 			}
 		}
 	}
@@ -152,17 +152,21 @@ func (d Driver) Key(path ...string) Object {
 // ValuesFile is one document of Helm values.
 type ValuesFile struct {
 	Root *value.Node
-	// Place is the line before the document's first. With OneLine, the whole document is said to be there.
-	Place   Place
+	// Place is where it is given: a file, an argument or a resource. Values that know their file need none.
+	Place Place
+	// OneLine is set when the lines of the document are nowhere to be seen.
 	OneLine bool
 	// OfSubchart is set when the values stood under an umbrella chart's key for the driver.
 	OfSubchart bool
 }
 
-// PlaceOf returns the place of one of the document's lines.
-func (f ValuesFile) PlaceOf(line int) Place {
+// From returns the place of one of the document's values.
+func (f ValuesFile) From(origin value.Origin) Place {
 	if f.OneLine {
 		return f.Place
 	}
-	return f.Place.At(f.Place.Line + line)
+	return f.Place.From(origin)
 }
+
+// PlaceOf returns the place of one of the document's lines.
+func (f ValuesFile) PlaceOf(line int) Place { return f.From(value.OnLine(line)) }

@@ -67,13 +67,56 @@ type Origins map[Setting]value.Origin
 
 // Set records an origin that is somewhere. Copies of the object keep their own.
 func (o *Origins) Set(setting Setting, origin value.Origin) {
-	if origin.Line == 0 {
-		return
+	if origin.Line != 0 {
+		*o = o.With(Origins{setting: origin})
 	}
-	all := make(Origins, len(*o)+1)
-	maps.Copy(all, *o)
-	all[setting] = origin
-	*o = all
+}
+
+// With returns these origins and others, which win.
+func (o Origins) With(others Origins) Origins {
+	all := make(Origins, len(o)+len(others))
+	maps.Copy(all, o)
+	maps.Copy(all, others)
+	return all
+}
+
+// Note is Set for a reader that has made the map itself, and may have many. The first that is somewhere counts.
+func (o Origins) Note(setting Setting, origins ...value.Origin) {
+	for _, origin := range origins {
+		if _, has := o[setting]; !has && origin.Line != 0 {
+			o[setting] = origin
+		}
+	}
+}
+
+// Keys says under which keys a tool has each setting: paths with dots, of which the first that is written counts.
+type Keys map[Setting][]string
+
+// In returns where a map has the settings.
+func (k Keys) In(node *value.Node) Origins {
+	origins := Origins{}
+	for setting, paths := range k {
+		for _, path := range paths {
+			origins.Note(setting, node.OriginAt(strings.Split(path, ".")...))
+		}
+	}
+	return origins
+}
+
+var classKeys = Keys{
+	OfProvisioner: {"provisioner", "driverName"}, OfBindingMode: {"volumeBindingMode"}, OfZones: {"allowedTopologies"},
+}
+
+// ClassOrigins returns those of a StorageClass or a VolumeAttributesClass, which has these annotations.
+func ClassOrigins(class, annotations *value.Node) Origins {
+	origins := classKeys.In(class)
+	for _, key := range DefaultClassAnnotations {
+		origins.Note(OfDefault, annotations.OriginAt(key))
+	}
+	for _, parameter := range class.At("parameters").Entries() {
+		origins.Note(OfParameter(parameter.Key), parameter.Origin())
+	}
+	return origins
 }
 
 // Of returns the origin of the first of these settings that is written.

@@ -36,6 +36,14 @@ func (p Place) From(origin value.Origin) Place {
 	return p
 }
 
+// Holding gives a tree that was parsed from all of this input its file. A text within a Terraform resource has none.
+func (p Place) Holding(tree *value.Node) *value.Node {
+	if p.Address != "" || p.File == "" {
+		return tree
+	}
+	return tree.InFile(p.File)
+}
+
 // Source names the file or the argument.
 func (p Place) Source() string { return cmp.Or(p.File, p.Argument.String()) }
 
@@ -80,7 +88,7 @@ func (p Place) Fault(err error) error {
 		return err
 	}
 	if inText, ok := errors.AsType[*value.Error](err); ok {
-		p = p.At(inText.Line)
+		p = p.At(0).From(value.Origin{File: inText.File, Line: inText.Line})
 	}
 	return &InputError{Place: p, Err: err}
 }

@@ -212,5 +212,8 @@ func (p parameters) fill(scalar *value.Node) *value.Node {
 		}
 		return written
 	})
+	if filled.Text != scalar.Text {
+		filled.Origin = scalar.LineOfText(0)
+	}
 	return &filled
 }

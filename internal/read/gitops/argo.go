@@ -62,7 +62,7 @@ func (t *Tree) deploySource(app application, source *value.Node) {
 		Name:      cmp.Or(source.TextAt("helm", "releaseName"), nameOf(app.Node)),
 		Namespace: app.TextAt("spec", "destination", "namespace"), Place: app.Place,
 		Chart: orUnknown(source.TextAt("chart")), Version: orUnknown(source.TextAt("targetRevision")),
-		Repository: repository,
+		Repository: repository, VersionAt: source.OriginAt("targetRevision"),
 	}
 	dir, found := t.reader.locate(app.Place, written)
 	found = found && (!isTop(written) || isNamedAs(repository, dir))
@@ -150,11 +150,11 @@ func (t *Tree) addHelmSettings(release *helm.Release, app application, helmPath 
 			parse = helm.String
 		}
 		name := orUnknown(parameter.TextAt("name"))
-		release.Set(app.Place.At(parameter.Line), name, argoValue(parameter.TextAt("value")), parse)
+		release.Set(app.Place.From(parameter.Origin), name, argoValue(parameter.TextAt("value")), parse)
 	}
 	for _, parameter := range helmPath.At("fileParameters").Elements() {
 		name := orUnknown(parameter.TextAt("name"))
-		release.Set(app.Place.At(parameter.Line), name, cluster.UnknownText, helm.String)
+		release.Set(app.Place.From(parameter.Origin), name, cluster.UnknownText, helm.String)
 	}
 	for i := 0; app.generated && i < len(release.Values); i++ {
 		release.Values[i].Root = unknownWhere(release.Values[i].Root, "{{")

@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -26,7 +25,7 @@ func (t *Tree) render(release helm.Release) {
 	dir := release.Dir
 	description := t.reader.description(dir)
 	release.Chart = cmp.Or(description.TextAt("name"), filepath.Base(dir))
-	release.Version = description.TextAt("version")
+	release.Version, release.VersionAt = description.TextAt("version"), description.OriginAt("version")
 	isWrapper := slices.ContainsFunc(description.At("dependencies").Elements(), func(dependency *value.Node) bool {
 		return dependency.TextAt("name") == release.Chart
 	})
@@ -88,6 +87,9 @@ func (t *Tree) withDefaults(release helm.Release) helm.Release {
 	if path, ok := t.reader.find(release.Dir, defaultValues); ok {
 		t.addValuesFile(&release, path, path)
 	}
+	for _, file := range release.Values {
+		file.Root.Place(value.Origin.AsDefault)
+	}
 	release.Values = append(release.Values, given...)
 	return release
 }
@@ -100,9 +102,15 @@ func (t *Tree) installDependencies(parent helm.Release, dependencies []render.De
 			release.Values, release.ValuesUnknown = release.Subchart(key)
 		}
 		release.Chart, release.Version, release.Dir, release.InGit = dependency.Chart, dependency.Version, "", false
+		release.VersionAt = value.Origin{}
+		for _, declared := range t.reader.description(parent.Dir).At("dependencies").Elements() {
+			if cmp.Or(declared.TextAt("alias"), declared.TextAt("name")) == dependency.Keys[0] {
+				release.VersionAt = declared.OriginAt("version")
+			}
+		}
 		// The charts in between have values of their own.
 		if documents, _ := value.Parse(string(dependency.Values)); len(dependency.Keys) > 1 && len(documents) > 0 {
-			all := cluster.ValuesFile{Root: unknownWhere(documents[0], standIn), Place: parent.Place, OneLine: true}
+			all := cluster.ValuesFile{Root: unknownWhere(documents[0], standIn).MoveTo(value.Origin{}), Place: parent.Place}
 			release.Values = slices.Insert(release.Values, 0, all)
 		}
 		if release.Product() == "" {
@@ -197,10 +205,12 @@ func (r *Reader) renderWith(release helm.Release, unknown string) ([]render.Obje
 			if scalar.IsUnknown() {
 				return &value.Node{Kind: value.Text, Text: unknown}
 			}
-			return scalar
+			return new(*scalar)
 		})
-		document, _ := json.Marshal(filled.Plain()) // it was parsed from YAML
-		chart.Values = append(chart.Values, document)
+		if filled.File == "" {
+			filled.MoveTo(value.Origin{File: file.Place.File, Line: file.Place.Line})
+		}
+		chart.Values = append(chart.Values, filled)
 	}
 	r.Progress(r.Folders.Written(release.Dir))
 	objects, dependencies, err := r.Render(chart)

@@ -82,12 +82,13 @@ func (t *Tree) findChart(release *helm.Release, d kube.Deferred) {
 			version := source.At("spec", "ref")
 			release.Chart = source.TextAt("spec", "url")
 			release.Version = orUnknown(cmp.Or(version.TextAt("semver"), version.TextAt("tag")))
+			release.VersionAt = cmp.Or(version.OriginAt("semver"), version.OriginAt("tag"))
 			return
 		}
 		chart = source.At("spec")
 	}
 	release.Chart = orUnknown(chart.TextAt("chart"))
-	release.Version = orUnknown(chart.TextAt("version"))
+	release.Version, release.VersionAt = orUnknown(chart.TextAt("version")), chart.OriginAt("version")
 	if chart.TextAt("sourceRef", "kind") != "HelmRepository" {
 		// A folder holds one version, whatever is asked for.
 		release.Version, release.InGit = cluster.UnknownText, chart.TextAt("sourceRef", "kind") == kube.GitRepository
@@ -126,7 +127,7 @@ func (t *Tree) addValuesFrom(release *helm.Release, d kube.Deferred, reference *
 		if found && readable && !isSecret {
 			text = orUnknown(value.Text)
 		}
-		release.Set(d.Place.At(reference.Line), path, text, helm.Typed)
+		release.Set(d.Place.From(reference.Origin), path, text, helm.Typed)
 		return
 	}
 	if !found || !readable || isSecret && release.Product() != helm.Driver {

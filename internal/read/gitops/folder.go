@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func (r *Reader) holdsObjects(path string) bool {
 
 // deploy adds an overlay. Where that only lists resources, each is read apart, so that a fault costs only its own.
 func (t *Tree) deploy(overlay render.Overlay, change edit) {
-	if len(overlay.Resources) > 0 && len(overlay.Components)+len(overlay.Fields) > 0 {
+	if len(overlay.Resources) > 0 && !overlay.IsPlain() {
 		t.build(overlay, change)
 		return
 	}
@@ -68,21 +69,21 @@ func (t *Tree) addFile(path string, change edit) {
 		if err != nil {
 			t.Set.SkipText(t.placeOf(path), string(text), err)
 		} else {
-			t.add([]render.Object{{Node: document, File: path}}, change)
+			t.add([]render.Object{{Node: t.placeOf(path).Holding(document), File: path}}, change)
 		}
 	}
 }
 
 // overlayOf reads the settings that Flux and Argo CD pass on to kustomize.
 func (t *Tree) overlayOf(dir string, resources []string, settings *value.Node) render.Overlay {
-	overlay := render.Overlay{Resources: resources, Fields: map[string]any{}}
-	for _, key := range []string{"patches", "namePrefix", "nameSuffix", "replicas"} {
-		if value := settings.At(key); value != nil && (value.Text != "" || len(value.Items) > 0) {
-			overlay.Fields[key] = value.Plain()
+	overlay := render.Overlay{Resources: resources}
+	for _, key := range []string{"patches", "namePrefix", "nameSuffix", "replicas", "images"} {
+		if given := settings.At(key); given != nil && (given.Text != "" || len(given.Items) > 0) {
+			if key == "images" {
+				given = imagesOf(given)
+			}
+			overlay.Settings = cmp.Or(overlay.Settings, &value.Node{}).With(key, given)
 		}
-	}
-	if images := imagesOf(settings); len(images) > 0 {
-		overlay.Fields["images"] = images
 	}
 	for _, component := range settings.At("components").Elements() {
 		if path, ok := t.reader.find(dir, component.Text); ok {
@@ -102,7 +103,7 @@ func inNamespace(namespace string, overrides bool) edit {
 		if namespace == "" || len(metadata.Entries()) == 0 || namespaceOf(object) != "" && !overrides {
 			return object
 		}
-		value := &value.Node{Kind: value.Text, Origin: value.OnLine(metadata.Line), Text: namespace}
+		value := &value.Node{Kind: value.Text, Origin: metadata.LineOfText(0), Text: namespace}
 		return object.With("metadata", metadata.With("namespace", value))
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"regexp"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -13,17 +11,17 @@ import (
 var imageOverride = regexp.MustCompile(`^(?:([^=]+)=)?(.*?)(?::([^:/@]+))?(?:@(.+))?$`)
 
 // imagesOf reads the overrides of images, whose tags give the driver's version. Argo CD writes each as one text.
-func imagesOf(settings *value.Node) []types.Image {
-	var images []types.Image
-	for _, item := range settings.At("images").Elements() {
-		image := types.Image{
-			Name: item.TextAt("name"), NewName: item.TextAt("newName"),
-			NewTag: item.TextAt("newTag"), Digest: item.TextAt("digest"),
-		}
-		if parts := imageOverride.FindStringSubmatch(item.Text); item.IsScalar() && parts != nil {
-			image = types.Image{Name: cmp.Or(parts[1], parts[2]), NewName: parts[2], NewTag: parts[3], Digest: parts[4]}
+func imagesOf(written *value.Node) *value.Node {
+	images := []any{}
+	for _, item := range written.Items {
+		image := map[string]any{}
+		parts := imageOverride.FindStringSubmatch(item.Text)
+		for i, key := range []string{"name", "newName", "newTag", "digest"} {
+			if image[key] = item.TextAt(key); item.IsScalar() && parts != nil {
+				image[key], image["name"] = parts[i+1], cmp.Or(parts[1], parts[2])
+			}
 		}
 		images = append(images, image)
 	}
-	return images
+	return value.FromPlain(images, 0)
 }

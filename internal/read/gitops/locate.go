@@ -168,5 +168,5 @@ func entryOf(d kube.Deferred, key string) (*value.Node, bool) {
 		return plain, plain != nil && !plain.IsUnknown()
 	}
 	decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(v.Text), ""))
-	return &value.Node{Kind: value.Text, Origin: value.OnLine(v.Line), Text: string(decoded)}, err == nil
+	return &value.Node{Kind: value.Text, Origin: v.LineOfText(0), Text: string(decoded)}, err == nil
 }

@@ -15,11 +15,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-type build struct {
-	objects []render.Object
-	err     error
-}
-
 // Overlay returns the tree of a folder that has a kustomization. A component is built with nothing under it.
 func (r *Reader) Overlay(dir string) *Tree {
 	t := r.NewTree(dir, kube.Set{})
@@ -46,10 +41,11 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 		t.Used[k.Dir] = true
 		t.noteAbsent(k)
 	}
-	built := t.reader.buildOnce(overlay)
-	if built.err != nil {
+	t.reader.Progress(t.placeOf(overlay.First()).File)
+	objects, err := t.reader.Build(overlay)
+	if err != nil {
 		t.gap(gap.Build, anythingIf(t.reader.mayDecide(overlay, included)),
-			"%s was not built: %s", t.placeOf(overlay.First()), phrase.Sentence(built.err.Error()))
+			"%s was not built: %s", t.placeOf(overlay.First()), phrase.Sentence(err.Error()))
 		return
 	}
 	for _, path := range overlay.Resources {
@@ -57,7 +53,7 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 			t.Overlays[path] = true
 		}
 	}
-	t.add(built.objects, change)
+	t.add(objects, change)
 	for _, k := range included {
 		for _, entry := range k.Root.At("helmCharts").Elements() {
 			release := t.chartEntry(k, change(entry))
@@ -84,19 +80,6 @@ func (r *Reader) mayDecide(overlay render.Overlay, included []*render.Kustomizat
 	})
 }
 
-func (r *Reader) buildOnce(overlay render.Overlay) build {
-	key, _ := json.Marshal(overlay) // it was parsed from YAML
-	if _, done := r.builds[string(key)]; !done {
-		if r.builds == nil {
-			r.builds = map[string]build{}
-		}
-		r.Progress(r.Folders.Written(overlay.First()))
-		objects, err := r.Build(overlay)
-		r.builds[string(key)] = build{objects, err}
-	}
-	return r.builds[string(key)]
-}
-
 func (t *Tree) noteAbsent(k *render.Kustomization) {
 	for _, absent := range k.Absent {
 		place := t.placeOf(k.File).At(absent.Entry.Line)
@@ -114,7 +97,7 @@ func (t *Tree) chartEntry(k *render.Kustomization, entry *value.Node) helm.Relea
 		Name: cmp.Or(entry.TextAt("releaseName"), entry.TextAt("name")), Chart: orUnknown(entry.TextAt("name")),
 		Namespace: cmp.Or(k.Root.TextAt("namespace"), entry.TextAt("namespace")),
 		Version:   orUnknown(entry.TextAt("version")), Place: t.placeOf(k.File).At(entry.Line),
-		Repository: entry.TextAt("repo"),
+		Repository: entry.TextAt("repo"), VersionAt: entry.OriginAt("version"),
 	}
 	home := filepath.Join(k.Dir, cmp.Or(k.Root.TextAt("helmGlobals", "chartHome"), "charts"))
 	for _, folder := range []string{release.Chart, filepath.Join(release.Chart+"-"+release.Version, release.Chart)} {
@@ -166,7 +149,7 @@ func patches(release helm.Release, patch *value.Node) bool {
 
 // mayPatch tells whether a build changes what a chart renders, as charts are rendered apart from it.
 func (t *Tree) mayPatch(release helm.Release, overlay render.Overlay, included []*render.Kustomization) bool {
-	all := []*value.Node{value.FromPlain(overlay.Fields, 0)}
+	all := []*value.Node{overlay.Settings}
 	for _, k := range included {
 		if k.Root.At("replicas") != nil && release.Dir != "" {
 			return true

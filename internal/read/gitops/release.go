@@ -87,8 +87,7 @@ func (t *Tree) addValuesText(release *helm.Release, place cluster.Place, text *v
 	}
 	documents, err := kube.ParseValuesAsHelm(text.Text)
 	for _, root := range documents {
-		file := cluster.ValuesFile{Root: root, Place: place.At(text.Line), OneLine: !text.IsBlock}
-		release.Values = append(release.Values, file)
+		release.AddTree(place, root.Within(text))
 	}
 	if err != nil {
 		// The parser's message could quote a Secret.
@@ -115,8 +114,10 @@ func (r *Reader) description(dir string) *value.Node {
 // document returns the first of a file, or nil. A fault is reported where the file is used.
 func (r *Reader) document(path string) *value.Node {
 	text, _ := r.Folders.ReadFile(path, kube.MaxValuesSize)
-	for document := range value.Rendered(string(text)) {
-		return document
+	for document, err := range value.Rendered(string(text)) {
+		if err == nil {
+			return document.InFile(r.Folders.Written(path))
+		}
 	}
 	return nil
 }

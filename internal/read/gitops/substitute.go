@@ -78,15 +78,14 @@ func (v variables) substitute(scalar *value.Node) *value.Node {
 
 // retyped gives a scalar a new text. Flux substitutes in YAML, so that may be a number or a whole list.
 func retyped(scalar *value.Node, text string) *value.Node {
+	changed := *scalar
+	changed.Text, changed.Origin = text, scalar.LineOfText(0)
 	if !strings.Contains(scalar.Text, "\n") && isSettled(text) {
 		documents, _ := value.Parse(text) // what does not parse stays text
 		if len(documents) == 1 && (documents[0].Kind != value.Map || strings.HasPrefix(text, "{")) {
-			documents[0].TakeLines(nil, scalar.Line)
-			return documents[0]
+			return documents[0].MoveTo(changed.Origin)
 		}
 	}
-	changed := *scalar
-	changed.Text = text
 	return &changed
 }
 
@@ -94,7 +93,7 @@ func retyped(scalar *value.Node, text string) *value.Node {
 func unknownWhere(tree *value.Node, mark string) *value.Node {
 	return tree.MapScalars(func(scalar *value.Node) *value.Node {
 		if strings.Contains(scalar.Text, mark) {
-			return value.Unknown(scalar.Line)
+			return scalar.AsUnknown()
 		}
 		return scalar
 	})

@@ -30,7 +30,6 @@ type Reader struct {
 	Neighbours []*Tree
 	// ValuesRead holds the files that some release was given.
 	ValuesRead map[string]bool
-	builds     map[string]build
 	// runaways holds the charts that passed a limit.
 	runaways map[string]error
 }

@@ -71,18 +71,23 @@ func readOther(set *kube.Set, r Release) {
 
 // readObjects reads a list or a map of objects, and tells whether the value is one.
 func (c *otherChart) readObjects(field value.Field) bool {
-	items := slices.Clone(field.Value.Items)
-	for _, entry := range field.Value.Fields {
+	var written *value.Node
+	for _, file := range c.Values {
+		written = value.Merge(written, file.Root.At(field.Key))
+	}
+	items := slices.Clone(written.Elements())
+	for _, entry := range written.Entries() {
 		items = append(items, entry.Value)
 	}
 	place := c.placeOf(field.Key)
+	own := value.Origin{File: place.File, Line: place.Line}
 	found := false
 	for _, item := range items {
 		if !isObject(item) {
 			continue
 		}
 		found = true
-		documents := []*value.Node{item}
+		documents := []*value.Node{new(*item)}
 		if item.Kind == value.Text {
 			var err error
 			if documents, err = value.Parse(item.Text); err != nil {
@@ -90,7 +95,10 @@ func (c *otherChart) readObjects(field value.Field) bool {
 			}
 		}
 		for _, document := range documents {
-			document.TakeLines(nil, place.Line)
+			if item.Kind == value.Text {
+				document.Within(item)
+			}
+			document.Origin = own
 			c.set.SalvageObject(place, document)
 		}
 	}

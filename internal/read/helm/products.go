@@ -18,6 +18,7 @@ func readDriver(r Release) cluster.Cluster {
 		ValuesUnknown: r.ValuesUnknown || r.PostRendered, Sensitive: r.Sensitive, RoleShown: r.RoleShown,
 		InOwnRoot: r.InOwnRoot,
 	}
+	driver.Origins.Set(cluster.OfVersion, r.VersionAt)
 	switch version := r.version(); {
 	case r.pinnedVersion() == "" && !isOtherRepository(r.Repository):
 	case !version.Known():
@@ -57,9 +58,9 @@ func (r Release) printable() *value.Node {
 func readAutoscaler(r Release) cluster.Cluster {
 	part := cluster.Cluster{Autoscalers: []cluster.Autoscaler{autoscalerOf(r)}}
 	tag := r.printable().At("image", "tag")
-	// A setting wins over documents that are not known.
+	// A setting, which has no lines of its own, wins over documents that are not known.
 	for _, file := range r.Values {
-		if set := file.Root.At("image", "tag"); file.OneLine && set != nil {
+		if set := file.Root.At("image", "tag"); set != nil && file.Root.Line == 0 {
 			tag = set
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Release is one installation of a chart. Any of its texts and values may be unknown.
@@ -30,7 +31,9 @@ type Release struct {
 	Dir string
 	// Version is the chart's, or a range of them.
 	Version string
-	Place   cluster.Place
+	// VersionAt is where that is written, if the reader knows.
+	VersionAt value.Origin
+	Place     cluster.Place
 	// Values are merged in order.
 	Values []cluster.ValuesFile
 	// ValuesUnknown is set when a whole document of values is not known.

@@ -13,26 +13,26 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// AddValues adds a text of values, which begins after the place's line. No error quotes a value.
+// AddValues adds a file of values. No error quotes a value.
 func (r *Release) AddValues(place cluster.Place, text string) error {
 	documents, err := kube.ParseValuesAsHelm(text)
 	if err != nil {
 		return place.Fault(err)
 	}
 	for _, root := range documents {
-		r.Values = append(r.Values, cluster.ValuesFile{Root: root, Place: place})
+		r.Values = append(r.Values, cluster.ValuesFile{Root: place.Holding(root), Place: place})
 	}
 	return nil
 }
 
-// AddTree adds values that are part of a document of the place's file. A nil tree adds none.
+// AddTree adds values that are part of the object at a place. A nil tree adds none.
 func (r *Release) AddTree(place cluster.Place, root *value.Node) {
 	switch {
 	case root == nil:
 	case root.Kind != value.Map:
 		r.ValuesUnknown = true
 	default:
-		r.Values = append(r.Values, cluster.ValuesFile{Root: root, Place: place.At(0)})
+		r.Values = append(r.Values, cluster.ValuesFile{Root: root, Place: place})
 	}
 }
 
@@ -63,7 +63,7 @@ func (r *Release) Set(place cluster.Place, key, v string, parse Parser) {
 		r.ValuesUnknown = true
 		return
 	}
-	r.Values = append(r.Values, cluster.ValuesFile{Root: value.FromPlain(layer, 0), Place: place, OneLine: true})
+	r.Values = append(r.Values, cluster.ValuesFile{Root: value.FromPlain(layer, 0), Place: place})
 }
 
 // SetList is Set for a list.

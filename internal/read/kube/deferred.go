@@ -79,7 +79,7 @@ const (
 
 // deferred keeps an object for the caller, and looks for slips in its keys.
 func (r *reader) deferred(node *value.Node) {
-	r.found.deferred = []Deferred{{Node: node, Kind: r.object.kind, Place: r.place.At(node.Line)}}
+	r.found.deferred = []Deferred{{Node: node, Kind: r.object.kind, Place: r.place}}
 	keys := leadingKeys[r.object.kind]
 	for _, path := range slices.Sorted(maps.Keys(keys)) {
 		for _, holder := range r.follow(node, path) {
@@ -118,10 +118,10 @@ func (r *reader) spellDeferred() {
 			r.spellKeys(r.object.Node, "kind")
 			r.gapf(gap.Mend, gap.Anything, "An object of %s was not read, as it has no kind.", group)
 		} else if written == group {
-			r.spell(r.lineOf("kind"), roleKind, r.object.kind, leadingKinds[group]...)
+			r.spell(r.originOf("kind"), roleKind, r.object.kind, leadingKinds[group]...)
 		} else if isNear && slices.Contains(leadingKinds[group], r.object.kind) {
 			meant := strings.Replace(r.object.apiVersion, written, group, 1)
-			r.misspelled(r.lineOf("apiVersion"), roleVersion, r.object.apiVersion, meant)
+			r.misspelled(r.originOf("apiVersion"), roleVersion, r.object.apiVersion, meant)
 		}
 	}
 }

@@ -31,6 +31,7 @@ type component struct {
 	// unknown is set when the object could not be read whole.
 	unknown     bool
 	version     release.Version
+	origins     cluster.Origins
 	installedBy cluster.Installer
 	running     bool
 
@@ -82,6 +83,7 @@ func (r *reader) component(w cluster.Workload, container *value.Node) component 
 	return component{
 		id: objectID{w.Kind, w.Namespace, w.Name}, place: w.Place, unknown: r.excuse(""),
 		version:     imageVersion(container.TextAt("image")),
+		origins:     cluster.Keys{cluster.OfVersion: {"image"}}.In(container),
 		installedBy: managers[r.object.TextAt("metadata", "labels", "app.kubernetes.io/managed-by")],
 		running:     r.object.At("metadata", "uid") != nil,
 	}
@@ -153,7 +155,7 @@ func (r *reader) serviceAccount(node *value.Node) {
 	account := serviceAccount{id: objectID{namespace: namespace, name: node.TextAt("metadata", "name")}}
 	if arn := node.At("metadata", "annotations", roleAnnotation); arn != nil {
 		account.role = cluster.Role{
-			Field: "the annotation " + roleAnnotation, ARN: orUnknown(arn.Text), Place: r.place.At(arn.Line),
+			Field: "the annotation " + roleAnnotation, ARN: orUnknown(arn.Text), Place: r.place.From(arn.Origin),
 		}
 	}
 	r.found.driver.accounts = append(r.found.driver.accounts, account)
@@ -191,7 +193,7 @@ func (d *driverObjects) addTo(part *cluster.Cluster) {
 		deployed.ControllerUnknown = controllers[0].unknown
 	}
 	part.Add(cluster.Cluster{Drivers: []cluster.Driver{{
-		Installer: cluster.Objects, Place: all[0].place, Version: deployed.Version,
+		Installer: cluster.Objects, Place: all[0].place, Version: deployed.Version, Origins: all[0].origins,
 		Namespace: namespaceOf(all[0]), Observed: deployed, InstalledBy: all[0].installedBy, Running: all[0].running,
 	}}})
 }

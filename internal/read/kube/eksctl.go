@@ -14,6 +14,9 @@ type eksctlCluster struct {
 	runsKarpenter bool
 }
 
+// driverKeys are eksctl's and kOps' alike.
+var driverKeys = cluster.Keys{cluster.OfVersion: {"version"}}
+
 type clusterConfig struct {
 	Metadata struct {
 		Name    string
@@ -32,11 +35,11 @@ type clusterConfig struct {
 
 	NodeGroups, ManagedNodeGroups []eksctlGroup
 	AutoModeConfig                struct {
-		Line    int `value:"line"`
+		value.Node
 		Enabled bool
 	}
 	FargateProfiles []struct {
-		Line      int `value:"line"`
+		value.Node
 		Name      string
 		Selectors []cluster.FargateSelector
 	}
@@ -44,7 +47,7 @@ type clusterConfig struct {
 }
 
 type eksctlAddon struct {
-	Line                                int `value:"line"`
+	value.Node
 	Name                                string
 	Version, ConfigurationValues        *value.Node
 	ServiceAccountRoleARN, AttachPolicy *value.Node
@@ -60,7 +63,7 @@ func (r *reader) eksctlCluster(node *value.Node) {
 	if !r.decode(node, &config) {
 		return
 	}
-	part := cluster.Cluster{Name: cmp.Or(config.Metadata.Name, r.place.At(node.Line).String()), ByEksctl: true}
+	part := cluster.Cluster{Name: cmp.Or(config.Metadata.Name, r.place.String()), ByEksctl: true}
 	part.Versions.Kubernetes = r.release(config.Metadata.Version, "metadata.version")
 	if config.Karpenter != nil {
 		part.Versions.Karpenter = r.release(config.Karpenter.Version, "karpenter.version")
@@ -72,10 +75,10 @@ func (r *reader) eksctlCluster(node *value.Node) {
 		part.Groups = append(part.Groups, r.eksctlGroup(&config, written, cluster.Self))
 	}
 	if config.AutoModeConfig.Enabled {
-		part.Groups = append(part.Groups, cluster.NewAutoMode(r.place.At(config.AutoModeConfig.Line)))
+		part.Groups = append(part.Groups, cluster.NewAutoMode(r.placeOf(config.AutoModeConfig.Origin)))
 	}
 	for _, profile := range config.FargateProfiles {
-		part.Groups = append(part.Groups, cluster.NewFargate(profile.Name, r.place.At(profile.Line), profile.Selectors))
+		part.Groups = append(part.Groups, cluster.NewFargate(profile.Name, r.placeOf(profile.Origin), profile.Selectors))
 	}
 
 	// Without the default add-ons, some other CNI is to be installed.
@@ -88,7 +91,7 @@ func (r *reader) eksctlCluster(node *value.Node) {
 			part.Network, part.NetworkUnknown = r.cniAddon(addon), false
 		case "aws-efs-csi-driver", "aws-fsx-csi-driver":
 		default:
-			r.spell(addon.Line, roleAddon, addon.Name, cluster.DriverName, "vpc-cni")
+			r.spell(addon.Origin, roleAddon, addon.Name, cluster.DriverName, "vpc-cni")
 		}
 	}
 	if strings.EqualFold(config.KubernetesNetworkConfig.IPFamily, "IPv6") {
@@ -100,19 +103,18 @@ func (r *reader) eksctlCluster(node *value.Node) {
 
 func (r *reader) driverAddon(config *clusterConfig, addon eksctlAddon, part *cluster.Cluster) {
 	driver := cluster.Driver{
-		Installer: cluster.Addon, Place: r.place.At(addon.Line), RoleShown: true,
-		Version: r.release(addon.Version, "the add-on's version"),
+		Installer: cluster.Addon, Place: r.placeOf(addon.Origin), RoleShown: true,
+		Version: r.release(addon.Version, "the add-on's version"), Origins: driverKeys.In(&addon.Node),
 	}
 	if addon.ConfigurationValues != nil {
-		var documents []*value.Node
-		file := r.embedded(addon.ConfigurationValues, func(text string) (err error) {
-			documents, err = parseValues(text)
+		r.embedded(addon.ConfigurationValues, func(text string) error {
+			documents, err := parseValues(text)
+			for _, root := range documents {
+				file := cluster.ValuesFile{Root: root.Within(addon.ConfigurationValues), Place: driver.Place}
+				driver.Values = append(driver.Values, file)
+			}
 			return err
 		})
-		for _, root := range documents {
-			file.Root = root
-			driver.Values = append(driver.Values, file)
-		}
 	}
 	driver.Namespace = orUnknown(addon.NamespaceConfig.Namespace)
 	part.Add(cluster.Cluster{Drivers: []cluster.Driver{driver}})

@@ -23,7 +23,7 @@ const (
 )
 
 type eksctlGroup struct {
-	Line int `value:"line"`
+	value.Node
 	Name string
 
 	InstanceType          *value.Node
@@ -56,21 +56,36 @@ type eksctlGroup struct {
 	IAM              eksctlNodeIAM
 }
 
+var eksctlKeys = cluster.Keys{
+	cluster.OfTypes:    {"instanceTypes", "instancesDistribution.instanceTypes", "instanceType", "instanceSelector"},
+	cluster.OfZones:    {"availabilityZones", "subnets", "localZones"},
+	cluster.OfLabels:   {"labels"},
+	cluster.OfTaints:   {"taints"},
+	cluster.OfMinSize:  {"minSize", "desiredCapacity"},
+	cluster.OfMaxSize:  {"maxSize", "desiredCapacity", "minSize"},
+	cluster.OfDisks:    {"additionalVolumes"},
+	cluster.OfImage:    {"amiFamily", "ami"},
+	cluster.OfMaxPods:  {"kubeletExtraConfig.maxPods", "maxPodsPerNode"},
+	cluster.OfMetadata: {"disablePodIMDS"},
+	cluster.OfTags:     {"tags", "propagateASGTags"},
+}
+
 func (r *reader) eksctlGroup(config *clusterConfig, written eksctlGroup, manager cluster.Manager) cluster.Group {
 	g := cluster.Group{
-		Name: written.Name, Place: r.place.At(written.Line), Manager: manager,
-		Labels: written.Labels, Taints: r.eksctlTaints(written.Taints),
+		Name: written.Name, Place: r.placeOf(written.Origin), Manager: manager,
+		Labels: written.Labels, Origins: eksctlKeys.In(&written.Node),
 		ToolLabels: map[string]string{
 			"alpha.eksctl.io/nodegroup-name": written.Name, "alpha.eksctl.io/cluster-name": config.Metadata.Name,
 		},
 	}
+	g.Taints = r.eksctlTaints(g.Origins, written.Taints)
 	if g.Name == "" {
 		g.Name = g.Place.String() // eksctl makes one up
 	}
-	desired := r.count(written.Line, "desiredCapacity", written.DesiredCapacity, eksctlSize)
-	g.Min = r.count(written.Line, "minSize", written.MinSize, desired)
-	g.Start = r.count(written.Line, "desiredCapacity", written.DesiredCapacity, g.Min)
-	g.Max = r.count(written.Line, "maxSize", written.MaxSize, max(g.Start, g.Min))
+	desired := r.count(written.Origin, "desiredCapacity", written.DesiredCapacity, eksctlSize)
+	g.Min = r.count(written.Origin, "minSize", written.MinSize, desired)
+	g.Start = r.count(written.Origin, "desiredCapacity", written.DesiredCapacity, g.Min)
+	g.Max = r.count(written.Origin, "maxSize", written.MaxSize, max(g.Start, g.Min))
 
 	if written.PropagateASGTags {
 		g.Tags = merged(propagatedTags(&g), config.Metadata.Tags, written.Tags)
@@ -102,7 +117,7 @@ func propagatedTags(g *cluster.Group) map[string]string {
 }
 
 // eksctlTaints reads a list of taints, or the older map of key to value:Effect.
-func (r *reader) eksctlTaints(node *value.Node) []corev1.Taint {
+func (r *reader) eksctlTaints(origins cluster.Origins, node *value.Node) []corev1.Taint {
 	if node == nil {
 		return nil
 	}
@@ -113,17 +128,17 @@ func (r *reader) eksctlTaints(node *value.Node) []corev1.Taint {
 	for _, field := range node.Fields {
 		var text string
 		r.decodeAs(field.Value, "taints."+field.Key, &text)
-		value, effect, hasValue := strings.Cut(text, ":")
-		if !hasValue {
-			value, effect = "", text
+		t := taint{Node: *field.Value, Key: field.Key, Effect: text}
+		if value, effect, hasValue := strings.Cut(text, ":"); hasValue {
+			t.Value, t.Effect = value, effect
 		}
-		written = append(written, taint{Line: field.Line, Key: field.Key, Value: value, Effect: effect})
+		written = append(written, t)
 	}
-	return r.taints(written)
+	return r.taints(origins, written)
 }
 
 func (r *reader) eksctlTypes(written eksctlGroup, g *cluster.Group) {
-	names := r.instanceTypes(slices.Concat(
+	names := r.instanceTypes(g.Origins, slices.Concat(
 		[]*value.Node{written.InstanceType}, written.InstanceTypes, written.InstancesDistribution.InstanceTypes)...)
 	g.InstanceTypes = slices.DeleteFunc(names, func(name string) bool { return name == "mixed" })
 	switch {
@@ -138,13 +153,13 @@ func (r *reader) eksctlTypes(written eksctlGroup, g *cluster.Group) {
 var setsMaxPods = regexp.MustCompile(`(?i)max[-_]?pods`)
 
 func (r *reader) eksctlMachine(written eksctlGroup, g *cluster.Group) {
-	g.Image = r.image(written.Line, written.AMIFamily)
+	g.Image = r.image(written.Origin, written.AMIFamily)
 	customAMI := written.AMI != "" && !strings.HasPrefix(written.AMI, "auto")
 	if customAMI && g.Manager == cluster.EKS {
 		g.Image.Type = attach.CustomType
 	}
 	g.ExtraVolumes = len(written.AdditionalVolumes)
-	g.MaxPods = r.count(written.Line, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)
+	g.MaxPods = r.count(written.Origin, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)
 	if setsMaxPods.MatchString(written.OverrideBootstrapCommand) ||
 		slices.ContainsFunc(written.PreBootstrapCommands, setsMaxPods.MatchString) {
 		g.Unknown |= cluster.MaxPods

@@ -18,7 +18,7 @@ type eksctlIAM struct {
 }
 
 type iamServiceAccount struct {
-	Line                        int `value:"line"`
+	value.Node
 	Metadata                    struct{ Name, Namespace string }
 	AttachRoleARN, AttachPolicy *value.Node
 	AttachPolicyARNs            []string
@@ -28,7 +28,7 @@ type iamServiceAccount struct {
 }
 
 type podIdentity struct {
-	Line                          int `value:"line"`
+	value.Node
 	Namespace, ServiceAccountName string
 	RoleARN, PermissionPolicy     *value.Node
 	PermissionPolicyARNs          []string
@@ -38,14 +38,18 @@ type podIdentity struct {
 }
 
 type wellKnownPolicies struct {
-	EBSCSIController bool `json:"ebsCSIController"`
+	EBSCSIController bool         `json:"ebsCSIController"`
+	_                value.Unread `keys:"efsCSIController"`
 }
 
 type eksctlNodeIAM struct {
 	InstanceRoleARN, InstanceProfileARN string
 	AttachPolicy                        *value.Node
 	AttachPolicyARNs                    []string
-	WithAddonPolicies                   struct{ EBS bool }
+	WithAddonPolicies                   struct {
+		EBS bool
+		_   value.Unread `keys:"efs"`
+	}
 }
 
 func (r *reader) nodeRole(written eksctlNodeIAM, g *cluster.Group) {
@@ -65,7 +69,7 @@ func (r *reader) policies(hasDrivers bool, arns []string, inline *value.Node) []
 		policies = append(policies, iam.ByARN(arn))
 	}
 	if inline != nil {
-		policy, err := iam.Read(fmt.Sprintf("the policy at %s", r.place.At(inline.Line)), inline)
+		policy, err := iam.Read(fmt.Sprintf("the policy at %s", r.place.From(inline.Origin)), inline)
 		if err != nil {
 			r.gapf(gap.Mend, gap.Nothing, "a policy was not read: %v", err)
 		}
@@ -81,7 +85,7 @@ func madeByEksctl(policies ...iam.Policy) *iam.Role {
 
 // addonRole follows eksctl's order: associations, a role or policies for OIDC, and last what AWS recommends.
 func (r *reader) addonRole(config *clusterConfig, addon eksctlAddon, part *cluster.Cluster) {
-	role := cluster.Role{Field: "the add-on", Place: r.place.At(addon.Line)}
+	role := cluster.Role{Field: "the add-on", Place: r.placeOf(addon.Origin)}
 	hasOwn := addon.ServiceAccountRoleARN != nil || addon.AttachPolicy != nil || len(addon.AttachPolicyARNs) > 0
 	asksForAssociation := addon.UseDefaultPodIdentityAssociations ||
 		config.AddonsConfig.AutoApplyPodIdentityAssociations
@@ -128,7 +132,7 @@ func (r *reader) iamServiceAccount(account iamServiceAccount, part *cluster.Clus
 		return
 	}
 	role := cluster.Role{
-		Field: "iam.serviceAccounts", Place: r.place.At(account.Line),
+		Field: "iam.serviceAccounts", Place: r.placeOf(account.Origin),
 		Account: accountNamed(cmp.Or(account.Metadata.Namespace, "default"), account.Metadata.Name),
 	}
 	if !r.namesRole(&role, "attachRoleARN", account.AttachRoleARN) {
@@ -144,7 +148,7 @@ func (r *reader) iamServiceAccount(account iamServiceAccount, part *cluster.Clus
 func (r *reader) associate(association podIdentity, part *cluster.Cluster) {
 	part.Access.HasAgent = true // eksctl makes no association without it
 	role := cluster.Role{
-		Field: "podIdentityAssociations", Place: r.place.At(association.Line), ByPodIdentity: true,
+		Field: "podIdentityAssociations", Place: r.placeOf(association.Origin), ByPodIdentity: true,
 		Account: accountNamed(association.Namespace, association.ServiceAccountName),
 	}
 	exists := r.namesRole(&role, "targetRoleARN", association.TargetRoleARN) ||
@@ -167,6 +171,6 @@ func (r *reader) namesRole(role *cluster.Role, field string, node *value.Node) b
 	if node == nil || !r.decode(node, &arn) || arn == "" {
 		return false
 	}
-	role.Field, role.ARN, role.Place = field, arn, r.place.At(node.Line)
+	role.Field, role.ARN, role.Place = field, arn, r.place.From(node.Origin)
 	return true
 }

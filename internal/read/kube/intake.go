@@ -36,6 +36,14 @@ func (o object) String() string {
 	return fmt.Sprintf("%s %q", o.kind, name)
 }
 
+// placeOf keeps an object of Terraform's at its resource.
+func (in *intake) placeOf(o object) cluster.Place {
+	if in.place.Address != "" {
+		return in.place
+	}
+	return in.place.From(o.Origin)
+}
+
 // document reads an object, or an array of them as jq prints it.
 func (in *intake) document(node *value.Node) error {
 	if node.Kind == value.List {
@@ -57,7 +65,7 @@ func (in *intake) items(nodes []*value.Node, apiVersion, kind string) error {
 
 func (in *intake) object(o object) error {
 	if o.IsUnknown() || cluster.IsUnknown(o.apiVersion+o.kind) {
-		place := in.place.At(o.Line)
+		place := in.placeOf(o)
 		in.found.rest.AddGap(
 			cluster.NotRead(gap.Settle, gap.Anything, "%s was not read, as its kind is not known.", place).At(place))
 		return nil
@@ -93,7 +101,7 @@ func (in *intake) list(o object, itemKind string) error {
 		return r.err
 	}
 	if len(r.unknown()) > 0 {
-		list.Items = []*value.Node{value.Unknown(o.Line)}
+		list.Items = []*value.Node{o.AsUnknown()}
 	}
 	return in.items(list.Items, o.apiVersion, itemKind)
 }
@@ -122,7 +130,7 @@ func (in *intake) known(o object, k kind) error {
 		in.found.rest.Misspellings = append(in.found.rest.Misspellings, r.found.rest.Misspellings...)
 		in.found.skip(in.place, r.err, k.holds)
 	case len(unknown) > 0:
-		place := in.place.At(o.Line)
+		place := in.placeOf(o)
 		in.found.rest.AddGap(cluster.NotRead(gap.Settle, k.holds, "%s: %s was not read, as this is not known: %s.",
 			place, o, phrase.And(unknown)).At(place))
 	default:
@@ -133,10 +141,10 @@ func (in *intake) known(o object, k kind) error {
 
 func (in *intake) read(o object, read func(*reader, *value.Node)) *reader {
 	in.decoder.Reset()
-	r := &reader{place: in.place, salvages: in.salvages, object: o, decoder: &in.decoder}
+	r := &reader{place: in.placeOf(o), salvages: in.salvages, object: o, decoder: &in.decoder}
 	read(r, o.Node)
 	for _, key := range in.decoder.Misspellings {
-		r.misspelled(key.Line, roleKey, key.Written, key.Meant)
+		r.misspelled(key.Origin, roleKey, key.Written, key.Meant)
 	}
 	return r
 }
@@ -146,7 +154,7 @@ func withoutPlaceholders(node *value.Node) *value.Node {
 	settled := node.WithoutPlaceholders()
 	for _, key := range []string{"name", "namespace"} {
 		if field, ok := settled.Field("metadata", key); ok && field.Value.IsUnknown() {
-			*field.Value = value.Node{Kind: value.Text, Origin: value.OnLine(field.Line), Text: node.TextAt("metadata", key)}
+			*field.Value = value.Node{Kind: value.Text, Origin: field.Origin(), Text: node.TextAt("metadata", key)}
 		}
 	}
 	return settled

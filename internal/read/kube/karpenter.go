@@ -32,12 +32,12 @@ type nodePoolSpec struct {
 }
 
 type karpenterKubelet struct {
-	Line                 int `value:"line"`
+	value.Node
 	MaxPods, PodsPerCore *int
 }
 
 type requirement struct {
-	Line     int `value:"line"`
+	value.Node
 	Key      string
 	Operator corev1.NodeSelectorOperator
 	Values   []string
@@ -60,24 +60,25 @@ func (r *reader) nodePool(node *value.Node) {
 		return
 	}
 	spec, labels := written.Spec.Template.Spec, written.Spec.Template.Metadata.Labels
+	origins := nodePoolKeys.In(node.At("spec", "template"))
 	g := cluster.Group{
-		Name: written.Metadata.Name, Place: r.place.At(node.Line), Manager: cluster.Karpenter,
-		Labels: labels, Taints: r.taints(spec.Taints), StartupTaints: r.taints(spec.StartupTaints),
-		Unknown: cluster.NodeRole,
+		Name: written.Metadata.Name, Place: r.place, Manager: cluster.Karpenter,
+		Labels: labels, Taints: r.taints(origins, spec.Taints), StartupTaints: r.taints(origins, spec.StartupTaints),
+		Unknown: cluster.NodeRole, Origins: origins,
 	}
 	switch class := spec.NodeClassRef; {
 	case cmp.Or(class.Group, groupOf(class.APIVersion)) == "eks.amazonaws.com":
 		g.Manager, g.ToolLabels = cluster.AutoMode, map[string]string{cluster.NodePoolLabel: g.Name}
 		g.Unknown |= cluster.Types
 	case class.Kind != "" && class.Kind != "EC2NodeClass":
-		r.settled(node.Line, "the kind of its class", class.Kind)
-		r.spell(node.Line, roleKind, class.Kind, "EC2NodeClass")
+		r.settled(node.Origin, "the kind of its class", class.Kind)
+		r.spell(node.Origin, roleKind, class.Kind, "EC2NodeClass")
 		return // another cloud's
 	}
 	// Karpenter treats a template's labels as requirements.
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		spec.Requirements = append(spec.Requirements,
-			requirement{node.Line, key, corev1.NodeSelectorOpIn, []string{labels[key]}})
+		label := value.Node{Origin: r.originOf("spec", "template", "metadata", "labels", key)}
+		spec.Requirements = append(spec.Requirements, requirement{label, key, corev1.NodeSelectorOpIn, []string{labels[key]}})
 	}
 	for i, written := range spec.Requirements {
 		if unknown := r.unknownRequirement(i, written); unknown != 0 {
@@ -86,6 +87,7 @@ func (r *reader) nodePool(node *value.Node) {
 			g.Requirements = append(g.Requirements, r.requirement(written))
 		}
 	}
+	noteRequirements(origins, spec.Requirements)
 	g.Unknown |= r.unknownAspects(nodePoolAspects)
 	if g.Manager == cluster.Karpenter {
 		g.InstanceTypes = required(&g, instanceTypeLabels...)
@@ -101,6 +103,30 @@ func (r *reader) nodePool(node *value.Node) {
 	r.found.nodePools = append(r.found.nodePools, nodePool{group: g, className: spec.NodeClassRef.Name})
 }
 
+var nodePoolKeys = cluster.Keys{
+	cluster.OfLabels: {"metadata.labels"}, cluster.OfTaints: {"spec.taints", "spec.startupTaints"},
+	cluster.OfMaxPods: {"spec.kubelet.maxPods"},
+}
+
+// noteRequirements takes for the origin of the types a list of them, or else the first requirement that narrows them.
+func noteRequirements(origins cluster.Origins, requirements []requirement) {
+	var narrowing []value.Origin
+	for _, written := range requirements {
+		switch at := cmp.Or(written.OriginAt("values"), written.Origin); {
+		case slices.Contains(instanceTypeLabels, written.Key) && written.Operator == corev1.NodeSelectorOpIn:
+			origins.Note(cluster.OfTypes, at)
+			for _, item := range written.At("values").Elements() {
+				origins.Note(cluster.OfType(catalog.Normalize(item.Text)), item.Origin)
+			}
+		case written.Key == cluster.ZoneIDLabel || slices.Contains(cluster.ZoneLabels, written.Key):
+			origins.Note(cluster.OfZones, at)
+		case karpenter.IsTypeLabel(written.Key):
+			narrowing = append(narrowing, at)
+		}
+	}
+	origins.Note(cluster.OfTypes, narrowing...)
+}
+
 func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
 	limits := karpenter.Limits{}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
@@ -108,7 +134,7 @@ func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
 		if node == nil {
 			continue
 		}
-		r.spell(node.Line, roleKey, name, "cpu", "memory")
+		r.spell(node.Origin, roleKey, name, "cpu", "memory")
 		quantity, isQuantity := parseQuantity(strings.TrimSpace(node.Text))
 		limits[corev1.ResourceName(name)] = nil
 		switch {
@@ -122,13 +148,13 @@ func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
 }
 
 func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement {
-	r.spellLabel(written.Line, written.Key)
+	r.spellLabel(written.Origin, written.Key)
 	isType := slices.Contains(instanceTypeLabels, written.Key)
 	choosesNodes := isType || slices.Contains(cluster.ZoneLabels, written.Key) ||
 		written.Key == corev1.LabelArchStable || strings.HasPrefix(written.Key, "karpenter.k8s.aws/instance-")
 	for i, value := range written.Values {
 		if choosesNodes {
-			written.Values[i] = r.settled(written.Line, "a value for "+written.Key, value)
+			written.Values[i] = r.settled(written.Origin, "a value for "+written.Key, value)
 		}
 		if isType {
 			written.Values[i] = catalog.Normalize(value)
@@ -138,12 +164,12 @@ func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement
 	switch operator := written.Operator; {
 	case compares:
 		if _, err := strconv.Atoi(strings.Join(written.Values, ",")); err != nil {
-			r.failf(written.Line, "operator %s needs one whole number as its value", operator)
+			r.failf(written.Origin, "operator %s needs one whole number as its value", operator)
 		}
 	case operator == corev1.NodeSelectorOpIn && len(written.Values) == 0:
-		r.failf(written.Line, "operator In needs values")
+		r.failf(written.Origin, "operator In needs values")
 	case !slices.Contains([]corev1.NodeSelectorOperator{"In", "NotIn", "Exists", "DoesNotExist"}, operator):
-		r.failf(written.Line,
+		r.failf(written.Origin,
 			"a requirement's operator must be In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt or Lte, not %q", operator)
 	}
 	return corev1.NodeSelectorRequirement{Key: written.Key, Operator: written.Operator, Values: written.Values}
@@ -173,8 +199,8 @@ func requireZones(g *cluster.Group) {
 }
 
 func (r *reader) karpenterPods(written karpenterKubelet, g *cluster.Group) {
-	g.MaxPods = r.count(written.Line, "maxPods", written.MaxPods, 0)
-	if r.count(written.Line, "podsPerCore", written.PodsPerCore, 0) > 0 {
+	g.MaxPods = r.count(written.Origin, "maxPods", written.MaxPods, 0)
+	if r.count(written.Origin, "podsPerCore", written.PodsPerCore, 0) > 0 {
 		g.Unknown |= cluster.MaxPods
 	}
 }

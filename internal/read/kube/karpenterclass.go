@@ -31,6 +31,11 @@ type nodeClassSpec struct {
 	}
 }
 
+var nodeClassKeys = cluster.Keys{
+	cluster.OfDisks: {"blockDeviceMappings"}, cluster.OfImage: {"amiFamily", "amiSelectorTerms"},
+	cluster.OfMaxPods: {"kubelet.maxPods"}, cluster.OfMetadata: {"metadataOptions"},
+}
+
 func (r *reader) nodeClass(node *value.Node) {
 	var written struct {
 		Metadata metadata
@@ -54,9 +59,9 @@ func (r *reader) nodeClass(node *value.Node) {
 		family = ""
 	}
 	g := cluster.Group{
-		Place: r.place, Image: r.image(node.Line, family), MetadataOff: imds.HTTPEndpoint == "disabled",
-		HopLimit:       r.count(node.Line, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
-		TokensOptional: imds.HTTPTokens == "optional",
+		Place: r.place, Image: r.image(node.Origin, family), MetadataOff: imds.HTTPEndpoint == "disabled",
+		HopLimit:       r.count(node.Origin, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
+		TokensOptional: imds.HTTPTokens == "optional", Origins: nodeClassKeys.In(node.At("spec")),
 	}
 	if family == "" {
 		g.Unknown |= cluster.Image | cluster.Disks
@@ -117,5 +122,9 @@ func (p nodePool) with(classes []nodeClass) cluster.Group {
 	g.ListsInterfaces = machine.ListsInterfaces
 	g.InEveryZone = g.InEveryZone && !classes[0].picksSubnets
 	g.Unknown |= machine.Unknown
+	// An origin without a file is a line of the pool's own text.
+	if own := machine.Place; own.File != "" || own.Source() == g.Place.Source() {
+		g.Origins = machine.Origins.With(g.Origins)
+	}
 	return g
 }

@@ -56,7 +56,7 @@ type kopsClusterSpec struct {
 }
 
 type kopsDriver struct {
-	Line              int `value:"line"`
+	value.Node
 	Enabled, Managed  *bool
 	Version           *value.Node
 	VolumeAttachLimit *int
@@ -68,7 +68,7 @@ type kopsNetworking struct {
 	NonMasqueradeCIDR string
 	AmazonVPC         *struct {
 		Env []struct {
-			Line        int `value:"line"`
+			value.Node
 			Name, Value string
 		}
 	}
@@ -89,12 +89,12 @@ func (r *reader) kopsCluster(node *value.Node) {
 	}
 	spec := written.Spec
 	c := kopsCluster{
-		part: cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.place.At(node.Line).String()), ByKops: true},
+		part: cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.place.String()), ByKops: true},
 		file: r.place.Source(), runsKarpenter: spec.Karpenter.Enabled,
 		cloudLabels: spec.CloudLabels, kubelet: r.kubelet(spec.Kubelet),
 	}
 	if manages := spec.CloudConfig.ManageStorageClasses; manages == nil || *manages {
-		c.part.KopsClassesAt = new(r.place.At(node.Line))
+		c.part.KopsClassesAt = new(r.place)
 	}
 	if own := cmp.Or(spec.ControlPlaneKubelet, spec.MasterKubelet); own != nil {
 		c.controlPlaneKubelet = r.kubelet(*own)
@@ -108,8 +108,8 @@ func (r *reader) kopsCluster(node *value.Node) {
 		c.part.Network, c.part.NetworkUnknown = r.kopsNetwork(spec)
 		if (driver.Managed == nil || *driver.Managed) && (driver.Enabled == nil || *driver.Enabled) {
 			c.part.Drivers = []cluster.Driver{{
-				Installer: cluster.ByKops, Place: r.place.At(cmp.Or(driver.Line, node.Line)),
-				Version: r.release(driver.Version, "the driver's version"),
+				Installer: cluster.ByKops, Place: r.placeOf(driver.Origin),
+				Version: r.release(driver.Version, "the driver's version"), Origins: driverKeys.In(&driver.Node),
 				Kops: cluster.KopsDriver{
 					Limit: driver.VolumeAttachLimit, HostNetwork: driver.HostNetwork,
 					ExternalPermissions: spec.IAM.UseServiceAccountExternalPermissions,
@@ -160,7 +160,7 @@ func (r *reader) kopsNetwork(spec kopsClusterSpec) (network attach.Network, unkn
 	case written.AmazonVPC != nil:
 		network.CNI = attach.VPC
 		for _, variable := range written.AmazonVPC.Env {
-			r.keep(setVariable(&network, variable.Line, variable.Name, variable.Value))
+			r.keep(setVariable(&network, variable.Origin, variable.Name, variable.Value))
 		}
 	case strings.EqualFold(written.Cilium.IPAM, "eni"):
 		network.CNI = attach.CiliumENI

@@ -34,7 +34,7 @@ type instanceGroup struct {
 }
 
 type kopsKubelet struct {
-	Line       int `value:"line"`
+	value.Node
 	MaxPods    *int
 	NodeLabels map[string]string
 	Taints     []*value.Node
@@ -44,7 +44,26 @@ type kubelet struct {
 	maxPods int
 	labels  map[string]string
 	taints  []corev1.Taint
+	origins cluster.Origins
 }
+
+var (
+	kopsKeys = cluster.Keys{
+		cluster.OfTypes:    {"mixedInstancesPolicy.instances", "machineType"},
+		cluster.OfZones:    {"subnets"},
+		cluster.OfLabels:   {"nodeLabels"},
+		cluster.OfTaints:   {"taints"},
+		cluster.OfMinSize:  {"minSize"},
+		cluster.OfMaxSize:  {"maxSize"},
+		cluster.OfDisks:    {"volumes"},
+		cluster.OfImage:    {"image"},
+		cluster.OfMetadata: {"instanceMetadata"},
+		cluster.OfTags:     {"cloudLabels"},
+	}
+	kubeletKeys = cluster.Keys{
+		cluster.OfMaxPods: {"maxPods"}, cluster.OfLabels: {"nodeLabels"}, cluster.OfTaints: {"taints"},
+	}
+)
 
 type instanceGroupSpec struct {
 	Role, Manager, Image string
@@ -75,12 +94,12 @@ func (r *reader) instanceGroup(node *value.Node) {
 	r.spellKeys(node.At("metadata", "labels"), kopsClusterLabel)
 	spec := written.Spec
 	g := cluster.Group{
-		Name: written.Metadata.Name, Place: r.place.At(node.Line), Manager: cluster.Kops,
+		Name: written.Metadata.Name, Place: r.place, Manager: cluster.Kops,
 		Image: attach.Image{Family: attach.Custom}, ExtraVolumes: len(spec.Volumes),
-		HopLimit: r.count(node.Line, "httpPutResponseHopLimit",
+		HopLimit: r.count(node.Origin, "httpPutResponseHopLimit",
 			spec.InstanceMetadata.HTTPPutResponseHopLimit, kopsHopLimit),
 		TokensOptional: spec.InstanceMetadata.HTTPTokens == "optional",
-		Labels:         spec.NodeLabels, Tags: spec.CloudLabels,
+		Labels:         spec.NodeLabels, Tags: spec.CloudLabels, Origins: kopsKeys.In(node.At("spec")),
 		ToolLabels: map[string]string{"kops.k8s.io/instancegroup": written.Metadata.Name},
 	}
 	if strings.Contains(spec.Image, "amzn2-") {
@@ -89,18 +108,18 @@ func (r *reader) instanceGroup(node *value.Node) {
 	if strings.EqualFold(spec.Manager, "Karpenter") {
 		g.Manager = cluster.Karpenter
 	}
-	if g.InstanceTypes = r.instanceTypes(spec.MixedInstancesPolicy.Instances...); len(g.InstanceTypes) == 0 {
-		g.InstanceTypes = r.instanceTypes(spec.MachineType)
+	if g.InstanceTypes = r.instanceTypes(g.Origins, spec.MixedInstancesPolicy.Instances...); len(g.InstanceTypes) == 0 {
+		g.InstanceTypes = r.instanceTypes(g.Origins, spec.MachineType)
 	}
 	if len(g.InstanceTypes) == 0 || spec.MixedInstancesPolicy.InstanceRequirements != nil {
 		g.InstanceTypes = nil
 		g.Unknown |= cluster.Types
 	}
 	if mayBeOnAWS(&g) {
-		g.Taints = r.kopsTaints(spec.Taints)
+		g.Taints = r.kopsTaints(g.Origins, spec.Taints)
 	}
 	size := takeRole(&g, spec.Role)
-	g.Min, g.Max = r.count(node.Line, "minSize", spec.MinSize, size), r.count(node.Line, "maxSize", spec.MaxSize, size)
+	g.Min, g.Max = r.count(node.Origin, "minSize", spec.MinSize, size), r.count(node.Origin, "maxSize", spec.MaxSize, size)
 	g.Start = g.Min
 	r.found.instanceGroups = append(r.found.instanceGroups, instanceGroup{
 		group: g, clusterName: written.Metadata.Labels[kopsClusterLabel], subnets: r.zones(spec.Subnets),
@@ -130,22 +149,24 @@ func takeRole(g *cluster.Group, role string) int {
 }
 
 func (r *reader) kubelet(written kopsKubelet) kubelet {
+	origins := kubeletKeys.In(&written.Node)
 	return kubelet{
-		maxPods: r.count(written.Line, "maxPods", written.MaxPods, 0),
-		labels:  written.NodeLabels, taints: r.kopsTaints(written.Taints),
+		maxPods: r.count(written.Origin, "maxPods", written.MaxPods, 0),
+		labels:  written.NodeLabels, taints: r.kopsTaints(origins, written.Taints), origins: origins,
 	}
 }
 
-func (r *reader) kopsTaints(nodes []*value.Node) []corev1.Taint {
+func (r *reader) kopsTaints(origins cluster.Origins, nodes []*value.Node) []corev1.Taint {
 	var taints []corev1.Taint
 	for _, node := range nodes {
 		var text string
 		r.decodeAs(node, "a taint", &text)
 		parsed, err := cluster.ParseTaint(text)
 		if err != nil {
-			r.settled(node.Line, "a taint", text)
-			r.check(node.Line, err)
+			r.settled(node.Origin, "a taint", text)
+			r.check(node.Origin, err)
 		}
+		origins.Note(cluster.OfTaint(parsed.Key), node.Origin)
 		taints = append(taints, parsed)
 	}
 	return taints
@@ -169,6 +190,7 @@ func (ig instanceGroup) in(c *kopsCluster) (cluster.Group, error) {
 		}
 	}
 	g.Labels = merged(inherited.labels, ig.kubelet.labels, g.Labels)
+	g.Origins = inherited.origins.With(ig.kubelet.origins).With(g.Origins)
 	g.Taints = nil
 	for _, t := range slices.Concat(ig.group.Taints, ig.kubelet.taints, inherited.taints) {
 		if !slices.Contains(g.Taints, t) {

@@ -22,18 +22,18 @@ const (
 	roleAddon       = "add-on"
 )
 
-func (r *reader) misspelled(line int, role, written, meant string) {
-	found := cluster.Misspelling{Role: role, Written: written, Meant: meant, Place: r.place.At(line)}
+func (r *reader) misspelled(at value.Origin, role, written, meant string) {
+	found := cluster.Misspelling{Role: role, Written: written, Meant: meant, Place: r.place.From(at)}
 	if !cluster.IsUnknown(written) && !slices.Contains(r.found.rest.Misspellings, found) {
 		r.found.rest.Misspellings = append(r.found.rest.Misspellings, found)
 	}
 }
 
 // spell records a word that is a near miss of one of these names, and tells whether it is.
-func (r *reader) spell(line int, role, written string, names ...string) bool {
+func (r *reader) spell(at value.Origin, role, written string, names ...string) bool {
 	meant, near := phrase.NearMiss(written, names)
 	if near {
-		r.misspelled(line, role, written, meant)
+		r.misspelled(at, role, written, meant)
 	}
 	return near
 }
@@ -41,16 +41,16 @@ func (r *reader) spell(line int, role, written string, names ...string) bool {
 // spellKeys looks among the keys of a map, which are otherwise the user's own.
 func (r *reader) spellKeys(node *value.Node, names ...string) {
 	for _, field := range node.Entries() {
-		r.spell(field.Line, roleKey, field.Key, names...)
+		r.spell(field.Origin(), roleKey, field.Key, names...)
 	}
 }
 
-// lineOf returns the line of a key of the object, or else the object's.
-func (r *reader) lineOf(path ...string) int {
+// originOf returns that of a key of the object, or else the object's.
+func (r *reader) originOf(path ...string) value.Origin {
 	if field, ok := r.object.Field(path...); ok {
-		return field.Line
+		return field.Origin()
 	}
-	return r.object.Line
+	return r.object.Origin
 }
 
 var wellFormedVersion = regexp.MustCompile(`^([a-z0-9.-]+/)?v\d+((alpha|beta)\d+)?$`)
@@ -61,7 +61,7 @@ func (r *reader) checkVersion(k kind) {
 	case written == "":
 		r.spellKeys(r.object.Node, "apiVersion")
 	case !wellFormedVersion.MatchString(written) && !value.IsPlaceholder(written):
-		r.misspelled(r.lineOf("apiVersion"), roleVersion, written, k.apiVersion)
+		r.misspelled(r.originOf("apiVersion"), roleVersion, written, k.apiVersion)
 	}
 }
 
@@ -95,12 +95,12 @@ func (r *reader) otherKind(node *value.Node) {
 	if name == "" {
 		r.spellKeys(node, "kind")
 	} else if !slices.Contains(otherKinds, name) {
-		r.spell(r.lineOf("kind"), roleKind, name, append(inGroup, "List")...)
+		r.spell(r.originOf("kind"), roleKind, name, append(inGroup, "List")...)
 	}
 	if len(strict) > 0 && name == "" {
-		r.failf(node.Line, "an object of %s needs a kind", apiVersion)
+		r.failf(node.Origin, "an object of %s needs a kind", apiVersion)
 	} else if near := phrase.DidYouMean(name, strict); near != "" {
-		r.failf(node.Line, "%s has no kind %q.%s", apiVersion, name, near)
+		r.failf(node.Origin, "%s has no kind %q.%s", apiVersion, name, near)
 	}
 }
 
@@ -124,7 +124,7 @@ func (k kind) isMeantBy(apiVersion string) bool {
 // checkMissingVersion looks at an object that has one of our kinds under a wrong API version, or under none.
 func (r *reader) checkMissingVersion(k kind) {
 	if written := r.object.apiVersion; written != "" {
-		r.misspelled(r.lineOf("apiVersion"), roleVersion, written, k.apiVersion)
+		r.misspelled(r.originOf("apiVersion"), roleVersion, written, k.apiVersion)
 		return
 	}
 	r.spellKeys(r.object.Node, "apiVersion")
@@ -143,13 +143,13 @@ var (
 )
 
 // spellProvisioner also takes for a slip any other name that speaks of both EBS and AWS.
-func (r *reader) spellProvisioner(line int, written string, names ...string) {
+func (r *reader) spellProvisioner(at value.Origin, written string, names ...string) {
 	if slices.Contains(ebsProvisioners, written) || slices.Contains(otherProvisioners, written) {
 		return
 	}
 	speaksOfEBS := wordEBS.MatchString(written) && strings.Contains(strings.ToLower(written), "aws")
-	if !r.spell(line, roleProvisioner, written, names...) && speaksOfEBS {
-		r.misspelled(line, roleProvisioner, written, cluster.DriverProvisioner)
+	if !r.spell(at, roleProvisioner, written, names...) && speaksOfEBS {
+		r.misspelled(at, roleProvisioner, written, cluster.DriverProvisioner)
 	}
 }
 
@@ -161,8 +161,8 @@ var (
 	otherLabels = []string{"topology.efs.csi.aws.com/zone", "topology.fsx.csi.aws.com/zone"}
 )
 
-func (r *reader) spellLabel(line int, written string) {
+func (r *reader) spellLabel(at value.Origin, written string) {
 	if !slices.Contains(otherLabels, written) {
-		r.spell(line, roleKey, written, wellKnownLabels...)
+		r.spell(at, roleKey, written, wellKnownLabels...)
 	}
 }

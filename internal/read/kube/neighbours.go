@@ -30,7 +30,7 @@ func (r *reader) neighbours(pod podSpec) {
 }
 
 func (r *reader) autoscaler(container *value.Node) cluster.Autoscaler {
-	autoscaler := cluster.Autoscaler{Place: r.place.At(r.object.Line)}
+	autoscaler := cluster.Autoscaler{Place: r.place}
 	if container.At("command").IsUnknown() || container.At("args").IsUnknown() {
 		autoscaler.Arguments = []string{cluster.UnknownText}
 	}

@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -95,8 +96,12 @@ func (r *reader) operatorPods(row operator, meta metadata, pods found) (read []*
 		r.spellOwnKey(pods.Node, "name")
 		meta.Name += "-" + pods.name
 	}
+	origins := cluster.Origins{}
+	origins.Note(cluster.OfReplicas, pods.OriginAt(row.replicas))
 	for _, path := range row.placement {
 		for _, holder := range r.follow(pods.Node, path) {
+			maps.Copy(origins, podKeys.In(holder.Node))
+			origins.Note(cluster.OfSpreading, holder.OriginAt("podAntiAffinityType"))
 			r.placeBy(holder.Node, path, &template)
 		}
 	}
@@ -104,19 +109,20 @@ func (r *reader) operatorPods(row operator, meta metadata, pods found) (read []*
 	for _, path := range row.claims {
 		for _, storage := range r.follow(pods.Node, path) {
 			read = append(read, storage.Node)
+			origins.Note(cluster.OfVolumes, storage.Origin)
 			claims = append(claims, r.operatorClaims(storage, r.number(pods.Node, row.copies))...)
 		}
 	}
 	if row.claimsAnyway && len(read) == 0 && !slices.ContainsFunc(template.Spec.Volumes, isDataVolume) {
-		claims = []claim{{Line: pods.Line, Metadata: metadata{Name: "data"}}}
+		claims = []claim{{Node: value.Node{Origin: pods.Origin}, Metadata: metadata{Name: "data"}}}
 	}
 	if len(claims) == 0 {
 		return read
 	}
 	w := r.newWorkload(meta, template, claims...)
-	w.Place = r.place.At(pods.Line)
-	if pods.name == "spec" {
-		w.Place = r.place.At(r.object.Line)
+	w.Origins = origins
+	if pods.name != "spec" {
+		w.Place = r.placeOf(pods.Origin)
 	}
 	w.Replicas = min(r.number(pods.Node, row.replicas)*r.number(pods.Node, row.shards), math.MaxInt32)
 	// The operator adds containers and requests of its own.
@@ -143,7 +149,7 @@ func (r *reader) number(node *value.Node, key string) int {
 	} else {
 		r.decodeAs(value, key, &count)
 	}
-	return r.count(node.Line, key, count, 1)
+	return r.count(node.Origin, key, count, 1)
 }
 
 // placeBy lays what one map says of placement over a pod.
@@ -189,7 +195,7 @@ func (r *reader) operatorClaims(storage found, copies int) []claim {
 	if kind == "ephemeral" || kind == "jbod" || storage.At("ephemeral").Is(true) || isZero(size) {
 		return nil
 	}
-	c := claim{Line: storage.Line, Metadata: metadata{Name: storage.name}}
+	c := claim{Node: value.Node{Origin: storage.Origin}, Metadata: metadata{Name: storage.name}, origins: cluster.Origins{}}
 	if spec != storage.Node || spec.At("resources") != nil {
 		r.decodeAs(spec, storage.name, &c.Spec)
 	}
@@ -200,11 +206,13 @@ func (r *reader) operatorClaims(storage found, copies int) []claim {
 		// Operators take an empty name for none.
 		if class := storage.TextAt(key); class != "" {
 			c.Spec.StorageClassName = &class
+			c.origins.Note(cluster.OfClass, storage.OriginAt(key))
 		}
 	}
 	if size != nil {
 		requests := map[string]any{"requests": map[string]any{"storage": size.Text}}
-		c.Spec.Resources = value.FromPlain(requests, size.Line)
+		c.Spec.Resources = value.FromPlain(requests, 0).MoveTo(size.Origin)
+		c.origins.Note(cluster.OfSize, size.Origin)
 	}
 	claims := slices.Repeat([]claim{c}, min(copies, mostCopies))
 	for i := 1; i < len(claims); i++ {

@@ -21,6 +21,7 @@ type podTemplate struct {
 }
 
 type podSpec struct {
+	value.Node
 	NodeName                  string
 	NodeSelector              map[string]string
 	Affinity                  *corev1.Affinity
@@ -51,18 +52,47 @@ func (r *reader) newWorkload(meta metadata, template podTemplate, claims ...clai
 	pod := template.Spec
 	w := cluster.Workload{
 		Kind: r.object.kind, Namespace: cmp.Or(meta.Namespace, defaultNamespace), Name: meta.Name,
-		Place: r.place.At(r.object.Line), Replicas: 1,
+		Place: r.place, Replicas: 1,
 		Labels: template.Metadata.Labels, Annotations: template.Metadata.Annotations,
-		Pod: pod.placement(),
+		Pod: pod.placement(), Origins: podKeys.In(&pod.Node),
 	}
-	r.checkSelectors(r.object.Line, w.Pod)
+	w.Origins.Note(cluster.OfRequests, requestsOf(pod))
+	r.checkSelectors(r.object.Origin, w.Pod)
 	r.mounts(&w, pod.Volumes, claims)
+	w.Origins.Note(cluster.OfVolumes, keyOf(r.object.Node, "spec", "volumeClaimTemplates"), keyOf(&pod.Node, "volumes"))
 	r.requests(&w, pod)
 
 	var security struct{ FSGroup *value.Node }
 	r.decodeAside(pod.SecurityContext, "securityContext", &security)
 	w.SetsFSGroup = security.FSGroup != nil
 	return w
+}
+
+var podKeys = cluster.Keys{
+	cluster.OfPlacement: {"nodeSelector", "affinity.nodeAffinity", "nodeAffinity", "nodeName"},
+	cluster.OfSpreading: {"topologySpreadConstraints", "affinity.podAntiAffinity"},
+}
+
+// requestsOf returns where a pod's requests are written. Of several containers with requests, none is the cause alone.
+func requestsOf(pod podSpec) value.Origin {
+	var all []value.Origin
+	for _, c := range pod.Containers.Elements() {
+		if origin := cmp.Or(c.OriginAt("resources", "requests"), c.OriginAt("resources", "limits")); origin.Line != 0 {
+			all = append(all, origin)
+		}
+	}
+	if len(all) > 1 {
+		all[0] = keyOf(&pod.Node, "containers")
+	}
+	return cmp.Or(pod.OriginAt("resources", "requests"), cmp.Or(all...))
+}
+
+// keyOf returns where a key itself is written, whatever was changed under it.
+func keyOf(node *value.Node, path ...string) value.Origin {
+	if field, isSet := node.Field(path...); isSet {
+		return field.Origin()
+	}
+	return value.Origin{}
 }
 
 func (pod podSpec) placement() corev1.PodSpec {
@@ -85,7 +115,6 @@ func (r *reader) mounts(w *cluster.Workload, volumes []podVolume, templates []cl
 			w.SharedClaims = append(w.SharedClaims, volume.PersistentVolumeClaim.ClaimName)
 		case volume.Ephemeral != nil:
 			template := volume.Ephemeral.VolumeClaimTemplate
-			template.Line = cmp.Or(template.Line, r.object.Line)
 			own := r.claim(template, w.Namespace)
 			own.Name = volume.Name
 			own.Ephemeral = true
@@ -108,7 +137,7 @@ func (r *reader) requests(w *cluster.Workload, pod podSpec) {
 	amount := func(of resources, name string) int64 {
 		for _, key := range slices.Sorted(maps.Keys(merged(of.Requests, of.Limits))) {
 			if name != efaResource {
-				r.spell(r.object.Line, roleKey, key, name)
+				r.spell(r.object.Origin, roleKey, key, name)
 			}
 		}
 		// A limit without a request is the request too.
@@ -154,7 +183,7 @@ func parseQuantity(text string) (resource.Quantity, bool) {
 var plainQuantity = regexp.MustCompile(`^\+?[\d.]{1,20}([a-zA-Z]{0,2}|[eE][-+]?\d{1,2})$`)
 
 // checkSelectors refuses placeholders that would otherwise read as a selector that no node matches.
-func (r *reader) checkSelectors(line int, pod corev1.PodSpec) {
+func (r *reader) checkSelectors(at value.Origin, pod corev1.PodSpec) {
 	keys := slices.Collect(maps.Keys(pod.NodeSelector))
 	values := slices.Collect(maps.Values(pod.NodeSelector))
 	for _, term := range requiredTerms(pod.Affinity) {
@@ -164,10 +193,10 @@ func (r *reader) checkSelectors(line int, pod corev1.PodSpec) {
 		}
 	}
 	for _, key := range slices.Sorted(slices.Values(keys)) {
-		r.spellLabel(line, key)
+		r.spellLabel(at, key)
 	}
 	for _, value := range slices.Sorted(slices.Values(values)) {
-		r.refusePlaceholder(line, "a node selector's value", value)
+		r.refusePlaceholder(at, "a node selector's value", value)
 	}
 }
 

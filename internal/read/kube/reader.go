@@ -20,6 +20,7 @@ import (
 
 // reader reads one object. It keeps the first fault, after which what it returns means nothing.
 type reader struct {
+	// place is the object's.
 	place    cluster.Place
 	salvages bool
 	object   object
@@ -33,27 +34,34 @@ type metadata struct {
 	Labels, Annotations map[string]string
 }
 
+// placeOf returns that of a part of the object. What a patch, a template or its values write stays with the object.
+func (r *reader) placeOf(part value.Origin) cluster.Place {
+	if own := r.object.Origin; part.Line == 0 || part.File != own.File || part.How != own.How || own.How == value.Templated {
+		return r.place
+	}
+	return r.place.At(part.Line)
+}
+
 func (r *reader) keep(err error) {
 	if r.err == nil {
 		r.err = err
 	}
 }
 
-func (r *reader) failf(line int, format string, arguments ...any) {
-	r.keep(&value.Error{Line: line, Message: fmt.Sprintf(format, arguments...)})
+func (r *reader) failf(at value.Origin, format string, arguments ...any) {
+	r.keep(at.Errorf(format, arguments...))
 }
 
 // check keeps an error that does not know its line.
-func (r *reader) check(line int, err error) {
+func (r *reader) check(at value.Origin, err error) {
 	if err != nil {
-		r.failf(line, "%v", err)
+		r.failf(at, "%v", err)
 	}
 }
 
 // gapf lists something about the object as not checked.
 func (r *reader) gapf(step gap.Step, hides gap.Things, format string, arguments ...any) {
-	place := r.place.At(r.object.Line)
-	r.found.rest.AddGap(cluster.NotRead(step, hides, "%s: %s", place, fmt.Sprintf(format, arguments...)).At(place))
+	r.found.rest.AddGap(cluster.NotRead(step, hides, "%s: %s", r.place, fmt.Sprintf(format, arguments...)).At(r.place))
 }
 
 func (r *reader) decode(node *value.Node, target any) bool { return r.decodeAs(node, "", target) }
@@ -88,16 +96,16 @@ func (r *reader) excuse(paths ...string) bool {
 }
 
 // refusePlaceholder is for a value that the rules would otherwise take at its word.
-func (r *reader) refusePlaceholder(line int, what, text string) {
+func (r *reader) refusePlaceholder(at value.Origin, what, text string) {
 	if value.IsPlaceholder(text) {
-		fault := &value.Error{Line: line, Message: fmt.Sprintf("%s is %.60q", what, text)}
+		fault := at.Errorf("%s is %.60q", what, text)
 		r.keep(fmt.Errorf("%w; %w", fault, value.ErrTemplate))
 	}
 }
 
 // settled returns a value without which the object cannot be read, or "" for one that is not known.
-func (r *reader) settled(line int, what, text string) string {
-	r.refusePlaceholder(line, what, text)
+func (r *reader) settled(at value.Origin, what, text string) string {
+	r.refusePlaceholder(at, what, text)
 	if cluster.IsUnknown(text) {
 		r.decoder.Unknown = append(r.decoder.Unknown, what)
 		return ""
@@ -119,9 +127,9 @@ func (r *reader) text(node *value.Node, what string) string {
 		return ""
 	}
 	if !node.IsScalar() {
-		r.failf(node.Line, "%s must be text, not %s", what, node.Kind)
+		r.failf(node.Origin, "%s must be text, not %s", what, node.Kind)
 	}
-	return r.settled(node.Line, what, node.Text)
+	return r.settled(node.Origin, what, node.Text)
 }
 
 // release reads a version. Words that leave the choice to a tool state none.
@@ -132,13 +140,13 @@ func (r *reader) release(node *value.Node, what string) release.Version {
 	default:
 		version, err := release.Parse(text)
 		if err != nil {
-			r.failf(node.Line, "%s: %v", what, err)
+			r.failf(node.Origin, "%s: %v", what, err)
 		}
 		return version
 	}
 }
 
-func (r *reader) instanceTypes(nodes ...*value.Node) []string {
+func (r *reader) instanceTypes(origins cluster.Origins, nodes ...*value.Node) []string {
 	var names []string
 	seen := map[string]bool{"": true}
 	for _, node := range nodes {
@@ -147,6 +155,7 @@ func (r *reader) instanceTypes(nodes ...*value.Node) []string {
 			if name = catalog.Normalize(name); !seen[name] {
 				names = append(names, name)
 				seen[name] = true
+				origins.Note(cluster.OfType(name), node.Origin)
 			}
 		}
 	}
@@ -164,19 +173,19 @@ func (r *reader) zones(nodes []*value.Node) []string {
 // ordinaryZone is strict, since it decides whether a subnet's name, such as db-subnet-1a, is a zone's.
 var ordinaryZone = regexp.MustCompile(`^[a-z]{2}(-gov)?-(north|south|east|west|central)+-\d[a-z]$`)
 
-func (r *reader) image(line int, family string) attach.Image {
-	image, err := attach.ParseImage(r.settled(line, "the AMI family", family))
-	r.check(line, err)
+func (r *reader) image(at value.Origin, family string) attach.Image {
+	image, err := attach.ParseImage(r.settled(at, "the AMI family", family))
+	r.check(at, err)
 	return image
 }
 
 // count returns a number that cannot be negative, or fallback for one that is absent.
-func (r *reader) count(line int, what string, value *int, fallback int) int {
+func (r *reader) count(at value.Origin, what string, value *int, fallback int) int {
 	if value == nil {
 		return fallback
 	}
 	if *value < 0 {
-		r.failf(line, "%s must be 0 or more, not %d", what, *value)
+		r.failf(at, "%s must be 0 or more, not %d", what, *value)
 	}
 	return *value
 }
@@ -185,22 +194,23 @@ func (r *reader) count(line int, what string, value *int, fallback int) int {
 const aTaint = "a taint"
 
 type taint struct {
-	Line               int `value:"line"`
+	value.Node
 	Key, Value, Effect string
 }
 
-func (r *reader) taints(written []taint) []corev1.Taint {
+func (r *reader) taints(origins cluster.Origins, written []taint) []corev1.Taint {
 	var taints []corev1.Taint
 	for _, t := range written {
-		if cluster.IsUnknown(t.Key+t.Value+t.Effect) || t == (taint{}) {
-			r.settled(t.Line, aTaint, cluster.UnknownText)
+		if cluster.IsUnknown(t.Key+t.Value+t.Effect) || t.Kind == "" {
+			r.settled(t.Origin, aTaint, cluster.UnknownText)
 			continue
 		}
-		effect, err := cluster.ParseEffect(r.settled(t.Line, "a taint's effect", t.Effect))
-		r.check(t.Line, err)
+		effect, err := cluster.ParseEffect(r.settled(t.Origin, "a taint's effect", t.Effect))
+		r.check(t.Origin, err)
 		if t.Key == "" {
-			r.failf(t.Line, "a taint needs a key")
+			r.failf(t.Origin, "a taint needs a key")
 		}
+		origins.Note(cluster.OfTaint(t.Key), t.Origin)
 		taints = append(taints, corev1.Taint{Key: t.Key, Value: t.Value, Effect: effect})
 	}
 	return taints

@@ -35,7 +35,7 @@ func (s *Set) Add(place cluster.Place, text string) error {
 	in := intake{place: place}
 	for document, err := range documents(text) {
 		if err == nil {
-			err = in.document(document)
+			err = in.document(place.Holding(document))
 		}
 		if err != nil {
 			return place.Fault(err)
@@ -60,7 +60,7 @@ func (s *Set) Salvage(place cluster.Place, text string) {
 	in := intake{place: place, salvages: true}
 	for document, err := range documents(text) {
 		if err == nil {
-			err = in.document(document)
+			err = in.document(place.Holding(document))
 		}
 		if err != nil {
 			in.found.SkipText(place, text, err)

@@ -34,28 +34,29 @@ func (r *reader) storageClass(node *value.Node) {
 	}
 	for _, term := range written.AllowedTopologies {
 		for _, expression := range term.MatchLabelExpressions {
-			r.spellLabel(r.lineOf("allowedTopologies"), expression.Key)
+			r.spellLabel(r.originOf("allowedTopologies"), expression.Key)
 			for _, zone := range expression.Values {
-				r.settled(node.Line, "a zone in allowedTopologies", zone)
+				r.settled(node.Origin, "a zone in allowedTopologies", zone)
 			}
 		}
 	}
 	mode := r.text(written.VolumeBindingMode, "volumeBindingMode")
 	if mode != "" && mode != "Immediate" && mode != "WaitForFirstConsumer" {
-		r.failf(written.VolumeBindingMode.Line,
+		r.failf(written.VolumeBindingMode.Origin,
 			"volumeBindingMode must be WaitForFirstConsumer or Immediate, not %q", mode)
 	}
 	r.excuse("metadata.labels")
 	r.spellKeys(node.At("metadata", "annotations"), cluster.DefaultClassAnnotations...)
 	for _, key := range cluster.DefaultClassAnnotations {
-		r.settled(node.Line, "whether it is the default", orUnknown(written.Metadata.Annotations[key]))
+		r.settled(node.Origin, "whether it is the default", orUnknown(written.Metadata.Annotations[key]))
 	}
-	provisioner := r.settled(node.Line, "provisioner", orUnknown(written.Provisioner))
-	r.spellProvisioner(r.lineOf("provisioner"), provisioner, ebsProvisioners...)
+	provisioner := r.settled(node.Origin, "provisioner", orUnknown(written.Provisioner))
+	r.spellProvisioner(r.originOf("provisioner"), provisioner, ebsProvisioners...)
 	r.found.rest.Classes = append(r.found.rest.Classes, cluster.Class{
-		Name: written.Metadata.Name, Place: r.place.At(node.Line), Provisioner: provisioner,
+		Name: written.Metadata.Name, Place: r.place, Provisioner: provisioner,
 		Default: cluster.IsDefaultClass(written.Metadata.Annotations), WaitsForPod: mode == "WaitForFirstConsumer",
 		Parameters: r.parameters(written.Parameters), AllowedTopologies: written.AllowedTopologies,
+		Origins: cluster.ClassOrigins(node, node.At("metadata", "annotations")),
 	})
 }
 
@@ -83,24 +84,33 @@ func (r *reader) attributesClass(node *value.Node) {
 	if !r.decode(node, &written) {
 		return
 	}
-	r.spellProvisioner(r.lineOf("driverName"), written.DriverName, csiDrivers...)
+	r.spellProvisioner(r.originOf("driverName"), written.DriverName, csiDrivers...)
 	r.found.rest.AttributesClasses = append(r.found.rest.AttributesClasses, cluster.AttributesClass{
-		Name: written.Metadata.Name, Place: r.place.At(node.Line),
+		Name: written.Metadata.Name, Place: r.place,
 		Driver: orUnknown(written.DriverName), Parameters: r.parameters(written.Parameters),
+		Origins: cluster.ClassOrigins(node, nil),
 	})
 }
 
 type claim struct {
-	Line     int `value:"line"`
+	value.Node
 	Metadata metadata
 	Spec     claimSpec
+	// origins are those of the settings that an operator has under keys of its own.
+	origins cluster.Origins
 }
 
 type claimSpec struct {
+	value.Node
 	StorageClassName *string
 	VolumeName       string
 
 	VolumeAttributesClassName, VolumeMode, AccessModes, Resources, DataSource, DataSourceRef *value.Node
+}
+
+var claimKeys = cluster.Keys{
+	cluster.OfClass: {"storageClassName"}, cluster.OfAttributesClass: {"volumeAttributesClassName"},
+	cluster.OfAccessModes: {"accessModes"}, cluster.OfSize: {"resources.requests.storage"},
 }
 
 const snapshotKind = "VolumeSnapshot"
@@ -108,14 +118,17 @@ const snapshotKind = "VolumeSnapshot"
 func (r *reader) claim(written claim, namespace string) cluster.Claim {
 	spec := written.Spec
 	source := cmp.Or(spec.DataSource, spec.DataSourceRef)
-	r.spell(written.Line, roleKind, source.TextAt("kind"), snapshotKind, "PersistentVolumeClaim")
+	r.spell(written.Origin, roleKind, source.TextAt("kind"), snapshotKind, "PersistentVolumeClaim")
 	r.spellKeys(source, "kind")
 	c := cluster.Claim{
-		Namespace: cmp.Or(namespace, defaultNamespace), Name: written.Metadata.Name, Place: r.place.At(written.Line),
+		Namespace: cmp.Or(namespace, defaultNamespace), Name: written.Metadata.Name, Place: r.placeOf(written.Origin),
 		Volume: spec.VolumeName, FromSnapshot: source != nil, Restores: source.TextAt("kind") == snapshotKind,
+		Origins: claimKeys.In(&spec.Node),
 	}
+	maps.Copy(c.Origins, written.origins)
+	c.Origins.Set(cluster.OfClass, written.OriginAt("metadata", "annotations", betaClassAnnotation))
 	for _, key := range slices.Sorted(maps.Keys(written.Metadata.Annotations)) {
-		r.spell(written.Line, roleKey, key, betaClassAnnotation)
+		r.spell(written.Origin, roleKey, key, betaClassAnnotation)
 	}
 	if annotated, ok := written.Metadata.Annotations[betaClassAnnotation]; ok {
 		c.Class = new(orUnknown(annotated))

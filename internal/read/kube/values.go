@@ -21,10 +21,10 @@ func ReadValues(place cluster.Place, text string) ([]cluster.ValuesFile, error) 
 	}
 	var files []cluster.ValuesFile
 	for _, root := range documents {
-		own, ofSubchart := root.Field(cluster.DriverName)
+		own, ofSubchart := place.Holding(root).Field(cluster.DriverName)
 		if ofSubchart {
 			if root = own.Value; root.Kind == value.Null {
-				root = &value.Node{Kind: value.Map, Origin: value.OnLine(own.Line)}
+				root = &value.Node{Kind: value.Map, Origin: own.Origin()}
 			} else if root.Kind != value.Map {
 				return nil, place.Fault(notAMap(root, cluster.DriverName))
 			}
@@ -65,7 +65,7 @@ func valuesOf(text string, parse func(string) iter.Seq2[*value.Node, error]) ([]
 }
 
 func notAMap(node *value.Node, what string) error {
-	return &value.Error{Line: node.Line, Message: fmt.Sprintf("%s must be a map, not %s", what, node.Kind)}
+	return node.Errorf("%s must be a map, not %s", what, node.Kind)
 }
 
 func parseCNIValues(text string) (attach.Network, error) {
@@ -83,7 +83,7 @@ func parseCNIValues(text string) (attach.Network, error) {
 			if variable.Value.Kind == value.Null {
 				continue
 			}
-			if err := setVariable(&network, variable.Line, variable.Key, variable.Value.Text); err != nil {
+			if err := setVariable(&network, variable.Origin(), variable.Key, variable.Value.Text); err != nil {
 				return attach.Network{}, err
 			}
 		}
@@ -91,31 +91,28 @@ func parseCNIValues(text string) (attach.Network, error) {
 	return network, err
 }
 
-func setVariable(network *attach.Network, line int, name, v string) error {
+func setVariable(network *attach.Network, at value.Origin, name, v string) error {
 	if !attach.ReadsVariable(name) || !value.IsPlaceholder(v) && !cluster.IsUnknown(v) {
 		network.SetVariable(name, v)
 		return nil
 	}
-	fault := &value.Error{Line: line, Message: "the value of " + name + " is not known"}
+	fault := at.Errorf("the value of %s is not known", name)
 	return fmt.Errorf("%w; %w", fault, value.ErrTemplate)
 }
 
 // embedded reads the configurationValues of an eksctl add-on, a text within the text, with parse.
-// It returns where those values are.
-func (r *reader) embedded(node *value.Node, parse func(text string) error) cluster.ValuesFile {
-	file := cluster.ValuesFile{Place: r.place.At(node.Line), OneLine: !node.IsBlock}
+func (r *reader) embedded(node *value.Node, parse func(text string) error) {
 	if !node.IsScalar() {
-		r.failf(node.Line,
+		r.failf(node.Origin,
 			"configurationValues must be text that holds JSON or YAML, not %s; put | after the colon", node.Kind)
 	} else if err := parse(node.Text); err != nil {
-		place := file.Place
+		place := r.place.From(node.Origin)
 		if inner, ok := errors.AsType[*value.Error](err); ok {
-			place = file.PlaceOf(inner.Line)
+			place = r.place.From(node.LineOfText(inner.Line))
 		}
 		if value.IsPlaceholder(node.Text) && !errors.Is(err, value.ErrTemplate) {
 			err = fmt.Errorf("%w; %w", err, value.ErrTemplate)
 		}
 		r.keep(&cluster.InputError{Place: place, Err: fmt.Errorf("in configurationValues, %w", err)})
 	}
-	return file
 }

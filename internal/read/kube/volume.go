@@ -28,14 +28,19 @@ type persistentVolume struct {
 	Status struct{ Phase corev1.PersistentVolumePhase }
 }
 
+var volumeKeys = cluster.Keys{
+	cluster.OfZones: {"spec.nodeAffinity"}, cluster.OfClass: {"spec.storageClassName"},
+	cluster.OfProvisioner: {"spec.csi.driver", "spec.awsElasticBlockStore"},
+}
+
 func (r *reader) persistentVolume(node *value.Node) {
 	var written persistentVolume
 	if !r.decode(node, &written) {
 		return
 	}
 	spec := written.Spec
-	driver := r.settled(node.Line, "spec.csi.driver", orUnknown(spec.CSI.Driver))
-	r.spellProvisioner(r.lineOf("spec", "csi", "driver"), driver, csiDrivers...)
+	driver := r.settled(node.Origin, "spec.csi.driver", orUnknown(spec.CSI.Driver))
+	r.spellProvisioner(r.originOf("spec", "csi", "driver"), driver, csiDrivers...)
 	// Such a volume stands for a disk that each node has of its own, which is never attached and has no zone.
 	isNodeLocal := strings.HasPrefix(spec.CSI.VolumeHandle, "local-ebs://")
 	if spec.AWSElasticBlockStore != nil {
@@ -47,20 +52,21 @@ func (r *reader) persistentVolume(node *value.Node) {
 	r.spellKeys(node.At("metadata", "labels"), corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
 	for _, term := range spec.NodeAffinity.Required.NodeSelectorTerms {
 		for _, expression := range term.MatchExpressions {
-			r.spellLabel(r.lineOf("spec", "nodeAffinity"), expression.Key)
+			r.spellLabel(r.originOf("spec", "nodeAffinity"), expression.Key)
 		}
 	}
 	label, zones := written.zones()
 	for _, zone := range zones {
-		r.settled(node.Line, "the volume's zone", zone)
+		r.settled(node.Origin, "the volume's zone", zone)
 	}
 	volume := cluster.Volume{
 		LacksFSType: spec.CSI.Driver != "" && spec.CSI.FSType == "",
-		Name:        written.Metadata.Name, Place: r.place.At(node.Line), Driver: driver,
+		Name:        written.Metadata.Name, Place: r.place, Driver: driver,
 		Class:    cmp.Or(written.Metadata.Annotations[betaClassAnnotation], spec.StorageClassName),
 		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
-		Zones:    slices.Compact(slices.Sorted(slices.Values(zones))), ZoneLabel: label,
+		Zones:    slices.Compact(slices.Sorted(slices.Values(zones))), ZoneLabel: label, Origins: volumeKeys.In(node),
 	}
+	volume.Origins.Note(cluster.OfZones, node.OriginAt("metadata", "labels", label))
 	if spec.ClaimRef.Name != "" {
 		volume.ClaimNamespace = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace)
 		volume.ClaimName = spec.ClaimRef.Name

@@ -28,7 +28,9 @@ func (r *reader) replicated(node *value.Node) (replicated, cluster.Workload) {
 	var written replicated
 	r.decode(node, &written)
 	w := r.newWorkload(written.Metadata, written.Spec.Template, written.Spec.VolumeClaimTemplates...)
-	w.Replicas = r.count(node.Line, "spec.replicas", written.Spec.Replicas, 1)
+	w.Replicas = r.count(node.Origin, "spec.replicas", written.Spec.Replicas, 1)
+	w.Origins.Note(cluster.OfReplicas, node.OriginAt("spec", "replicas"))
+	w.Origins.Note(cluster.OfStrategy, node.OriginAt("spec", "strategy"))
 	r.assumeOne(&w, "spec.replicas")
 	return written, w
 }
@@ -102,14 +104,16 @@ func (r *reader) daemonSet(node *value.Node) {
 }
 
 type jobSpec struct {
+	value.Node
 	Parallelism, Completions *int
 	Template                 podTemplate
 }
 
 func (r *reader) newJob(meta metadata, spec jobSpec, path string) cluster.Workload {
 	w := r.newWorkload(meta, spec.Template)
-	parallelism := r.count(r.object.Line, "parallelism", spec.Parallelism, 1)
-	w.Replicas = min(parallelism, r.count(r.object.Line, "completions", spec.Completions, parallelism))
+	parallelism := r.count(r.object.Origin, "parallelism", spec.Parallelism, 1)
+	w.Replicas = min(parallelism, r.count(r.object.Origin, "completions", spec.Completions, parallelism))
+	w.Origins.Note(cluster.OfReplicas, spec.OriginAt("parallelism"))
 	r.assumeOne(&w, path+".parallelism", path+".completions")
 	return w
 }

@@ -18,6 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // ChartFile is the file that makes a folder a chart.
@@ -26,8 +27,8 @@ const ChartFile = "Chart.yaml"
 // Chart is one release of a chart that lies in a folder.
 type Chart struct {
 	Dir, Release, Namespace string
-	// Values are documents of JSON or YAML, of which later ones win.
-	Values [][]byte
+	// Values are documents, of which later ones win.
+	Values []*value.Node
 	// Kubernetes is the cluster's version, or "" for Helm's default.
 	Kubernetes string
 	// LeaveOut names the dependencies that are not to be rendered even where they have been downloaded.
@@ -49,8 +50,13 @@ type chartRequest Chart
 func (r *Renderer) Render(c Chart) ([]Object, []Dependency, error) {
 	built, err := r.ask(c.Dir, request{Chart: (*chartRequest)(&c)})
 	var objects []Object
+	values := r.defaults(c.Dir)
+	for _, document := range c.Values {
+		values = value.Merge(values, document)
+	}
 	for _, t := range built.Texts {
-		found, invalid := r.objectsOf(t, (*source).placeRendered)
+		made := r.newRendering(t, r.valuesOf(t, values))
+		found, invalid := r.objectsOf(t, func(object *value.Node, nth int) { made.place(object, r.source(t.File).text, nth) })
 		objects = append(objects, found...)
 		err = errors.Join(err, invalid)
 	}
@@ -67,9 +73,11 @@ func (c *chartRequest) render(within files.Set) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	var marks marker
+	marks.markChart(top)
 	values, err := c.valuesFor(top)
 	if err != nil {
-		return reply{}, valuesFault(err)
+		return reply{}, errors.New("Helm cannot merge its values")
 	}
 	given, _ := values.Table("Values")
 	built := reply{Dependencies: standIns(top, nil, given)}
@@ -78,8 +86,11 @@ func (c *chartRequest) render(within files.Set) (reply, error) {
 		return built, templateFault(err, top, func(name string) string { return charts.fileOf(c.Dir, name) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
-		if !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(rendered[name]) != "" {
-			built.Texts = append(built.Texts, text{File: charts.fileOf(c.Dir, name), YAML: rendered[name]})
+		if made := marks.unmark(name, rendered[name]); !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(made.YAML) != "" {
+			owner, inner, _ := strings.Cut(name, "/templates/")
+			made.File, made.Keys = charts.fileOf(c.Dir, name), strings.Split(owner, "/charts/")[1:]
+			made.Chart = strings.TrimSuffix(made.File, filepath.Join("templates", inner))
+			built.Texts = append(built.Texts, made)
 		}
 	}
 	return built, nil
@@ -88,7 +99,8 @@ func (c *chartRequest) render(within files.Set) (reply, error) {
 func (c *chartRequest) valuesFor(top *chart.Chart) (common.Values, error) {
 	merged := map[string]any{}
 	for _, document := range c.Values {
-		next, err := loader.LoadValues(bytes.NewReader(document))
+		encoded, _ := json.Marshal(document.Plain()) // it was parsed from YAML
+		next, err := loader.LoadValues(bytes.NewReader(encoded))
 		if err != nil {
 			return nil, err
 		}

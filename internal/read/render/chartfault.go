@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,58 +17,24 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-var (
-	// unloadable matches the file that Helm cannot load, and subchart each folder or archive on the way to it.
-	unloadable = regexp.MustCompile(`cannot load ((?:Chart|values|requirements)\.(?:yaml|lock))`)
-	subchart   = regexp.MustCompile(`^error unpacking subchart (?:tar )?(\S+) in \S+: `)
-
-	loadComplaints = []complaint{
-		kind(`chart\.metadata\.(\w+) is required`, "it needs a $1"),
-		kind(`chart\.metadata\.(\w+)`, "its $1 is not valid"),
-		kind(`more than one dependency`, "two dependencies have one name or alias"),
-		kind(`validation: `, "a dependency or a maintainer is not valid"),
-		kind(`Chart.yaml file is missing`, "it has no Chart.yaml"),
-		kind(`cannot unmarshal \w+ into Go struct field \w*\.([a-zA-Z.]+) of type`, "$1 has the wrong type"),
-		kind(`cannot unmarshal \w+ into Go value`, "it must be a map"),
-		kind(`gzip|archive|tar:|EOF`, "it is no chart's archive"),
-	}
-)
-
-// loadFault describes why Helm does not take the files of a folder for a chart.
-func loadFault(err error, dir string, files []*archive.BufferedFile) error {
-	message, name := err.Error(), ""
-	for match := subchart.FindStringSubmatch(message); match != nil; match = subchart.FindStringSubmatch(message) {
-		message, name = message[len(match[0]):], path.Join(name, "charts", match[1])
-	}
-	if match := unloadable.FindStringSubmatch(message); match != nil {
-		name = path.Join(name, match[1])
-	} else if strings.HasPrefix(message, "validation: ") {
-		name = path.Join(name, ChartFile)
-	}
-	place := cluster.Place{File: filepath.Join(dir, name)}
-	if at := slices.IndexFunc(files, func(f *archive.BufferedFile) bool { return f.Name == name }); at >= 0 {
-		if fault := syntaxFault(string(files[at].Data)); fault != nil && path.Ext(name) != ".tgz" {
-			return place.Fault(fault)
+// loadFault looks for the file that keeps Helm from taking a folder for a chart.
+func loadFault(refusal error, dir string, files []*archive.BufferedFile) error {
+	for _, file := range files {
+		if name := path.Base(file.Name); name == ChartFile || name == "values.yaml" {
+			for document, err := range value.Rendered(string(file.Data)) {
+				if err == nil && document.Kind != value.Map {
+					err = document.Errorf("it must be a map")
+				}
+				if err != nil {
+					return cluster.Place{File: filepath.Join(dir, file.Name)}.Fault(err)
+				}
+			}
 		}
 	}
-	return place.Fault(errors.New(cmp.Or(reword(message, loadComplaints), "Helm cannot load it")))
-}
-
-// syntaxFault returns what keeps a text from being YAML, if anything does.
-func syntaxFault(text string) error {
-	for _, err := range value.Rendered(text) {
-		if err != nil {
-			return err
-		}
+	if _, isInvalid := errors.AsType[chart.ValidationError](refusal); isInvalid {
+		return fmt.Errorf("%s: it is not valid, or that of a subchart is not", filepath.Join(dir, ChartFile))
 	}
-	return nil
-}
-
-var valuesComplaints = []complaint{kind(`^type mismatch on ([\w.-]+):`, "the values under $1 must be a map")}
-
-// valuesFault describes why Helm cannot merge a release's values with the chart's.
-func valuesFault(err error) error {
-	return errors.New(cmp.Or(reword(err.Error(), valuesComplaints), "Helm cannot merge its values"))
+	return errors.New("Helm cannot load its Chart.yaml, its values or a subchart")
 }
 
 var (
@@ -82,23 +47,8 @@ var (
 	formatVerb  = regexp.MustCompile(`%[a-z]`)
 
 	templateComplaints = []complaint{
-		kind(`^parse error.*function ".*" not defined`, "the template calls a function that Helm does not have"),
-		kind(`^parse error.*undefined variable`, "the template uses a variable that it has not declared"),
-		kind(`^parse error.*unexpected EOF`, "the template lacks an end"),
-		kind(`^parse error.*unexpected \{\{(end|else)`, "the template has an $1 too many"),
-		kind(`^parse error`, "the template cannot be parsed"),
-		kind(`nested reference name|exceeded maximum template depth`, "a template includes itself"),
-		kind(`cannot parse template`, "the text that tpl is given is no valid template"),
-		kind(`error during tpl function`, "the text that tpl is given fails as a template"),
-		kind(`no template "|template ".*" not defined`, "it includes a template that is not defined"),
-		kind(`nil pointer evaluating`, "it looks into a value that is not set"),
-		kind(`can't evaluate field`, "it looks into a value that is no map"),
-		kind(`range can't iterate`, "it ranges over a value that is no list or map"),
-		kind(`invalid value; expected|wrong type for value;.* got interface`,
-			"a function is given a value that is not set"),
-		kind(`wrong type for value`, "a function is given a value of the wrong type"),
-		kind(`wrong number of args for (\w+):`, "$1 is given the wrong number of arguments"),
-		kind(`(?s).*\serror calling (\w+):`, "$1 refuses the value that it is given"),
+		{`^parse error`, "the template cannot be parsed"},
+		{`nil pointer evaluating|invalid value; expected`, "it uses a value that is not set"},
 	}
 )
 

@@ -21,8 +21,12 @@ type Kustomization struct {
 	Root *value.Node
 	// Bases are the folders that it includes, and Files the files that it names in any field.
 	Bases, Files []string
+	// Parts are those of them that give it objects: its resources, bases and components.
+	Parts []string
 	// Absent are the bases and resources that are not within the checked folders.
 	Absent []Absent
+
+	patches []patch
 }
 
 // Absent is a base or a resource that is left out of a build.
@@ -114,6 +118,9 @@ func (r *Renderer) addReference(k *Kustomization, key string, value *value.Node)
 	}
 	written := pathIn(key, value)
 	path, err := r.Folders.Resolve(filepath.Join(k.Dir, written))
+	if err == nil && includes {
+		k.Parts = append(k.Parts, path)
+	}
 	switch {
 	case err != nil && includes && (remote.MatchString(written) || errors.Is(err, files.ErrOutside)):
 		k.Absent = append(k.Absent, Absent{Entry: value, Remote: remote.MatchString(written)})

@@ -3,26 +3,30 @@ package render
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Overlay is a kustomization that has no file, as Flux and Argo CD lay one over a folder.
 type Overlay struct {
 	// Resources are files and folders, and Components folders.
 	Resources, Components []string
-	// Fields are any others of a kustomization, such as patches.
-	Fields map[string]any
+	// Settings are any other fields of a kustomization, such as patches, or nil.
+	Settings *value.Node
 }
 
 // First returns the path by which the overlay is called.
 func (o Overlay) First() string { return slices.Concat(o.Resources, o.Components)[0] }
+
+// IsPlain tells whether the overlay only lists resources.
+func (o Overlay) IsPlain() bool { return len(o.Components) == 0 && o.Settings == nil }
 
 type overlayRequest struct {
 	Top      string
@@ -31,25 +35,34 @@ type overlayRequest struct {
 
 // Build returns what kustomize build would print, without what comes from absent bases, charts and plugins.
 func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
-	included := r.Included(slices.Concat(overlay.Resources, overlay.Components)...)
-	d := newDraft(r, overlay, included)
-	built, err := r.ask(overlay.First(), d.request())
-	for attempt := 0; built.Complaint != "" && attempt < mostAttempts && d.loosen(built.Complaint); attempt++ {
-		built, err = r.ask(overlay.First(), d.request())
+	top := overlay.kustomization()
+	included := r.Included(top.Parts...)
+	// Several Flux or Argo CD objects may lead to one overlay. Its text is kept, which is far smaller than its trees.
+	key, _ := json.Marshal(top.Root.Plain()) // it was parsed from YAML
+	built, done := r.builds[string(key)]
+	if !done {
+		replaced := r.draft(append([]*Kustomization{top}, included...), len(overlay.Resources) == 0)
+		answer, err := r.ask(overlay.First(), request{Overlay: &overlayRequest{Top: top.Dir, Replaced: replaced}})
+		if answer.Complaint != "" {
+			err = r.overlayFault(answer.Complaint, overlay, included)
+		}
+		if built = (build{answer.Texts, err}); r.builds == nil {
+			r.builds = map[string]build{}
+		}
+		r.builds[string(key)] = built
 	}
-	if built.Complaint != "" {
-		err = r.overlayFault(built.Complaint, overlay, included)
+	if built.err != nil {
+		return nil, built.err
 	}
-	if err != nil {
-		return nil, err
-	}
+	patches := map[string][]patch{}
+	r.gatherPatches(top, nil, patches)
 	var objects []Object
-	for _, t := range built.Texts {
+	for _, t := range built.texts {
 		t.File = cmp.Or(t.File, overlay.First())
 		if k := r.Kustomization(t.File); k != nil {
 			t.File = k.File
 		}
-		found, err := r.objectsOf(t, (*source).placeBuilt)
+		found, err := r.objectsOf(t, func(object *value.Node, _ int) { r.placeBuilt(object, t.File, patches[t.File]) })
 		if err != nil {
 			return nil, err
 		}
@@ -58,79 +71,50 @@ func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
 	return objects, nil
 }
 
-// draft holds the kustomizations of one build, as kustomize is to see them.
-type draft struct {
-	*Renderer
-	top string
-	// fields are the kustomizations' by their files, and changed tells which of them differ from the disk's.
-	fields  map[string]map[string]any
-	changed map[string]bool
-	// partial is set when some objects are left out, so that a patch may find no target.
-	partial, loosened bool
+type build struct {
+	texts []text
+	err   error
 }
 
-func newDraft(r *Renderer, overlay Overlay, included []*Kustomization) *draft {
-	top := filepath.Join(filepath.VolumeName(overlay.First())+string(filepath.Separator), ".overlay")
-	fromTop := func(paths []string) (relative []string) {
+// kustomization returns the overlay as one in a folder that only kustomize sees.
+func (o Overlay) kustomization() *Kustomization {
+	dir := filepath.Join(filepath.VolumeName(o.First())+string(filepath.Separator), ".overlay")
+	fromTop := func(paths []string) *value.Node {
+		relative := []any{}
 		for _, path := range paths {
-			inner, _ := filepath.Rel(top, path) // both are absolute
+			inner, _ := filepath.Rel(dir, path) // both are absolute
 			relative = append(relative, inner)
 		}
-		return relative
+		return value.FromPlain(relative, 0)
 	}
-	own := map[string]any{
-		"resources": fromTop(overlay.Resources), "components": fromTop(overlay.Components),
-		"buildMetadata": []string{types.OriginAnnotations},
+	return &Kustomization{
+		Dir: dir, File: filepath.Join(dir, "kustomization.yaml"), Parts: slices.Concat(o.Resources, o.Components),
+		Root: cmp.Or(o.Settings, &value.Node{}).With("resources", fromTop(o.Resources)).With("components", fromTop(o.Components)),
 	}
-	maps.Copy(own, overlay.Fields)
-	file := filepath.Join(top, "kustomization.yaml")
-	d := &draft{
-		Renderer: r, top: top, fields: map[string]map[string]any{file: own}, changed: map[string]bool{file: true},
-		partial: len(overlay.Resources) == 0,
-	}
-	for _, k := range included {
-		if k.Root != nil {
-			d.fields[k.File], _ = k.Root.Plain().(map[string]any)
-			d.leaveOutAbsent(k)
+}
+
+// placeBuilt finds the document that kustomize started from, to whose name it may have added.
+func (r *Renderer) placeBuilt(object *value.Node, file string, patches []patch) {
+	base, best := &value.Node{Kind: value.Map, Origin: value.Origin{File: r.Folders.Written(file), Line: 1}}, -1
+	for _, document := range r.source(file).documents {
+		score := 0
+		if name := document.TextAt("metadata", "name"); strings.Contains(object.TextAt("metadata", "name"), name) {
+			score = 2 * len(name)
+		}
+		if document.TextAt("metadata", "namespace") == object.TextAt("metadata", "namespace") {
+			score++
+		}
+		if document.TextAt("kind") == object.TextAt("kind") && score > best {
+			base, best = document, score
 		}
 	}
-	return d
-}
-
-func (d *draft) leaveOutAbsent(k *Kustomization) {
-	isAbsent := func(entry any) bool {
-		return slices.ContainsFunc(k.Absent, func(absent Absent) bool { return absent.Entry.Text == entry })
+	layers := []layer{{Field: value.Field{Value: base}}}
+	for _, p := range patches {
+		if p.isFor(base, object) {
+			layers = append(layers, p.layer)
+		}
 	}
-	for _, key := range includingKeys {
-		d.partial = d.drop(k.File, key, isAbsent) || d.partial
-	}
-	for _, key := range []string{"helmCharts", "helmChartInflationGenerator"} {
-		d.partial = d.drop(k.File, key, anyEntry) || d.partial
-	}
-}
-
-func anyEntry(any) bool { return true }
-
-// drop removes entries from a list of a kustomization, and tells whether there were any.
-func (d *draft) drop(file, key string, unwanted func(entry any) bool) bool {
-	entries, _ := d.fields[file][key].([]any)
-	kept := slices.DeleteFunc(slices.Clone(entries), unwanted)
-	if len(kept) == len(entries) {
-		return false
-	}
-	d.fields[file][key] = kept
-	// kustomize refuses a kustomization that has nothing left.
-	d.fields[file]["buildMetadata"] = []string{types.OriginAnnotations}
-	d.changed[file] = true
-	return true
-}
-
-func (d *draft) request() request {
-	replaced := map[string][]byte{}
-	for file := range d.changed {
-		replaced[file], _ = json.Marshal(d.fields[file]) // it was parsed from YAML
-	}
-	return request{Overlay: &overlayRequest{Top: d.top, Replaced: replaced}}
+	trace(object, layers, base.Origin)
 }
 
 // build runs in the worker.

@@ -18,6 +18,16 @@ import (
 // configuration matches where kustomize dumps all the settings of a step, before it says what is wrong with them.
 var configuration = regexp.MustCompile("(?s) with config: `.*?\n`")
 
+// overlayComplaints go from the particular to the general, as kustomize wraps the one in the other.
+var overlayComplaints = []complaint{
+	{`cycle detected`, "its bases include each other in a circle"},
+	{`nothing is fetched|no 'git' program|URL is a git repository`, "it is remote, and nothing is fetched"},
+	{`already registered id`, "an object is included twice"},
+	{`no matches for Id|unique target for patch|no resource matches|does not match a config|cannot merge`,
+		"it changes an object that is not among its own"},
+	{`external plugin|loading generator plugins`, "it needs a plugin, and none is run"},
+}
+
 // overlayFault describes what kustomize complains of.
 func (r *Renderer) overlayFault(complaint string, overlay Overlay, included []*Kustomization) error {
 	k, rest := innermost(configuration.ReplaceAllString(complaint, ""), included)
@@ -37,7 +47,7 @@ func (r *Renderer) overlayFault(complaint string, overlay Overlay, included []*K
 // refusal stands for a complaint of no known kind.
 func (r *Renderer) refusal(overlay Overlay) string {
 	const refused = "kustomize refuses it, in words that may quote a secret"
-	if dir := overlay.First(); r.Kustomization(dir) != nil && len(overlay.Components)+len(overlay.Fields) == 0 {
+	if dir := overlay.First(); r.Kustomization(dir) != nil && overlay.IsPlain() {
 		return refused + ": to see them, run kustomize build " + phrase.ShellPath(r.Folders.Written(dir))
 	}
 	return refused
@@ -77,12 +87,12 @@ func (r *Renderer) unsoundFile(complaint string, overlay Overlay, included []*Ku
 	}
 	for _, file := range overlay.Resources {
 		if isMalformed && at == nil {
-			fault = cmp.Or(fault, r.faultIn(file, yamlFault))
+			fault = cmp.Or(fault, r.faultIn(file))
 		}
 	}
 	for _, k := range included {
 		if isMalformed {
-			fault = cmp.Or(fault, r.faultIn(k.File, yamlFault))
+			fault = cmp.Or(fault, r.faultIn(k.File))
 		}
 		for key, entry := range k.texts() {
 			path := filepath.Join(k.Dir, pathIn(key, entry))
@@ -92,9 +102,11 @@ func (r *Renderer) unsoundFile(complaint string, overlay Overlay, included []*Ku
 			case isUnreadable(complaint, path), isUnreadable(complaint, filepath.Join(k.Dir, entry.Text)):
 				fault = r.unreadable(k, key, entry)
 			case isMalformed && slices.Contains(objectKeys, key):
-				fault = r.faultIn(path, yamlFault)
+				fault = r.faultIn(path)
 			case strings.Contains(complaint, "invalid utf8 bytes") && strings.Contains(complaint, entry.Text):
-				fault = r.faultIn(path, encodingFault)
+				if text := r.source(path).text; !utf8.ValidString(text) {
+					fault = r.placeOf(path).Fault(errors.New("it is not valid UTF-8"))
+				}
 			}
 		}
 	}
@@ -117,23 +129,11 @@ func (r *Renderer) unreadable(k *Kustomization, key string, entry *value.Node) e
 	return r.placeOf(k.File).At(entry.Line).Fault(err)
 }
 
-// faultIn examines a path, if it is that of a file.
-func (r *Renderer) faultIn(path string, examine func(text string) error) error {
+// faultIn returns what keeps a path from being YAML, if it is that of a file.
+func (r *Renderer) faultIn(path string) error {
 	text, _ := r.Folders.ReadFile(path, sizeLimit) // no text is sound
-	return r.placeOf(path).Fault(examine(string(text)))
-}
-
-func yamlFault(text string) error {
-	_, err := value.Parse(text)
-	return err
-}
-
-func encodingFault(text string) error {
-	isBroken := func(line string) bool { return !utf8.ValidString(line) }
-	if at := slices.IndexFunc(strings.Split(text, "\n"), isBroken); at >= 0 {
-		return &value.Error{Line: at + 1, Message: "it is not valid UTF-8"}
-	}
-	return nil
+	_, err := value.Parse(string(text))
+	return r.placeOf(path).Fault(err)
 }
 
 // placeWithin returns the one field, entry or file of a kustomization that a complaint quotes, or else all of it.

@@ -38,6 +38,7 @@ type Renderer struct {
 	worker         *worker
 	err            error
 	kustomizations map[string]*Kustomization
+	builds         map[string]build
 	sources        map[string]*source
 }
 
@@ -59,7 +60,13 @@ type reply struct {
 }
 
 // text is what was built from one file.
-type text struct{ File, YAML string }
+type text struct {
+	File, YAML string
+	// These are of a template: its chart's folder, the keys that lead to that chart's values, and what made each part.
+	Chart  string
+	Keys   []string
+	Pieces []piece
+}
 
 // Err tells why a build was left unfinished for a reason that lies in the machine, and not in the input.
 // Another run could find more, so this one has no result. Nothing is built after it.
