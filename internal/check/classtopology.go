@@ -32,7 +32,7 @@ var storageClassTopology = Rule{
 func checkClassTopology(t *topology.Topology, out *output) {
 	const outcome = "Its claims would stay Pending."
 	for _, class := range t.ClassesInPlay() {
-		zones := topology.PinnedZones(class)
+		zones := class.Zones()
 		switch fault, grounds := topologyFaults(class); {
 		case fault != "":
 			out.Report(class.Object(), finding.Finding{Message: fault, Detail: outcome}, grounds)
@@ -82,7 +82,7 @@ func topologyFaults(class cluster.Class) (first string, grounds Grounds) {
 	byID := map[bool]bool{}
 	for _, expression := range topologyExpressions(class) {
 		key := expression.Key
-		namesZones := key == cluster.ZoneIDLabel || slices.Contains(topology.ZoneKeys(class), key)
+		namesZones := key == cluster.ZoneIDLabel || slices.Contains(class.ZoneKeys(), key)
 		if !namesZones && !readsOtherKey(class, key) {
 			first = cmp.Or(first, "would restrict volumes by "+key+", which the driver does not read")
 			grounds.Add(because("key", key))
@@ -123,7 +123,7 @@ var immediateBinding = Rule{
 
 func checkImmediateBinding(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
-		if !class.WaitsForPod && len(topology.PinnedZones(class)) != 1 {
+		if !class.WaitsForPod && len(class.Zones()) != 1 {
 			out.Judge(class.Object(), t.HasSeveralZones(), finding.Finding{
 				Message: "would make volumes before their pods have a zone",
 				Detail: "Binding is Immediate, and nodes are in several zones. " +

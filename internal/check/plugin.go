@@ -54,7 +54,7 @@ func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (ob
 	}
 	for _, p := range plugins {
 		if p.Placement.Selects(bare[0].Node) != verdict.No {
-			repelling := slices.Concat(p.Placement.BlockedBy(g.Group), p.Placement.EvictedBy(g.Group))
+			repelling := slices.Concat(p.Placement.BlockedBy(g.AnyNode()), p.Placement.EvictedBy(g.AnyNode()))
 			return becauseOfTaints(repelling), whyRepelled(p, g), advise(restartsPlugin.to("%s", tolerate))
 		}
 	}
@@ -77,12 +77,12 @@ func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (ob
 }
 
 func whyRepelled(p *topology.Plugin, g *topology.Group) string {
-	if blocking := p.Placement.BlockedBy(g.Group); len(blocking) > 0 {
+	if blocking := p.Placement.BlockedBy(g.AnyNode()); len(blocking) > 0 {
 		return fmt.Sprintf("DaemonSet %s does not tolerate %s.", p.Name, describeTaints(blocking)) + neverStarts
 	}
 	return fmt.Sprintf("DaemonSet %s tolerates %s only for a time, as the first toleration that matches has "+
 		"tolerationSeconds. The plugin would be evicted again and again, and volumes would not mount meanwhile.",
-		p.Name, describeTaints(p.Placement.EvictedBy(g.Group)))
+		p.Name, describeTaints(p.Placement.EvictedBy(g.AnyNode())))
 }
 
 var nodePluginDoubled = Rule{

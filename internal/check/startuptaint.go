@@ -73,7 +73,7 @@ const takesAnyNumber = "Until the plugin reports that, the node takes any number
 
 // checkFloodOfOne reports whether it has dealt with the group.
 func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Candidate, out *output) bool {
-	flood := c.FloodOf(w)
+	flood := t.FloodOf(c.Group, w)
 	floods, grounds := flood.Exceeds(c.UsualLimit()), floodGrounds(flood, c.UsualLimit())
 	if taint, tainted := c.StartupTaint(); tainted {
 		out.Judge(w.Object(), floods.And(w.Tolerates(taint)).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
@@ -88,7 +88,7 @@ func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Can
 }
 
 func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topology.Workload, limit int, out *output) {
-	flood := g.FloodOf(workloads...)
+	flood := t.FloodOf(g, workloads...)
 	out.Judge(g.Object(), flood.Exceeds(limit).And(g.GrowsWithoutStartupTaint()), finding.Finding{
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, g),
 		Detail: fmt.Sprintf("By their requests, pods of %d workloads with %d volumes fit on one node, "+

@@ -56,22 +56,28 @@ func TestWorkloads(t *testing.T) {
 
 	const held = growing + ", taints: [{key: " + cluster.StartupTaintKey + ", effect: NoSchedule}]"
 	cases{
-		"fits one node":     {with(store("a", 19, 1, "")), silent},
-		"one to a host":     {with(store("a", 20, 1, hostAffinity("podAntiAffinity", "a"))), silent},
-		"cannot grow":       {scene{group: large, values: limit, more: store("a", 20, 1, "")}, silent},
-		"advice is gentle":  {with(store("a", 20, 1, "")), "with the effect NoSchedule"},
-		"an old autoscaler": {scene{group: growing, values: limit, more: store("a", 20, 1, ""), change: autoscaler("1.28.0")}, "--ignore-taint="},
-		"once for a group":  {with(store("a", 20, 1, "") + store("b", 21, 1, "")), `"b" has 21`},
-		"broad pool":        {scene{more: store("a", 3, 1, "") + nodePool("")}, silent},
-		"Auto Mode's class": {with(store("a", 20, 1, "") + class("gp2", "provisioner: ebs.csi.eks.amazonaws.com")), silent},
-		"pods too large":    {with(store("a", 20, 1, requesting("1"))), silent},
-		"pods small enough": {with(store("a", 20, 1, requesting("800m"))), `"a" has 20`},
-		"many small":        {with(stores(20, "")), "pods of 20 workloads with 20 volumes"},
-		"not so many":       {with(stores(19, "")), silent},
-		"many large":        {with(stores(40, requesting("1"))), silent},
-		"many, held back":   {scene{group: held, values: limit, more: stores(20, "")}, silent},
-		"held back":         {scene{group: held, values: limit, more: store("a", 20, 1, "")}, silent},
-		"tolerated":         {scene{group: held, values: limit, more: store("a", 20, 1, "tolerations: [{key: "+cluster.StartupTaintKey+", operator: Exists}]")}, "would tolerate"},
+		"fits one node":       {with(store("a", 19, 1, "")), silent},
+		"one to a host":       {with(store("a", 20, 1, hostAffinity("podAntiAffinity", "a"))), silent},
+		"cannot grow":         {scene{group: large, values: limit, more: store("a", 20, 1, "")}, silent},
+		"advice is gentle":    {with(store("a", 20, 1, "")), "with the effect NoSchedule"},
+		"an old autoscaler":   {scene{group: growing, values: limit, more: store("a", 20, 1, ""), change: autoscaler("1.28.0")}, "--ignore-taint="},
+		"once for a group":    {with(store("a", 20, 1, "") + store("b", 21, 1, "")), `"b" has 21`},
+		"broad pool":          {scene{more: store("a", 3, 1, "") + nodePool("")}, silent},
+		"Auto Mode's class":   {with(store("a", 20, 1, "") + class("gp2", "provisioner: ebs.csi.eks.amazonaws.com")), silent},
+		"pods too large":      {with(store("a", 20, 1, requesting("1"))), silent},
+		"pods small enough":   {with(store("a", 20, 1, requesting("790m"))), `"a" has 20`},
+		"the kubelet's share": {with(store("a", 20, 1, requesting("800m"))), silent},
+		"a DaemonSet's share": {scene{group: growing, values: limit, more: store("a", 20, 1, requesting("790m")), change: withAgent}, silent},
+		"an image of one's own": {
+			scene{group: growing, values: limit, more: store("a", 20, 1, requesting("800m")), change: unknown(cluster.Image)},
+			notChecked + "only a running node shows",
+		},
+		"many small":      {with(stores(20, "")), "pods of 20 workloads with 20 volumes"},
+		"not so many":     {with(stores(19, "")), silent},
+		"many large":      {with(stores(40, requesting("1"))), silent},
+		"many, held back": {scene{group: held, values: limit, more: stores(20, "")}, silent},
+		"held back":       {scene{group: held, values: limit, more: store("a", 20, 1, "")}, silent},
+		"tolerated":       {scene{group: held, values: limit, more: store("a", 20, 1, "tolerations: [{key: "+cluster.StartupTaintKey+", operator: Exists}]")}, "would tolerate"},
 	}.judge(t, "startup-taint-missing")
 }
 
@@ -196,4 +202,9 @@ func TestClasses(t *testing.T) {
 		"ordinary claim on either": {scene{group: large, more: store("s", 1, 1, ""), change: autoMode(2)}, silent},
 		"in part":                  {scene{more: both, change: partial}, notChecked + "only in part"},
 	}.judge(t, "provisioner-mismatch")
+}
+
+func withAgent(c *cluster.Cluster) {
+	c.Workloads = append(c.Workloads,
+		cluster.Workload{Kind: cluster.DaemonSet, Name: "agent", Replicas: 1, Requests: cluster.Requests{MilliCPU: 100}})
 }

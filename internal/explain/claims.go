@@ -19,17 +19,17 @@ var noStorageClass = &Cause{
 }
 
 func findNoClass(q *inquiry) *Finding {
-	for _, m := range where(q.mounts, func(m mount) bool { return m.isUnbound() && m.class == nil }) {
-		said := newest(q.claimEvents(m.claim, "FailedBinding", "ProvisioningFailed"))
+	for _, m := range where(q.mounts, func(m mount) bool { return m.isUnbound() && m.Class == nil }) {
+		said := newest(q.claimEvents(m.Claim, "FailedBinding", "ProvisioningFailed"))
 		if !q.Shows(snapshot.Classes) && !said.has("no storage class is set", "storageclass.storage.k8s.io") {
 			continue
 		}
 		f := &Finding{Evidence: []string{m.String() + " is Pending.", q.classList(), said.quote()}}
-		switch class := m.claim.Class; {
+		switch class := m.Claim.Class; {
 		case class == nil:
 			f.Summary = "The claim names no storage class, and the cluster has no default one."
 			f.Fix = do("Set CLASS to an EBS class, and give it to the claim. Nothing restarts:",
-				q.kubectlOn("patch", "pvc", m.claim.Name, "-p", `{"spec":{"storageClassName":"`+theClass+`"}}`),
+				q.kubectlOn("patch", "pvc", m.Claim.Name, "-p", `{"spec":{"storageClassName":"`+theClass+`"}}`),
 			).then("Or make it the default, which every claim without a class then takes, in all namespaces:",
 				q.kubectl("annotate", "--overwrite", "storageclass/"+theClass, cluster.DefaultClassAnnotations[0]+"=true"))
 		case *class == "":
@@ -64,8 +64,8 @@ func findAccessMode(q *inquiry) *Finding {
 	for _, m := range where(q.mounts, func(m mount) bool { return m.isUnbound() && m.isEBS() }) {
 		mode := corev1.ReadOnlyMany
 		// The driver allows it on io2 and, from 1.67, on io1.
-		mayMultiAttach := m.claim.Block &&
-			(m.class == nil || strings.HasPrefix(strings.ToLower(m.class.Parameter("type")), "io"))
+		mayMultiAttach := m.Claim.Block &&
+			(m.Class == nil || strings.HasPrefix(strings.ToLower(m.Class.Parameter("type")), "io"))
 		if m.asks(corev1.ReadWriteMany) && !mayMultiAttach {
 			mode = corev1.ReadWriteMany
 		}
@@ -73,8 +73,8 @@ func findAccessMode(q *inquiry) *Finding {
 			return &Finding{
 				Summary: fmt.Sprintf("The claim asks for %s, and an EBS volume serves one node at a time.", mode),
 				Evidence: []string{
-					fmt.Sprintf("%s asks %s for %s.", m, m.driver, mode),
-					newest(q.claimEvents(m.claim, "ProvisioningFailed")).quote(),
+					fmt.Sprintf("%s asks %s for %s.", m, m.Driver, mode),
+					newest(q.claimEvents(m.Claim, "ProvisioningFailed")).quote(),
 				},
 				Fix: append(do("Ask for ReadWriteOnce, which keeps the claim's pods to one node. "+
 					"Use EFS if several nodes must share the files."), q.recreateEmptyClaim(m)...),
@@ -142,7 +142,7 @@ func findKeyDenied(q *inquiry) *Finding {
 		if !f.isUnbound() || !vanishes {
 			continue
 		}
-		vanished := newest(where(q.claimEvents(f.claim, "ProvisioningFailed"), func(event snapshot.Event) bool {
+		vanished := newest(where(q.claimEvents(f.Claim, "ProvisioningFailed"), func(event snapshot.Event) bool {
 			return strings.Contains(event.Message, "InvalidVolume.NotFound")
 		}))
 		return &Finding{
@@ -161,19 +161,19 @@ func (v *view) keyOf(m mount) string {
 	switch disk := v.diskOf(m); {
 	case disk != nil && disk.KMSKey != "":
 		return fmt.Sprintf("%s is encrypted with %s.", m, disk.KMSKey)
-	case m.class == nil:
+	case m.Class == nil:
 		return ""
-	case m.class.Parameter("kmsKeyId") != "":
-		return fmt.Sprintf("Class %s names the key %s.", m.class.Name, m.class.Parameter("kmsKeyId"))
+	case m.Class.Parameter("kmsKeyId") != "":
+		return fmt.Sprintf("Class %s names the key %s.", m.Class.Name, m.Class.Parameter("kmsKeyId"))
 	}
 	return fmt.Sprintf("Class %s names no key, so the account's default one applies: "+
-		"%s", m.class.Name, v.ec2("get-ebs-default-kms-key-id"))
+		"%s", m.Class.Name, v.ec2("get-ebs-default-kms-key-id"))
 }
 
 // diskOf returns what EC2 said of a volume, or nil.
 func (v *view) diskOf(m mount) *snapshot.Disk {
-	if v.EC2 == nil || m.volume == nil {
+	if v.EC2 == nil || m.Volume == nil {
 		return nil
 	}
-	return v.EC2.Volumes[m.volume.ID]
+	return v.EC2.Volumes[m.Volume.ID]
 }

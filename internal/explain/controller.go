@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
@@ -40,7 +39,7 @@ func findBadCredentials(q *inquiry) *Finding {
 	if waits != "" && q.controllerIsDown() {
 		for _, pod := range q.controllers {
 			if said := failedCheck(pod); said.has(credentialFragments...) {
-				f := q.refusedByEC2(mount{driver: cluster.DriverProvisioner}, said)
+				f := q.refusedByEC2(mount{snapshot.Mount{Driver: cluster.DriverProvisioner}}, said)
 				f.Evidence = append([]string{waits, q.health(pod)}, f.Evidence...)
 				return f
 			}
@@ -69,8 +68,11 @@ func findBadCredentials(q *inquiry) *Finding {
 // timesOutWithoutRole is how older drivers fail: they wait for IMDS for longer than the provisioner waits for them.
 func (q *inquiry) timesOutWithoutRole() *Finding {
 	f, found := q.failureWith(timedOut)
-	if !found || !f.isUnbound() || q.hasServedSince(f.claim.Created.Add(-slowSteps*DefaultMinAge)) {
+	if !found || !f.isUnbound() {
 		return nil
+	}
+	if !q.lastServed.IsZero() && f.Claim.Created.Sub(q.lastServed) < slowSteps*DefaultMinAge {
+		return nil // attaching a volume takes credentials
 	}
 	return &Finding{
 		Inferred: true,
@@ -78,16 +80,6 @@ func (q *inquiry) timesOutWithoutRole() *Finding {
 		Evidence: []string{f.quote(), noRole},
 		Fix:      do(giveRole + " If it is meant to use its node's role, check instead that it reaches IMDS and EC2."),
 	}
-}
-
-// hasServedSince tells whether the controller has attached a volume since then, which takes credentials.
-func (v *view) hasServedSince(since time.Time) bool {
-	for _, a := range v.Attachments {
-		if a.Driver == cluster.DriverProvisioner && a.Attached && a.Created.After(since) {
-			return true
-		}
-	}
-	return false
 }
 
 func failedCheck(pod *snapshot.Pod) message {
@@ -167,7 +159,7 @@ func findControllerDown(q *inquiry) *Finding {
 		return nil
 	}
 	// A dump of some namespaces shows no controller, though one may have answered.
-	mayBeHidden := len(q.controllers)+len(q.Controllers) == 0 && !slices.ContainsFunc(q.pods, isOfKubeSystem)
+	mayBeHidden := len(q.controllers)+len(q.Controllers) == 0 && !q.hasKubeSystem
 	if _, hasAnswered := q.failureWith("rpc error"); mayBeHidden && hasAnswered {
 		return nil
 	}
@@ -196,8 +188,6 @@ func findControllerDown(q *inquiry) *Finding {
 	}
 	return f
 }
-
-func isOfKubeSystem(pod *snapshot.Pod) bool { return pod.Namespace == "kube-system" }
 
 func (v *view) bringController() Fix {
 	if len(v.Controllers) == 0 {

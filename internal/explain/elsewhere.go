@@ -25,7 +25,7 @@ func findHolder(q *inquiry) *Finding {
 		}
 	}
 	for _, failed := range q.failures() {
-		if failed.isUnbound() || failed.volume != nil && failed.volume.Shared {
+		if failed.isUnbound() || failed.Volume != nil && failed.Volume.Shared {
 			continue
 		}
 		if f := q.holderOf(failed); f != nil {
@@ -38,7 +38,7 @@ func findHolder(q *inquiry) *Finding {
 
 func (q *inquiry) holderOf(failed failure) *Finding {
 	m := failed.mount
-	for _, a := range q.attachmentsOf[m.key()] {
+	for _, a := range q.attachmentsOf[m.Key()] {
 		switch {
 		case a.Node == q.pod.Node:
 		case a.Deleted.IsZero():
@@ -84,7 +84,7 @@ func (q *inquiry) holderInEC2(m mount) *Finding {
 		f := q.heldOutside(m)
 		isHolder := func(node *snapshot.Node) bool { return node.Instance == device.Instance }
 		if at := slices.IndexFunc(q.nodes, isHolder); at >= 0 {
-			if slices.Contains(q.nodes[at].Attached, m.volume.ID) {
+			if slices.Contains(q.nodes[at].Attached, m.Volume.ID) {
 				return q.heldOn(q.nodes[at].Name, m)
 			}
 			if !q.Shows(snapshot.Attachments) {
@@ -94,12 +94,12 @@ func (q *inquiry) holderInEC2(m mount) *Finding {
 				Summary: fmt.Sprintf("The volume is attached to %s, and Kubernetes does not know it.", q.nodes[at].Name),
 				Fix: do("Unmount it on that node, if lsblk shows it mounted there. Then detach it, without force. "+
 					"The node keeps running:",
-					q.ec2("detach-volume", "--volume-id", m.volume.ID, "--instance-id", device.Instance)),
+					q.ec2("detach-volume", "--volume-id", m.Volume.ID, "--instance-id", device.Instance)),
 			}
 		}
 		f.Inferred = !q.Shows(snapshot.Attachments)
 		f.Evidence = append(f.Evidence,
-			fmt.Sprintf("EC2 says that %s is %s on %s.", m.volume.ID, device.State, device.Instance))
+			fmt.Sprintf("EC2 says that %s is %s on %s.", m.Volume.ID, device.State, device.Instance))
 		return f
 	}
 	return nil
@@ -112,8 +112,8 @@ func (q *inquiry) heldOutside(m mount) *Finding {
 			"Another cluster may be using it, as after a restore.",
 		stops: q.holdersOf(m),
 	}
-	if m.volume != nil && m.volume.Restore != "" {
-		f.Evidence = []string{fmt.Sprintf("Velero's restore %s wrote %s.", m.volume.Restore, m.volume.Name)}
+	if m.Volume != nil && m.Volume.Restore != "" {
+		f.Evidence = []string{fmt.Sprintf("Velero's restore %s wrote %s.", m.Volume.Restore, m.Volume.Name)}
 	}
 	f.Fix = q.keepVolume(m).then("Leave it attached, and find whose instance that is. While this pod waits, "+
 		"it takes the volume as soon as the other lets go of it, even for a restart, so tell its owner now:",
@@ -155,7 +155,7 @@ func (q *inquiry) heldOn(name string, m mount) *Finding {
 		f.Fix = do("See why it does not end, in its finalizers and the kubelet's log. Force its deletion only once its " +
 			"containers are known to have stopped, or two pods may write to the volume.")
 		f.stops = users
-	case m.claim != nil && !slices.Contains(q.otherUsers(m), users[0]):
+	case m.Claim != nil && !slices.Contains(q.otherUsers(m), users[0]):
 		f.Summary = fmt.Sprintf("Pod %s uses the same EBS volume through another PersistentVolume, "+
 			"as after a restore into another namespace.", users[0].Name)
 		f.Fix = append(q.keepVolume(m).then("Leave the other pod running. For a volume of this claim's own, "+
@@ -182,14 +182,14 @@ func (q *inquiry) heldOn(name string, m mount) *Finding {
 }
 
 func (m mount) isSameVolume(other mount) bool {
-	return m.volume != nil && other.volume != nil && m.driver == other.driver && m.key() == other.key()
+	return m.Volume != nil && other.Volume != nil && m.Driver == other.Driver && m.Key() == other.Key()
 }
 
 // releaseFromGoneNode does not take the Node's absence for the instance's.
 func (q *inquiry) releaseFromGoneNode(name string, m mount) Fix {
 	fix := do("Kubernetes detaches it by itself after about six minutes. If that is past, see whether an instance "+
 		"still has it, as one can outlive its Node and go on writing:", q.describeVolume(m, "Attachments"))
-	for _, a := range q.attachmentsOf[m.key()] {
+	for _, a := range q.attachmentsOf[m.Key()] {
 		switch {
 		case a.Node != name:
 		case a.Deleted.IsZero():
@@ -256,7 +256,7 @@ func (q *inquiry) slowDetachment(a *snapshot.Attachment, m mount) *Finding {
 
 // detachFailure returns why a volume does not leave a node.
 func (v *view) detachFailure(m mount) message {
-	attachments := v.attachmentsOf[m.key()]
+	attachments := v.attachmentsOf[m.Key()]
 	at := slices.IndexFunc(attachments, func(a *snapshot.Attachment) bool { return a.DetachError != "" })
 	if at < 0 {
 		return message{}

@@ -111,8 +111,8 @@ func EC2Questions(input Input) (instances, volumes []string) {
 		}
 		for _, m := range q.bound() {
 			// A node-local volume has a handle such as local-ebs://dev/xvdbz, which EC2 would say is gone.
-			if strings.HasPrefix(m.volume.ID, "vol-") {
-				ids[m.volume.ID] = true
+			if strings.HasPrefix(m.Volume.ID, "vol-") {
+				ids[m.Volume.ID] = true
 			}
 		}
 	}
@@ -139,7 +139,7 @@ func (q *inquiry) judge() (Stuck, bool) {
 func (q *inquiry) safeguard(cause *Cause, f *Finding) {
 	first := q.keepDoomedVolumes(append([]*snapshot.Pod{q.pod}, f.stops...))
 	for _, m := range q.mounts {
-		if cause != volumeMissing && m.claim != nil {
+		if cause != volumeMissing && m.Claim != nil {
 			rebind, evidence := q.bindEarlierVolume(m)
 			first, f.Evidence = append(first, rebind...), append(f.Evidence, evidence...)
 		}

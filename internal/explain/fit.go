@@ -1,16 +1,10 @@
 package explain
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
@@ -18,21 +12,11 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
-// obstacles is a set of reasons for which a node does not take a pod.
-// The scheduler reports only the first that it meets on each node, so we work them out again.
-type obstacles int
-
+// These obstacles are ours. They tell apart some that are all the same to the scheduler, and have other cures.
 const (
-	otherZone obstacles = 1 << iota
-	noSlot
 	// noPlugin is the start-up taint, or the lack of a label that the plugin adds.
-	noPlugin
+	noPlugin schedule.Obstacles = 1 << (iota + 16)
 	notReady
-	cordoned
-	tainted
-	unselected
-	tooSmall
-	shunned
 	// leaving is a node that is being deleted.
 	leaving
 )
@@ -40,57 +24,117 @@ const (
 // fit is how a pod fits a node.
 type fit struct {
 	node      *snapshot.Node
-	obstacles obstacles
+	obstacles schedule.Obstacles
 }
 
-func (q *inquiry) fitOnNodes() []fit {
-	if q.fits != nil || q.pod.Placement == nil {
-		return q.fits
+// survey is how a pod fits all nodes. kube-scheduler reports only the first obstacle on each, so we ask our own.
+// Pods that are alike share one, so that a zone's loss takes no more time than the dump takes to read.
+type survey struct {
+	// with holds the nodes by their obstacles, and inZone those that suit the volumes. Each list is sorted.
+	with   map[schedule.Obstacles][]*snapshot.Node
+	inZone []fit
+	// elsewhere is the first node that would take the pod without its volumes, or nil.
+	elsewhere *snapshot.Node
+	// hasNewNode is set when a node that is still starting will take the pod.
+	hasNewNode bool
+}
+
+// scheduled returns the nodes as the scheduler sees them, in the order of view.nodes.
+func (v *view) scheduled() *schedule.Cluster {
+	if v.cluster == nil {
+		v.cluster = schedule.Observe(v.Snapshot)
 	}
-	spec := *q.pod.Placement
-	required := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)
-	tolerant := schedule.NewPod(corev1.PodSpec{Tolerations: spec.Tolerations})
-	avoided := q.avoided()
+	return v.cluster
+}
+
+func (v *view) loadOf(node *snapshot.Node) *schedule.Node {
+	nodes := v.scheduled().Nodes
+	at, _ := slices.BinarySearchFunc(nodes, node.Name, func(n *schedule.Node, name string) int {
+		return strings.Compare(n.Name, name)
+	})
+	return nodes[at]
+}
+
+func (q *inquiry) survey() *survey {
+	if q.surveyed != nil {
+		return q.surveyed
+	}
+	q.wishes = schedule.PodOf(q.Snapshot, q.pod)
+	likeness := q.scheduled().Likeness(q.wishes)
 	waitsForPlugin := q.schedulerSays().has(driverNotInstalled)
-	for _, node := range q.nodes {
-		f := fit{node: node, obstacles: q.volumeObstacles(node)}
-		for _, taint := range untolerated(tolerant, node) {
-			f.obstacles |= obstacleOf(taint)
-		}
-		if waitsForPlugin && q.lacksDriver(node) {
-			f.obstacles |= noPlugin
-		}
-		if node.Cordoned && isLeaving(node) {
-			f.obstacles |= leaving
-		}
-		if selected, _ := required.Match(q.loadOf(node).node); !selected {
-			f.obstacles |= unselected
-		}
-		if len(q.lacking(node)) > 0 {
-			f.obstacles |= tooSmall
-		}
-		if slices.ContainsFunc(avoided, func(d domains) bool { return d.hold(node) }) {
-			f.obstacles |= shunned
-		}
-		q.fits = append(q.fits, f)
+	if waitsForPlugin {
+		likeness += driverNotInstalled
 	}
-	return q.fits
+	// What another driver's volumes ask of a node is no fault of EBS.
+	isForeign := func(volume *schedule.Volume) bool { return !mayBeEBS(volume.Driver) }
+	foreign := where(q.wishes.Volumes, isForeign)
+	q.wishes.Volumes = slices.DeleteFunc(q.wishes.Volumes, isForeign)
+	if q.surveyed = q.surveys[likeness]; q.surveyed != nil {
+		return q.surveyed
+	}
+
+	s := &survey{with: map[schedule.Obstacles][]*snapshot.Node{}}
+	for i, load := range q.scheduled().Nodes {
+		node := q.nodes[i]
+		obstacles := q.obstaclesOn(node, load)
+		if waitsForPlugin && q.lacksDriver(node) {
+			obstacles |= noPlugin
+		}
+		if slices.ContainsFunc(foreign, func(v *schedule.Volume) bool { return v.Reaches(load.Node) == verdict.No }) {
+			obstacles |= schedule.Unselected
+		}
+		s.with[obstacles] = append(s.with[obstacles], node)
+		if obstacles&schedule.OtherZone == 0 {
+			s.inZone = append(s.inZone, fit{node, obstacles})
+		} else if s.elsewhere == nil && obstacles&^ofVolumes == 0 {
+			s.elsewhere = node
+		}
+		s.hasNewNode = s.hasNewNode || obstacles&^(noPlugin|notReady) == 0 && q.isRecent(node.Created)
+	}
+	q.surveys[likeness], q.surveyed = s, s
+	return s
+}
+
+// ofVolumes are the obstacles that a pod without EBS volumes would not meet.
+const ofVolumes = schedule.OtherZone | schedule.NoSlot | noPlugin
+
+// obstaclesOn leaves out those that are only possible. The scheduler's own words stand in for them.
+func (q *inquiry) obstaclesOn(node *snapshot.Node, load *schedule.Node) schedule.Obstacles {
+	sure := load.Refuses(q.wishes).Sure
+	obstacles := sure &^ (schedule.Tainted | schedule.OutOfReach)
+	if sure&schedule.Tainted != 0 {
+		for _, taint := range q.wishes.BlockedBy(load.Node) {
+			obstacles |= obstacleOf(taint)
+		}
+	}
+	if sure&schedule.OutOfReach != 0 {
+		if slices.ContainsFunc(q.mounts, func(m mount) bool { return q.isUnregistered(node, m.Driver) }) {
+			obstacles |= noPlugin
+		} else {
+			obstacles |= schedule.OtherZone
+		}
+	}
+	if obstacles&(schedule.Alone|schedule.Skewed) != 0 && !q.Shows(snapshot.Pods) {
+		obstacles &^= schedule.Alone | schedule.Skewed // a pod that was not read may lift them
+	}
+	if node.Cordoned && isLeaving(node) {
+		obstacles |= leaving
+	}
+	return obstacles
 }
 
 // lacksDriver is also true of a node that has no CSINode.
 func (q *inquiry) lacksDriver(node *snapshot.Node) bool {
 	return q.Shows(snapshot.CSINodes) && slices.ContainsFunc(q.mounts, func(m mount) bool {
-		_, registered := q.Registrations[node.Name][m.driver]
+		_, registered := q.Registrations[node.Name][m.Driver]
 		return m.isEBS() && !registered
 	})
 }
 
 // nodeThatLacksOnly returns a node that would take the pod but for this, or nil.
-func (q *inquiry) nodeThatLacksOnly(obstacle obstacles) *snapshot.Node {
-	for _, f := range q.fitOnNodes() {
-		if f.obstacles == obstacle {
-			return f.node
-		}
+func (q *inquiry) nodeThatLacksOnly(obstacle schedule.Obstacles) *snapshot.Node {
+	if nodes := q.survey().with[obstacle]; len(nodes) > 0 {
+		return nodes[0]
 	}
 	return nil
 }
@@ -106,26 +150,12 @@ func isLeaving(node *snapshot.Node) bool {
 	})
 }
 
-func repels(taint corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
-
-func untolerated(pod schedule.Pod, node *snapshot.Node) []corev1.Taint {
-	taints := node.Taints
-	if node.Cordoned {
-		taints = append(slices.Clip(taints),
-			corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
-	}
-	return where(taints, func(taint corev1.Taint) bool {
-		_, tolerated := pod.Toleration(taint)
-		return repels(taint) && tolerated != verdict.Yes
-	})
-}
-
-func obstacleOf(taint corev1.Taint) obstacles {
+func obstacleOf(taint corev1.Taint) schedule.Obstacles {
 	switch taint.Key {
 	case cluster.StartupTaintKey:
 		return noPlugin
 	case corev1.TaintNodeUnschedulable:
-		return cordoned
+		return schedule.Cordoned
 	case corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, "karpenter.sh/unregistered",
 		"node.cloudprovider.kubernetes.io/uninitialized":
 		return notReady
@@ -133,7 +163,7 @@ func obstacleOf(taint corev1.Taint) obstacles {
 	if cluster.IsTransient(taint) {
 		return notReady
 	}
-	return tainted
+	return schedule.Tainted
 }
 
 func taintNames(taints []corev1.Taint) []string {
@@ -142,138 +172,4 @@ func taintNames(taints []corev1.Taint) []string {
 		names = append(names, taint.ToString())
 	}
 	return names
-}
-
-// lacking returns the resources of which the node has too little left.
-func (q *inquiry) lacking(node *snapshot.Node) []corev1.ResourceName {
-	requested := q.loadOf(node).requested
-	var names []corev1.ResourceName
-	if most, stated := node.Allocatable[corev1.ResourcePods]; stated && requested[corev1.ResourcePods] >= most {
-		names = append(names, corev1.ResourcePods)
-	}
-	for name, amount := range q.pod.Requests {
-		if amount > 0 && amount > node.Allocatable[name]-requested[name] {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func (q *inquiry) volumeObstacles(node *snapshot.Node) obstacles {
-	var found obstacles
-	for _, m := range q.mounts {
-		zones := m.zones()
-		switch {
-		case len(zones) > 0 && !slices.Contains(zones, node.Zone()):
-			found |= otherZone
-		case q.reaches(node, m):
-		case q.isUnregistered(node, m.driver):
-			found |= noPlugin
-		default:
-			found |= otherZone
-		}
-		if limit, limited := q.limitOf(node, m.driver); limited {
-			if needed := q.slotsNeeded(node, m.driver); needed > 0 && q.loadOf(node).used[m.driver]+needed > limit {
-				found |= noSlot
-			}
-		}
-	}
-	if slices.ContainsFunc(q.others, func(m mount) bool { return !q.reaches(node, m) }) {
-		found |= unselected
-	}
-	return found
-}
-
-// reaches tells whether a node meets the affinity of a volume or, before there is one, its class's topologies.
-func (v *view) reaches(node *snapshot.Node, m mount) bool {
-	if m.volume != nil && m.volume.Affinity != nil {
-		matches, _ := schedulinghelper.MatchNodeSelectorTerms(v.loadOf(node).node, m.volume.Affinity)
-		return matches
-	}
-	if m.volume != nil || m.class == nil || len(m.class.AllowedTopologies) == 0 {
-		return true
-	}
-	return slices.ContainsFunc(m.class.AllowedTopologies, func(term corev1.TopologySelectorTerm) bool {
-		return !slices.ContainsFunc(term.MatchLabelExpressions, func(e corev1.TopologySelectorLabelRequirement) bool {
-			return !slices.Contains(e.Values, node.Labels[e.Key])
-		})
-	})
-}
-
-// zones returns where the volume is or may be made, and nothing where that may be anywhere.
-func (m mount) zones() []string {
-	if m.volume != nil {
-		return m.volume.Zones
-	}
-	if !m.isUnbound() || m.class == nil {
-		return nil
-	}
-	zones := map[string]bool{}
-	for _, term := range m.class.AllowedTopologies {
-		at := slices.IndexFunc(term.MatchLabelExpressions, func(e corev1.TopologySelectorLabelRequirement) bool {
-			return slices.Contains(cluster.ZoneLabels, e.Key)
-		})
-		if at < 0 {
-			return nil
-		}
-		for _, zone := range term.MatchLabelExpressions[at].Values {
-			zones[zone] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(zones))
-}
-
-// slotsNeeded leaves out volumes that a pod on the node mounts already. The pod's own leftover attachment is not one.
-func (q *inquiry) slotsNeeded(node *snapshot.Node, driver string) int {
-	needed := 0
-	for _, m := range q.mounts {
-		if _, mounted := q.loadOf(node).mounted[m.key()]; !mounted && m.driver == driver {
-			needed++
-		}
-	}
-	return needed
-}
-
-// domains are the values of a node label that a pod's anti-affinity rules out.
-type domains struct {
-	key    string
-	values map[string]bool
-}
-
-func (d domains) hold(node *snapshot.Node) bool {
-	value, labelled := node.Labels[d.key]
-	return labelled && d.values[value]
-}
-
-// avoided follows the pod's own required anti-affinity, within the namespaces that it names.
-func (q *inquiry) avoided() []domains {
-	var all []domains
-	for _, term := range schedule.RequiredAntiAffinity(q.pod.Placement.Affinity) {
-		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		if err != nil || term.LabelSelector == nil {
-			continue
-		}
-		if len(term.Namespaces) == 0 {
-			term.Namespaces = []string{q.pod.Namespace}
-		}
-		key := selector.String() + " " + term.TopologyKey + " " + fmt.Sprint(term.Namespaces)
-		if q.occupied[key] == nil {
-			q.occupied[key] = q.domainsWith(selector, term)
-		}
-		all = append(all, domains{term.TopologyKey, q.occupied[key]})
-	}
-	return all
-}
-
-func (v *view) domainsWith(selector labels.Selector, term corev1.PodAffinityTerm) map[string]bool {
-	values := map[string]bool{}
-	for _, node := range v.nodes {
-		for _, pod := range v.podsOn[node.Name] {
-			if slices.Contains(term.Namespaces, pod.Namespace) && selector.Matches(labels.Set(pod.Labels)) {
-				values[node.Labels[term.TopologyKey]] = true
-			}
-		}
-	}
-	return values
 }

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,12 +71,8 @@ func (v *view) kubectlOn(verb, kind string, name snapshot.Name, args ...string) 
 }
 
 func (v *view) ec2(args ...string) string {
-	region := v.Region()
-	if v.EC2 != nil {
-		region = cmp.Or(v.EC2.Region, region)
-	}
-	if region != "" {
-		args = append(args, "--region", region)
+	if v.region != "" {
+		args = append(args, "--region", v.region)
 	}
 	return "aws ec2 " + command(args...)
 }
@@ -85,8 +80,8 @@ func (v *view) ec2(args ...string) string {
 // describeVolume shows one thing that EC2 knows of a volume.
 func (v *view) describeVolume(m mount, query string) string {
 	id := theVolumeID
-	if m.volume != nil {
-		id = m.volume.ID
+	if m.Volume != nil {
+		id = m.Volume.ID
 	}
 	return v.ec2("describe-volumes", "--volume-ids", id, "--query", "Volumes[]."+query)
 }

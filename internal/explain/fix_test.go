@@ -43,7 +43,11 @@ func waitingPlugin(why string) func(*scene) {
 		s.attaching("")
 		s.unregister("a")
 		plugin := s.Pods[named("plugin-a")]
-		plugin.Node, plugin.MeantFor, plugin.Ready, plugin.Scheduled.Message = "", "a", isFalse, why
+		plugin.Node, plugin.Ready, plugin.Scheduled.Message = "", isFalse, why
+		onlyA := []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: []string{"a"}}}
+		plugin.Placement = &corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: onlyA}}},
+		}}}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // stage is a point in a pod's life.
@@ -33,7 +34,9 @@ type inquiry struct {
 	// node is the pod's destination. It is nil where there is none, or the Node was not read.
 	node *snapshot.Node
 
-	fits []fit // worked out when first asked for
+	// These are set by survey. wishes is the pod as the scheduler sees it, with only its EBS volumes.
+	surveyed *survey
+	wishes   *schedule.Pod
 }
 
 // refusedByKubelet is the reason with which the kubelet fails a pod once the driver has said that no slot is left.
@@ -46,9 +49,9 @@ func (v *view) inquire(pod *snapshot.Pod) (*inquiry, bool) {
 	if !pod.HasVolumes() || pod.HasEnded() && !isRefused && !pod.IsDeleted() {
 		return nil, false
 	}
-	q := &inquiry{view: v, pod: pod, node: v.Nodes[v.destination(pod)]}
+	q := &inquiry{view: v, pod: pod, node: v.Nodes[v.Destination(pod)]}
 	for _, m := range v.mountsOf(pod) {
-		if m.mayBeEBS() {
+		if mayBeEBS(m.Driver) {
 			q.mounts = append(q.mounts, m)
 		} else {
 			q.others = append(q.others, m)
@@ -81,12 +84,12 @@ func (q *inquiry) state() string {
 
 // bound returns the mounts whose EBS volume exists in Kubernetes.
 func (q *inquiry) bound() []mount {
-	return where(q.mounts, func(m mount) bool { return m.volume != nil })
+	return where(q.mounts, func(m mount) bool { return m.Volume != nil })
 }
 
 // attachmentOf returns the attachment of a volume to the pod's node, or nil.
 func (q *inquiry) attachmentOf(m mount) *snapshot.Attachment {
-	for _, a := range q.attachmentsOf[m.key()] {
+	for _, a := range q.attachmentsOf[m.Key()] {
 		if a.Node == q.pod.Node {
 			return a
 		}
@@ -106,8 +109,8 @@ func (q *inquiry) unattached() []mount {
 		if q.Shows(snapshot.Attachments) {
 			return true
 		}
-		if q.node != nil && m.volume != nil {
-			return !slices.Contains(q.node.Attached, m.volume.ID)
+		if q.node != nil && m.Volume != nil {
+			return !slices.Contains(q.node.Attached, m.Volume.ID)
 		}
 		last := q.eventsAbout(m, "FailedAttachVolume", "SuccessfulAttachVolume", "FailedMount")
 		return len(last) > 0 && last[0].Reason == "FailedAttachVolume"
@@ -123,7 +126,7 @@ func (q *inquiry) eventsAbout(m mount, reasons ...string) []snapshot.Event {
 
 // names tells whether the message is about a volume. An in-tree one goes by a name that ends in its id.
 func (m message) names(mounted mount) bool {
-	volume := mounted.volume
+	volume := mounted.Volume
 	return m.has(`"`+mounted.volumeName()+`"`) || volume != nil && volume.ID != "" && m.has(volume.ID)
 }
 
@@ -148,7 +151,7 @@ func (q *inquiry) failures() []failure {
 	for _, m := range q.unattached() {
 		said := newest(q.eventsAbout(m, "FailedAttachVolume"))
 		if a := q.attachmentOf(m); a != nil && a.AttachError != "" {
-			said = message{"The VolumeAttachment of " + m.name, a.AttachError}
+			said = message{"The VolumeAttachment of " + m.Name, a.AttachError}
 		}
 		all = append(all, failure{m, said})
 	}
@@ -160,7 +163,7 @@ const timedOut = "code = DeadlineExceeded"
 
 // provisioningFailure prefers an error that names a cause, as time-outs often come in turn with one.
 func (v *view) provisioningFailure(m mount) message {
-	events := v.claimEvents(m.claim, "ProvisioningFailed")
+	events := v.claimEvents(m.Claim, "ProvisioningFailed")
 	telling := where(events, func(event snapshot.Event) bool { return !strings.Contains(event.Message, timedOut) })
 	return cmp.Or(newest(telling), newest(events))
 }
@@ -200,18 +203,18 @@ func (q *inquiry) since() time.Time {
 		times = append(times, q.pod.Deadline)
 	case q.stage == unscheduled:
 		for _, m := range q.bound() {
-			times = append(times, m.volume.Created)
+			times = append(times, m.Volume.Created)
 		}
 		for _, m := range where(q.mounts, mount.isBeingMade) {
 			// The binder repeats this event for as long as it waits.
-			if asked := q.claimEvents(m.claim, "ExternalProvisioning"); len(asked) > 0 {
+			if asked := q.claimEvents(m.Claim, "ExternalProvisioning"); len(asked) > 0 {
 				times = append(times, asked[len(asked)-1].First)
 			}
 		}
 	case q.stage == running:
 		for _, m := range q.mounts {
-			if m.claim != nil && m.claim.Resize != nil {
-				times = append(times, m.claim.Resize.Since)
+			if m.Claim != nil && m.Claim.Resize != nil {
+				times = append(times, m.Claim.Resize.Since)
 			}
 		}
 	default:
@@ -225,7 +228,7 @@ func (q *inquiry) since() time.Time {
 func (q *inquiry) attachmentSteps() []time.Time {
 	var times []time.Time
 	for _, m := range q.mounts {
-		for _, a := range q.attachmentsOf[m.key()] {
+		for _, a := range q.attachmentsOf[m.Key()] {
 			times = append(times, a.Created, a.Deleted)
 		}
 		if attached := q.eventsAbout(m, "SuccessfulAttachVolume"); len(attached) > 0 {

@@ -70,16 +70,16 @@ func findStuckResize(q *inquiry) *Finding {
 		}
 	}
 	for _, m := range q.mounts {
-		if q.stage != running || m.claim == nil || m.claim.Resize == nil {
+		if q.stage != running || m.Claim == nil || m.Claim.Resize == nil {
 			continue
 		}
-		resize := m.claim.Resize
-		said := newest(q.claimEvents(m.claim, "VolumeResizeFailed", "FileSystemResizeFailed"))
+		resize := m.Claim.Resize
+		said := newest(q.claimEvents(m.Claim, "VolumeResizeFailed", "FileSystemResizeFailed"))
 		if resize.Error != "" {
-			said = message{"The status of " + m.name, resize.Error}
+			said = message{"The status of " + m.Name, resize.Error}
 		}
 		since := resize.Since
-		if asked := q.claimEvents(m.claim, "ExternalExpanding"); since.IsZero() && len(asked) > 0 {
+		if asked := q.claimEvents(m.Claim, "ExternalExpanding"); since.IsZero() && len(asked) > 0 {
 			since = asked[0].Last
 		}
 		// The resizer renews its condition at every try, so a failure has no age to go by.
@@ -101,7 +101,7 @@ func (v *view) resizeCure(m mount, said message) string {
 		return "Wait: EC2 takes no change while it works on an earlier one. The resizer tries again by itself."
 	case said.has(credentialFragments...):
 		return "Allow the controller's role ec2:ModifyVolume and ec2:DescribeVolumesModifications. Nothing restarts."
-	case m.claim.Resize.OnNode:
+	case m.Claim.Resize.OnNode:
 		return "Only the file system is left to grow. Check the node's plugin, which does that while the pod runs. " +
 			"Only if it works, restart the pod, at the cost of an outage."
 	case m.needsDriver() && v.controllerIsDown():

@@ -53,8 +53,8 @@ func (v *view) releaseFrom(node *snapshot.Node) Fix {
 		instance = "instance " + node.Instance
 	}
 	first := "Bring the node back if you can, as its pods may still be running: check its kubelet and its network."
-	if silent := len(where(v.nodes, v.isLost)); silent > 1 {
-		first += fmt.Sprintf(" %d nodes are silent, so look for a common cause before you stop any.", silent)
+	if v.lostNodes > 1 {
+		first += fmt.Sprintf(" %d nodes are silent, so look for a common cause before you stop any.", v.lostNodes)
 	}
 	return do(first).then("Otherwise stop "+instance+". "+endsInstance).then(
 		"Only once EC2 shows it stopped or terminated, release its pods and volumes. Before that, the taint or a "+

@@ -19,25 +19,25 @@ var volumeBeingDeleted = &Cause{
 func findDeletedVolume(q *inquiry) *Finding {
 	refused, isRefused := q.failureWith("is marked for deletion")
 	for _, m := range q.mounts {
-		isDeleted := m.volume != nil && m.volume.Deleted || m.volume == nil && isRefused && refused.name == m.name
+		isDeleted := m.Volume != nil && m.Volume.Deleted || m.Volume == nil && isRefused && refused.Name == m.Name
 		needsAttaching := q.stage == unscheduled ||
-			slices.ContainsFunc(q.unattached(), func(other mount) bool { return other.name == m.name })
-		if m.claim == nil || !isDeleted || !needsAttaching && !m.claim.Deleted {
+			slices.ContainsFunc(q.unattached(), func(other mount) bool { return other.Name == m.Name })
+		if m.Claim == nil || !isDeleted || !needsAttaching && !m.Claim.Deleted {
 			continue
 		}
 		f := &Finding{
 			Inferred: q.stage == starting && !isRefused && !q.Shows(snapshot.Attachments),
 			Summary: "The PersistentVolume was deleted while it was bound, so no node can attach it. " +
 				"Its data is still there, but under the policy Delete it is destroyed when the claim goes.",
-			Evidence: []string{fmt.Sprintf("%s is bound to %s, which is Terminating.", m, m.claim.Volume), refused.quote()},
+			Evidence: []string{fmt.Sprintf("%s is bound to %s, which is Terminating.", m, m.Claim.Volume), refused.quote()},
 		}
 		last := "Create it again. The claim is Lost in between and then binds to the same volume, and no pod restarts:"
-		if m.claim.Deleted {
+		if m.Claim.Deleted {
 			last = "Create it again. The claim is being deleted too, so stop no pod yet, and then ask again:"
 		} else {
 			f.Fix = q.keepVolume(m)
 		}
-		volume, file := "pv/"+m.claim.Volume, phrase.ShellPath("pv-"+m.claim.Volume+".yaml")
+		volume, file := "pv/"+m.Claim.Volume, phrase.ShellPath("pv-"+m.Claim.Volume+".yaml")
 		f.Fix = f.Fix.then("Keep the claim. A deletion cannot be taken back, so save the PersistentVolume and let it go:",
 			q.kubectl("get", volume, "-o", "yaml")+" > "+file+" && "+
 				q.kubectl("patch", volume, "--type=merge", "-p", `{"metadata":{"finalizers":null}}`),
@@ -75,7 +75,7 @@ func findMissingVolume(q *inquiry) *Finding {
 
 // claimsBeingDeleted takes them all at once, as stopping a pod lets go of all. Every fix begins by keeping their data.
 func (q *inquiry) claimsBeingDeleted() *Finding {
-	deleted := where(q.mounts, func(m mount) bool { return m.claim != nil && m.claim.Deleted })
+	deleted := where(q.mounts, func(m mount) bool { return m.Claim != nil && m.Claim.Deleted })
 	if len(deleted) == 0 {
 		return nil
 	}
@@ -83,8 +83,8 @@ func (q *inquiry) claimsBeingDeleted() *Finding {
 	var describe, check []string
 	for _, m := range deleted {
 		f.Evidence = append(f.Evidence, m.String()+" is Terminating.")
-		describe = append(describe, q.kubectlOn("describe", "pvc", m.claim.Name))
-		check = append(check, q.kubectlOn("get", "pvc", m.claim.Name))
+		describe = append(describe, q.kubectlOn("describe", "pvc", m.Claim.Name))
+		check = append(check, q.kubectlOn("get", "pvc", m.Claim.Name))
 	}
 	f.Evidence = append(f.Evidence, q.schedulerSays().quote())
 	if len(f.stops) > 0 {
@@ -106,7 +106,7 @@ func (q *inquiry) missingInKubernetes(m mount) *Finding {
 	said := q.schedulerSays()
 	rebind, earlier := q.bindEarlierVolume(m)
 	switch {
-	case m.claim == nil && m.volume == nil && said.has(fmt.Sprintf("persistentvolumeclaim %q not found", m.name)):
+	case m.Claim == nil && m.Volume == nil && said.has(fmt.Sprintf("persistentvolumeclaim %q not found", m.Name)):
 		f := &Finding{
 			Summary: "The pod mounts a claim that does not exist.", Evidence: append(earlier, said.quote()),
 			Fix: rebind.then("Create the claim."),
@@ -116,25 +116,25 @@ func (q *inquiry) missingInKubernetes(m mount) *Finding {
 				"unless its volumeName names a retained PersistentVolume whose claimRef you have removed.")
 		}
 		return f
-	case m.claim == nil:
+	case m.Claim == nil:
 		return nil
-	case rebind != nil && m.class == nil && q.Shows(snapshot.Classes):
+	case rebind != nil && m.Class == nil && q.Shows(snapshot.Classes):
 		return &Finding{
 			Summary:  "The claim was made again, and its old volume still belongs to the earlier one.",
 			Evidence: append(earlier, m.String()+" is Pending, and has no storage class that exists."),
 			Fix:      rebind.then("Only if the pod is meant to start empty: give the claim a class that exists instead."),
 		}
-	case m.volume != nil:
+	case m.Volume != nil:
 		return q.boundAmiss(m)
-	case m.claim.Phase == corev1.ClaimLost,
-		m.claim.Volume != "" && q.Shows(snapshot.Volumes) && said.has("non-existent", "not found", "unbound"):
+	case m.Claim.Phase == corev1.ClaimLost,
+		m.Claim.Volume != "" && q.Shows(snapshot.Volumes) && said.has("non-existent", "not found", "unbound"):
 		return &Finding{
 			Summary:  "The claim is bound to a PersistentVolume that no longer exists.",
-			Evidence: []string{fmt.Sprintf("%s is %s, and names %s.", m, m.claim.Phase, m.claim.Volume), said.quote()},
+			Evidence: []string{fmt.Sprintf("%s is %s, and names %s.", m, m.Claim.Phase, m.Claim.Volume), said.quote()},
 			Fix: do("Keep the claim. Find its EBS volume, or else restore a snapshot, and see that no other cluster "+
 				"has it attached. Set VOLUME_ID and ZONE to its id and zone.",
 				q.ec2("describe-volumes", "--filters",
-					"Name=tag:kubernetes.io/created-for/pv/name,Values="+m.claim.Volume),
+					"Name=tag:kubernetes.io/created-for/pv/name,Values="+m.Claim.Volume),
 			).then("Create the PersistentVolume again. The claim binds to it, and nothing restarts:", q.createVolume(m)),
 		}
 	}
@@ -143,14 +143,14 @@ func (q *inquiry) missingInKubernetes(m mount) *Finding {
 
 // boundAmiss is for a claim that names a volume which does not name it.
 func (q *inquiry) boundAmiss(m mount) *Finding {
-	volume, isLost := m.volume, m.claim.Phase == corev1.ClaimLost
-	if !isLost && (m.claim.Phase != corev1.ClaimPending || volume.ClaimUID == "" || volume.ClaimUID == m.claim.UID) {
+	volume, isLost := m.Volume, m.Claim.Phase == corev1.ClaimLost
+	if !isLost && (m.Claim.Phase != corev1.ClaimPending || volume.ClaimUID == "" || volume.ClaimUID == m.Claim.UID) {
 		return nil
 	}
 	f := &Finding{
 		Summary: "The claim names a PersistentVolume that does not belong to it.",
 		Evidence: []string{fmt.Sprintf("%s is %s, and names %s, whose claimRef is for another claim, %s.",
-			m, m.claim.Phase, volume.Name, volume.Claim)},
+			m, m.Claim.Phase, volume.Name, volume.Claim)},
 	}
 	const bind = "If that is the data that the pod needs, set Retain and put this claim in the volume's claimRef. " +
 		"Nothing restarts:"
@@ -159,7 +159,7 @@ func (q *inquiry) boundAmiss(m mount) *Finding {
 		f.Fix = do(bind, q.bindAgain(m, volume.Name, corev1.VolumeReleased)...)
 	case volume.ClaimUID == "":
 		f.Fix = do(bind, q.bindAgain(m, volume.Name, corev1.VolumeAvailable)...)
-	case volume.ClaimUID == m.claim.UID:
+	case volume.ClaimUID == m.Claim.UID:
 		return nil // the binder has yet to see it
 	default:
 		f.Fix = do("Leave the volume and its claimRef alone, as the other claim uses it. Give this pod a claim of its " +
@@ -174,7 +174,7 @@ const youngRestore = 24 * time.Hour
 func (q *inquiry) goneFromEC2(m mount, evidence string) *Finding {
 	// What this region and account lack may be another cluster's volume.
 	f := &Finding{Summary: "The EBS volume no longer exists.", Evidence: []string{evidence}, Fix: q.keepVolume(m)}
-	if volume := m.volume; volume != nil && volume.Restore != "" && q.age(volume.Created) < youngRestore {
+	if volume := m.Volume; volume != nil && volume.Restore != "" && q.age(volume.Created) < youngRestore {
 		f.Summary = "Velero has restored the PersistentVolume, and EC2 has no such volume here."
 		f.Evidence = append(f.Evidence, fmt.Sprintf("The restore %s wrote %s %s ago.",
 			volume.Restore, volume.Name, Span(q.age(volume.Created))))
@@ -197,6 +197,6 @@ func (v *view) isGoneFromEC2(m mount) bool {
 	if v.EC2 == nil {
 		return false
 	}
-	disk, asked := v.EC2.Volumes[m.volume.ID]
+	disk, asked := v.EC2.Volumes[m.Volume.ID]
 	return asked && (disk == nil || disk.State == "deleting" || disk.State == "deleted")
 }

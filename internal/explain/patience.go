@@ -19,7 +19,7 @@ func (q *inquiry) tooEarly() string {
 		return "that made progress in the last " + Span(q.minAge)
 	case q.stage == starting && q.node == nil && q.Shows(snapshot.Nodes):
 		return "whose node has just gone"
-	case q.node != nil && q.isRecent(q.node.Created), q.stage == unscheduled && q.fitsNewNode():
+	case q.node != nil && q.isRecent(q.node.Created), q.stage == unscheduled && q.survey().hasNewNode:
 		return "whose node has only just started"
 	case q.stage == unscheduled && q.awaitsScaleUp():
 		return "for which an autoscaler is adding a node"
@@ -30,16 +30,6 @@ func (q *inquiry) tooEarly() string {
 }
 
 func (q *inquiry) isOnLostNode() bool { return q.node != nil && q.isLost(q.node) }
-
-// fitsNewNode tells whether a node that is still starting will take the pod.
-func (q *inquiry) fitsNewNode() bool {
-	if !slices.ContainsFunc(q.nodes, func(node *snapshot.Node) bool { return q.isRecent(node.Created) }) {
-		return false
-	}
-	return slices.ContainsFunc(q.fitOnNodes(), func(f fit) bool {
-		return q.isRecent(f.node.Created) && f.obstacles&^(noPlugin|notReady) == 0
-	})
-}
 
 // awaitsScaleUp gives an autoscaler's promise only so long, as it may add nodes in the wrong zone for ever.
 func (q *inquiry) awaitsScaleUp() bool {

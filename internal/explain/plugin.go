@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // What the provisioner, the attacher and the kubelet say of a node without a plugin.
@@ -44,7 +44,7 @@ func (v *view) pluginOn(node *snapshot.Node) *snapshot.Pod {
 // pluginless returns the node on which the pod waits for a plugin, with the evidence. It is nil where there is none.
 func (q *inquiry) pluginless() (*snapshot.Node, []string) {
 	node := q.node
-	if name := q.destination(q.pod); node == nil && name != "" {
+	if name := q.Destination(q.pod); node == nil && name != "" {
 		node = &snapshot.Node{Name: name}
 	} else if node == nil && q.stage == unscheduled && !q.waitsForClaim() {
 		node = q.nodeThatLacksOnly(noPlugin)
@@ -54,8 +54,8 @@ func (q *inquiry) pluginless() (*snapshot.Node, []string) {
 	}
 	var evidence []string
 	for _, m := range where(q.mounts, mount.isEBS) {
-		if q.isUnregistered(node, m.driver) {
-			evidence = []string{fmt.Sprintf("CSINode %s does not list %s.", node.Name, m.driver)}
+		if q.isUnregistered(node, m.Driver) {
+			evidence = []string{fmt.Sprintf("CSINode %s does not list %s.", node.Name, m.Driver)}
 		}
 	}
 	if q.stage == unscheduled && slices.ContainsFunc(node.Taints, isStartupTaint) {
@@ -148,13 +148,11 @@ func (v *view) noDaemonSetFor(node *snapshot.Node) *Finding {
 			"selects the node, with a limit that suits its type. For Windows, set node.enableWindows. " + restartsPlugins),
 	}
 	for _, plugin := range v.Plugins {
-		required := nodeaffinity.NewRequiredNodeAffinity(plugin.Pod.NodeSelector, plugin.Pod.Affinity)
-		if selects, _ := required.Match(v.loadOf(node).node); !selects {
+		pod, host := schedule.NewDaemonPod(plugin.Pod), v.loadOf(node).Node
+		if pod.Selects(host) == verdict.No {
 			continue
 		}
-		taints := taintNames(where(node.Taints, func(taint corev1.Taint) bool {
-			return repels(taint) && !schedule.NewDaemonPod(plugin.Pod).Withstands(taint)
-		}))
+		taints := taintNames(pod.EvictedBy(host))
 		if len(taints) == 0 {
 			return nil
 		}

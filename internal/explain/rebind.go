@@ -22,10 +22,10 @@ const retainFirst = "First set the policy Retain, so that no deletion in this cl
 
 // keepVolume has no step for a volume that is written in the pod, as nothing deletes that.
 func (v *view) keepVolume(m mount) Fix {
-	if m.claim == nil {
+	if m.Claim == nil {
 		return nil
 	}
-	return do(retainFirst, v.retain(m.claim.Volume))
+	return do(retainFirst, v.retain(m.Claim.Volume))
 }
 
 // keepDoomedVolumes is for the claims that are being deleted, and that only these pods may still hold back.
@@ -33,16 +33,16 @@ func (v *view) keepDoomedVolumes(pods []*snapshot.Pod) Fix {
 	var retain, reserve []string
 	for _, pod := range pods {
 		for _, m := range where(v.mountsOf(pod), mount.isDoomed) {
-			if slices.Contains(retain, v.retain(m.claim.Volume)) {
+			if slices.Contains(retain, v.retain(m.Claim.Volume)) {
 				continue
 			}
-			retain = append(retain, v.retain(m.claim.Volume))
+			retain = append(retain, v.retain(m.Claim.Volume))
 			// A volume that is being deleted would go as soon as it is not bound.
-			if m.volume == nil || !m.volume.Deleted && (m.volume.ClaimUID != "" || m.claim.Phase == corev1.ClaimBound) {
+			if m.Volume == nil || !m.Volume.Deleted && (m.Volume.ClaimUID != "" || m.Claim.Phase == corev1.ClaimBound) {
 				// The test makes it harmless to run this again, once the next claim has the volume.
 				const patch = `[{"op":"test","path":"/spec/claimRef/uid","value":%q},{"op":"remove","path":"/spec/claimRef/uid"}]`
 				reserve = append(reserve,
-					v.kubectl("patch", "pv/"+m.claim.Volume, "--type=json", "-p", fmt.Sprintf(patch, m.claim.UID)))
+					v.kubectl("patch", "pv/"+m.Claim.Volume, "--type=json", "-p", fmt.Sprintf(patch, m.Claim.UID)))
 			}
 		}
 	}
@@ -59,14 +59,14 @@ func (v *view) keepDoomedVolumes(pods []*snapshot.Pod) Fix {
 }
 
 func (m mount) isDoomed() bool {
-	return m.mayBeEBS() && m.claim != nil && m.claim.Deleted && m.claim.Volume != ""
+	return mayBeEBS(m.Driver) && m.Claim != nil && m.Claim.Deleted && m.Claim.Volume != ""
 }
 
 // holdersOf returns the pods that keep a deleted claim from going. Those that have ended do too.
 func (v *view) holdersOf(mounts ...mount) []*snapshot.Pod {
 	var holders []*snapshot.Pod
-	for _, m := range where(mounts, func(m mount) bool { return m.claim != nil }) {
-		holders = append(holders, where(v.holders[m.claim.Name], func(pod *snapshot.Pod) bool {
+	for _, m := range where(mounts, func(m mount) bool { return m.Claim != nil }) {
+		holders = append(holders, where(v.holders[m.Claim.Name], func(pod *snapshot.Pod) bool {
 			return !slices.Contains(holders, pod)
 		})...)
 	}
@@ -78,9 +78,9 @@ const createClaimAgain = "Once the claim is gone, create it again with the same 
 
 // bindAgain gives a volume that is in this phase to a claim, or to the next one of that name.
 func (q *inquiry) bindAgain(m mount, volume string, phase corev1.PersistentVolumePhase) []string {
-	claim := fmt.Sprintf(`"namespace":%q,"name":%q`, q.pod.Namespace, m.name)
-	if m.claim != nil {
-		claim += fmt.Sprintf(`,"uid":%q`, m.claim.UID)
+	claim := fmt.Sprintf(`"namespace":%q,"name":%q`, q.pod.Namespace, m.Name)
+	if m.Claim != nil {
+		claim += fmt.Sprintf(`,"uid":%q`, m.Claim.UID)
 	}
 	const patch = `[{"op":"test","path":"/status/phase","value":%q},{"op":"add","path":"/spec/claimRef","value":{%s}}]`
 	return []string{q.retain(volume), q.kubectl("patch", "pv/"+volume, "--type=json", "-p", fmt.Sprintf(patch, phase, claim))}
@@ -88,10 +88,10 @@ func (q *inquiry) bindAgain(m mount, volume string, phase corev1.PersistentVolum
 
 // earlierVolumes returns those that claims of this name have left behind, if the pod would now start on an empty one.
 func (q *inquiry) earlierVolumes(m mount) []*snapshot.Volume {
-	if m.volume != nil || m.claim != nil && (!m.isUnbound() || m.claim.Source != "" || m.claim.Deleted) {
+	if m.Volume != nil || m.Claim != nil && (!m.isUnbound() || m.Claim.Source != "" || m.Claim.Deleted) {
 		return nil
 	}
-	return q.released[snapshot.Name{Namespace: q.pod.Namespace, Name: m.name}]
+	return q.released[snapshot.Name{Namespace: q.pod.Namespace, Name: m.Name}]
 }
 
 // bindEarlierVolume returns the step, and the evidence for it. With several volumes, the user must choose.
@@ -103,7 +103,7 @@ func (q *inquiry) bindEarlierVolume(m mount) (Fix, []string) {
 	var evidence []string
 	for _, volume := range volumes {
 		evidence = append(evidence, fmt.Sprintf("PersistentVolume %s (%s, %s, %s old) is Released, and names the claim %s.",
-			volume.Name, volume.ID, volume.Size, Span(q.age(volume.Created)), m.name))
+			volume.Name, volume.ID, volume.Size, Span(q.age(volume.Created)), m.Name))
 	}
 	name, choose := volumes[0].Name, ""
 	if len(volumes) > 1 {
@@ -126,7 +126,7 @@ func (v *view) createVolume(m mount) string {
 		`"persistentVolumeReclaimPolicy":"Retain","claimRef":{"namespace":%q,"name":%q,"uid":%q},` +
 		`"storageClassName":%q,"capacity":{"storage":%q},"accessModes":[%q],"volumeMode":%q,` +
 		`"csi":{"driver":%q,"volumeHandle":%q,"fsType":%q},%s}}`
-	claim, access, mode := m.claim, corev1.ReadWriteOnce, corev1.PersistentVolumeFilesystem
+	claim, access, mode := m.Claim, corev1.ReadWriteOnce, corev1.PersistentVolumeFilesystem
 	var class, fileSystem string
 	if len(claim.AccessModes) > 0 {
 		access = claim.AccessModes[0]
@@ -137,11 +137,11 @@ func (v *view) createVolume(m mount) string {
 	if claim.Class != nil {
 		class = *claim.Class
 	}
-	if m.class != nil {
-		fileSystem = cmp.Or(m.class.Parameter("csi.storage.k8s.io/fstype"), m.class.Parameter("fsType"))
+	if m.Class != nil {
+		fileSystem = cmp.Or(m.Class.Parameter("csi.storage.k8s.io/fstype"), m.Class.Parameter("fsType"))
 	}
 	return command("echo", fmt.Sprintf(manifest, claim.Volume, claim.Namespace, claim.Name.Name, claim.UID,
-		class, claim.Size, access, mode, cmp.Or(m.driver, cluster.DriverProvisioner), theVolumeID, fileSystem,
+		class, claim.Size, access, mode, cmp.Or(m.Driver, cluster.DriverProvisioner), theVolumeID, fileSystem,
 		zoneAffinity(theZone))) + " | " + v.kubectl("create", "-f", "-")
 }
 
@@ -155,11 +155,11 @@ func copyVolume(zone string) string {
 // stops the claim's holders. The PersistentVolume gets a new name, as the old attachment would detach what the old
 // name stands for.
 func (v *view) moveClaim(m mount, id, zone string) Fix {
-	if m.claim == nil {
+	if m.Claim == nil {
 		return do("Put that id in the pod's awsElasticBlockStore.")
 	}
 	name, spec := id, fmt.Sprintf(`"csi":{"volumeHandle":%q}`, id)
-	if m.volume != nil && m.volume.InTree {
+	if m.Volume != nil && m.Volume.InTree {
 		spec = fmt.Sprintf(`"awsElasticBlockStore":{"volumeID":%q}`, id)
 	}
 	if zone != "" {
@@ -167,11 +167,11 @@ func (v *view) moveClaim(m mount, id, zone string) Fix {
 	}
 	const patch = `{"metadata":{"name":%q,"labels":null,"finalizers":null},"spec":{"claimRef":{"uid":null},%s}}`
 	fix := do("Make a PersistentVolume for it, reserved for the claim's name:",
-		v.kubectl("patch", "pv/"+m.claim.Volume, "--dry-run=client", "-o", "yaml", "--type=merge",
+		v.kubectl("patch", "pv/"+m.Claim.Volume, "--dry-run=client", "-o", "yaml", "--type=merge",
 			"-p", fmt.Sprintf(patch, name, spec))+" | "+v.kubectl("create", "-f", "-"),
 	).then("If that has worked, remove the old claim. Its volume stays, under Retain:",
 		v.kubectl("get", "pv/"+name, "-o", "jsonpath={.spec.claimRef.namespace}/{.spec.claimRef.name}")+" | "+
-			command("grep", "-qxF", m.claim.Name.String())+" && "+v.kubectlOn("delete", "pvc", m.claim.Name, noWait))
+			command("grep", "-qxF", m.Claim.Name.String())+" && "+v.kubectlOn("delete", "pvc", m.Claim.Name, noWait))
 	if holders := v.holdersOf(m); len(holders) > 0 {
 		fix = append(fix, v.deletePods("Delete the pods that hold it back.", holders...))
 	}
@@ -190,9 +190,9 @@ func (q *inquiry) recreateEmptyClaim(m mount) Fix {
 
 func (v *view) deleteEmptyClaim(text string, m mount) Fix {
 	text += " It has no volume yet, and the command does nothing once it has one."
-	if m.claim.Source != "" {
-		text += fmt.Sprintf(" The new claim needs a dataSource, as this one has %s, or it starts empty.", m.claim.Source)
+	if m.Claim.Source != "" {
+		text += fmt.Sprintf(" The new claim needs a dataSource, as this one has %s, or it starts empty.", m.Claim.Source)
 	}
-	return do(text, v.kubectlOn("get", "pvc", m.claim.Name, "-o", "jsonpath={.status.phase}")+" | grep -q Pending && "+
-		v.kubectlOn("delete", "pvc", m.claim.Name, noWait))
+	return do(text, v.kubectlOn("get", "pvc", m.Claim.Name, "-o", "jsonpath={.status.phase}")+" | grep -q Pending && "+
+		v.kubectlOn("delete", "pvc", m.Claim.Name, noWait))
 }

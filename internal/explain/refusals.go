@@ -14,17 +14,17 @@ var claimPinnedToNode = &Cause{
 
 func findPinnedClaim(q *inquiry) *Finding {
 	for _, f := range q.failures() {
-		if !f.isUnbound() || f.claim.SelectedNode == "" || q.Nodes[f.claim.SelectedNode] != nil {
+		if !f.isUnbound() || f.Claim.SelectedNode == "" || q.Nodes[f.Claim.SelectedNode] != nil {
 			continue
 		}
 		if isSaid := f.has("failed to get target node"); isSaid || q.Shows(snapshot.Nodes) {
 			return &Finding{
 				Inferred: !isSaid,
 				Summary:  "The scheduler chose a node for the new volume, and that node no longer exists.",
-				Evidence: []string{fmt.Sprintf("%s is meant for %s.", f.mount, f.claim.SelectedNode), f.quote()},
+				Evidence: []string{fmt.Sprintf("%s is meant for %s.", f.mount, f.Claim.SelectedNode), f.quote()},
 				Fix: do("Remove the claim's annotation. The scheduler chooses again within five minutes, and nothing "+
 					"restarts:",
-					q.kubectlOn("annotate", "pvc", f.claim.Name, snapshot.SelectedNodeAnnotation+"-")),
+					q.kubectlOn("annotate", "pvc", f.Claim.Name, snapshot.SelectedNodeAnnotation+"-")),
 			}
 		}
 	}
@@ -112,14 +112,14 @@ func findWrongZone(q *inquiry) *Finding {
 		f.Fix = do("Set ZONE to the volume's true zone:", q.describeVolume(m, "AvailabilityZone"))
 	}
 	switch {
-	case m.claim == nil || m.volume == nil:
+	case m.Claim == nil || m.Volume == nil:
 		f.Fix = f.Fix.then("Keep the pod to that zone with a node selector.")
-	case m.volume.Affinity == nil && len(m.volume.Zones) == 0:
+	case m.Volume.Affinity == nil && len(m.Volume.Zones) == 0:
 		f.Fix = append(f.Fix.then("Give the PersistentVolume that zone. It cannot be changed afterwards:",
-			q.kubectl("patch", "pv/"+m.volume.Name, "--type=merge", "-p", `{"spec":{`+zoneAffinity(zone)+`}}`)),
+			q.kubectl("patch", "pv/"+m.Volume.Name, "--type=merge", "-p", `{"spec":{`+zoneAffinity(zone)+`}}`)),
 			q.deletePods("Delete the pod, so that it is placed again.", q.pod))
 	default:
-		f.Fix, f.stops = slices.Concat(q.keepVolume(m), f.Fix, q.moveClaim(m, m.volume.ID, zone)), q.holdersOf(m)
+		f.Fix, f.stops = slices.Concat(q.keepVolume(m), f.Fix, q.moveClaim(m, m.Volume.ID, zone)), q.holdersOf(m)
 	}
 	return f
 }

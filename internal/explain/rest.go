@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // NotEBS is the one cause that is no fault of the volumes or the driver.
@@ -31,7 +33,7 @@ func findOtherCause(q *inquiry) *Finding {
 			f.Evidence = append(f.Evidence, "It has the scheduling gate "+gate.Name+".")
 		}
 		for _, m := range where(q.others, mount.isBeingMade) {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("%s, of %s, has no volume.", m, m.driver))
+			f.Evidence = append(f.Evidence, fmt.Sprintf("%s, of %s, has no volume.", m, m.Driver))
 		}
 	case q.stage == running && q.pod.Phase == corev1.PodPending && q.pod.Trouble != "":
 		f.Summary = "The volumes are mounted, and a container does not start."
@@ -63,8 +65,8 @@ func (q *inquiry) volumesAllowScheduling() bool {
 	case slices.ContainsFunc(q.others, mount.isBeingMade), len(q.pod.Placement.SchedulingGates) > 0:
 		return true
 	case q.seeksNode():
-		const ofVolumes = otherZone | noSlot | noPlugin
-		if !slices.ContainsFunc(q.fitOnNodes(), func(f fit) bool { return f.obstacles&^ofVolumes == 0 }) {
+		isForVolumes := func(obstacles schedule.Obstacles) bool { return obstacles&^ofVolumes == 0 }
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(q.survey().with)), isForVolumes) {
 			return true
 		}
 	}
@@ -112,7 +114,7 @@ func gatherEvidence(q *inquiry) *Finding {
 
 func (q *inquiry) evidenceOn(failed failure) []string {
 	if failed.isUnbound() {
-		waiting := newest(q.claimEvents(failed.claim, "ExternalProvisioning"))
+		waiting := newest(q.claimEvents(failed.Claim, "ExternalProvisioning"))
 		return []string{failed.String() + " has no volume.", cmp.Or(failed.quote(), waiting.quote())}
 	}
 	evidence := []string{failed.String() + " is not attached."}

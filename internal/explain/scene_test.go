@@ -50,7 +50,7 @@ func newScene() *scene {
 	s.data = s.claim("data", zoneA)
 	s.app = &snapshot.Pod{
 		Name: named("app"), UID: "new", Created: ago(20 * time.Minute), Phase: corev1.PodPending, Claims: []string{"data"},
-		Placement: &corev1.PodSpec{}, Requests: snapshot.Resources{corev1.ResourceCPU: 1000},
+		Placement: &corev1.PodSpec{}, Requests: cluster.Resources{corev1.ResourceCPU: 1000},
 	}
 	s.Pods[s.app.Name] = s.app
 	return s
@@ -62,7 +62,7 @@ func (s *scene) node(name, zone string) *snapshot.Node {
 		Labels: map[string]string{
 			corev1.LabelTopologyZone: zone, corev1.LabelHostname: name, corev1.LabelInstanceTypeStable: "m5d.4xlarge",
 		},
-		Allocatable: snapshot.Resources{corev1.ResourceCPU: 2000, corev1.ResourcePods: 110},
+		Allocatable: cluster.Resources{corev1.ResourceCPU: 2000, corev1.ResourcePods: 110},
 	}
 	s.limit(name, 24)
 	s.running("plugin-"+name, name).Part = snapshot.NodePlugin

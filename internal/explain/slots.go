@@ -32,9 +32,9 @@ type slots struct {
 }
 
 func (q *inquiry) slotsFor(f failure) slots {
-	attached := q.attachedTo(q.node, f.driver)
+	attached := q.attachedTo(q.node, f.Driver)
 	line := fmt.Sprintf("Node %s has %s attached", q.node.Name, phrase.Count(attached, "volume"))
-	if limit, limited := q.limitOf(q.node, f.driver); limited {
+	if limit, limited := q.limitOf(q.node, f.Driver); limited {
 		line += fmt.Sprintf(", and advertises %d", limit)
 	}
 	s := slots{evidence: []string{line + "."}}
@@ -96,10 +96,7 @@ func freeSlots(row catalog.InstanceType, instance *snapshot.Instance) (int, stri
 // moveOff sends the pod to another node until its own is cured.
 // Closing the only one of a zone would strand every pod that restarts there.
 func (q *inquiry) moveOff(cure Fix) Fix {
-	isAlternative := func(node *snapshot.Node) bool {
-		return node != q.node && node.Zone() == q.node.Zone() && node.Ready.IsTrue() && !node.Cordoned && !isLeaving(node)
-	}
-	if q.node == nil || !slices.ContainsFunc(q.nodes, isAlternative) {
+	if q.node == nil || q.open[q.node.Zone()] == 0 || q.open[q.node.Zone()] == 1 && isOpen(q.node) {
 		return append(do("To move the pod, first add a node in its volume's zone, as no other is in sight there. "+
 			"Then ask again."), cure...)
 	}
@@ -120,13 +117,13 @@ func findOverfullNode(q *inquiry) *Finding {
 		return nil
 	}
 	for _, f := range q.failures() {
-		limit, limited := q.limitOf(q.node, f.driver)
-		used := q.loadOf(q.node).used[f.driver]
+		limit, limited := q.limitOf(q.node, f.Driver)
+		used := q.loadOf(q.node).SlotsUsed(f.Driver)
 		if !limited || used <= limit {
 			continue
 		}
 		s := q.slotsFor(f)
-		if !s.full && (f.text != "" && !f.has(hangFragments...) || q.attachedTo(q.node, f.driver) < limit) {
+		if !s.full && (f.text != "" && !f.has(hangFragments...) || q.attachedTo(q.node, f.Driver) < limit) {
 			continue
 		}
 		return &Finding{
@@ -160,7 +157,7 @@ func findNoSlot(q *inquiry) *Finding {
 		lower := "lower the node's limit"
 		if s.safe != nil {
 			safe := s.safe.Limit
-			if attached := q.attachedTo(q.node, f.driver); attached > 0 {
+			if attached := q.attachedTo(q.node, f.Driver); attached > 0 {
 				safe = min(safe, attached)
 			}
 			lower = fmt.Sprintf("lower the limit of %s to %d", q.node.InstanceType(), max(safe, 1))

@@ -8,8 +8,12 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // view is a snapshot with its indexes. Every list in it is sorted.
@@ -35,9 +39,20 @@ type view struct {
 	// events are newest first.
 	events map[subject][]snapshot.Event
 
-	// These are worked out when first asked for.
-	loads    map[string]*load
-	occupied map[string]map[string]bool
+	// What many pods ask of all nodes or all pods is worked out once.
+	nodeZones     []string
+	region        string
+	lostNodes     int
+	hasNodePools  bool
+	hasKubeSystem bool
+	// lastServed is when the controller was given the newest attachment that it has made.
+	lastServed time.Time
+	// open counts, by zone, the nodes that take new pods.
+	open map[string]int
+
+	// These are worked out when first asked for. surveys goes by the likeness of pods.
+	cluster *schedule.Cluster
+	surveys map[string]*survey
 }
 
 type subject struct {
@@ -52,15 +67,20 @@ func newView(input Input) *view {
 		released:      map[snapshot.Name][]*snapshot.Volume{},
 		podsOn:        map[string][]*snapshot.Pod{},
 		attachmentsOf: map[string][]*snapshot.Attachment{}, attachmentsOn: map[string][]*snapshot.Attachment{},
-		events: map[subject][]snapshot.Event{}, loads: map[string]*load{}, occupied: map[string]map[string]bool{},
+		events: map[subject][]snapshot.Event{}, surveys: map[string]*survey{}, open: map[string]int{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Nodes)) {
-		v.nodes = append(v.nodes, v.Nodes[name])
+		v.indexNode(v.Nodes[name])
+	}
+	slices.Sort(v.nodeZones)
+	if v.region = v.Region(); v.EC2 != nil {
+		v.region = cmp.Or(v.EC2.Region, v.region)
 	}
 	v.pods = slices.SortedFunc(maps.Values(v.Pods), func(a, b *snapshot.Pod) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name.Name, b.Name.Name))
 	})
 	for _, pod := range v.pods {
+		v.hasKubeSystem = v.hasKubeSystem || pod.Namespace == "kube-system"
 		if !pod.HasEnded() {
 			v.indexPod(pod)
 		}
@@ -71,14 +91,17 @@ func newView(input Input) *view {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Volumes)) {
-		if volume := v.Volumes[name]; volume.Released && !volume.Deleted && (mount{driver: volume.Driver}).isEBS() {
+		if volume := v.Volumes[name]; volume.Released && !volume.Deleted && isEBS(volume.Driver) {
 			v.released[volume.Claim] = append(v.released[volume.Claim], volume)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Attachments)) {
 		a := v.Attachments[name]
-		v.attachmentsOf[v.idOf(a)] = append(v.attachmentsOf[v.idOf(a)], a)
+		v.attachmentsOf[v.IDOf(a)] = append(v.attachmentsOf[v.IDOf(a)], a)
 		v.attachmentsOn[a.Node] = append(v.attachmentsOn[a.Node], a)
+		if a.Driver == cluster.DriverProvisioner && a.Attached && a.Created.After(v.lastServed) {
+			v.lastServed = a.Created
+		}
 	}
 	newestFirst := func(a, b snapshot.Event) int {
 		return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.Message, b.Message))
@@ -90,38 +113,35 @@ func newView(input Input) *view {
 	return v
 }
 
+func (v *view) indexNode(node *snapshot.Node) {
+	v.nodes = append(v.nodes, node)
+	if !slices.Contains(v.nodeZones, node.Zone()) {
+		v.nodeZones = append(v.nodeZones, node.Zone())
+	}
+	if v.isLost(node) {
+		v.lostNodes++
+	}
+	if isOpen(node) {
+		v.open[node.Zone()]++
+	}
+	v.hasNodePools = v.hasNodePools || node.Labels[cluster.NodePoolLabel] != ""
+}
+
+func isOpen(node *snapshot.Node) bool {
+	return node.Ready.IsTrue() && !node.Cordoned && !isLeaving(node)
+}
+
 func (v *view) indexPod(pod *snapshot.Pod) {
-	if node := v.destination(pod); node != "" {
+	if node := v.Destination(pod); node != "" {
 		v.podsOn[node] = append(v.podsOn[node], pod)
 	}
 	if pod.Part == snapshot.Controller {
 		v.controllers = append(v.controllers, pod)
 	}
-	if pod.Part == snapshot.NodePlugin && pod.MeantFor != "" {
-		v.unplacedPlugins[pod.MeantFor] = pod
+	if pod.Part == snapshot.NodePlugin && pod.Node == "" && pod.Placement != nil {
+		host, _ := schedule.HostOf(corev1.PodSpec{Affinity: pod.Placement.Affinity})
+		v.unplacedPlugins[host.Name] = pod
 	}
-}
-
-// destination returns the pod's node or, while a volume is made for it, the node that the scheduler has chosen.
-func (v *view) destination(pod *snapshot.Pod) string {
-	if pod.Node != "" {
-		return pod.Node
-	}
-	for _, name := range pod.Claims {
-		claim := v.Claims[snapshot.Name{Namespace: pod.Namespace, Name: name}]
-		if claim != nil && claim.Volume == "" && claim.SelectedNode != "" {
-			return claim.SelectedNode
-		}
-	}
-	return ""
-}
-
-// idOf returns the id of an attachment's volume, or the volume's name where the PersistentVolume was not read.
-func (v *view) idOf(a *snapshot.Attachment) string {
-	if volume := v.Volumes[a.Volume]; volume != nil {
-		return volume.ID
-	}
-	return cmp.Or(a.InlineID, a.Volume)
 }
 
 func (v *view) age(t time.Time) time.Duration {

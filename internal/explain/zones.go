@@ -20,14 +20,14 @@ const listedNodes = 5
 // waitsForClaim tells whether a claim must get its volume before the scheduler goes on.
 func (q *inquiry) waitsForClaim() bool {
 	return slices.ContainsFunc(slices.Concat(q.mounts, q.others), func(m mount) bool {
-		return m.isBeingMade() || m.claim == nil && m.volume == nil
+		return m.isBeingMade() || m.Claim == nil && m.Volume == nil
 	})
 }
 
 // seeksNode tells whether it is the nodes that keep the pod waiting, and we can see them.
 func (q *inquiry) seeksNode() bool {
 	isGated := q.pod.Placement != nil && len(q.pod.Placement.SchedulingGates) > 0
-	unread := func(m mount) bool { return m.claim != nil && m.claim.Volume != "" && m.volume == nil }
+	unread := func(m mount) bool { return m.Claim != nil && m.Claim.Volume != "" && m.Volume == nil }
 	return q.stage == unscheduled && !isGated && !q.waitsForClaim() && q.Shows(snapshot.Nodes) &&
 		!slices.ContainsFunc(q.mounts, unread)
 }
@@ -35,7 +35,7 @@ func (q *inquiry) seeksNode() bool {
 // zones returns those that suit all of the pod's volumes, and whether the volumes set any bound.
 func (q *inquiry) zones() (common []string, bounded bool) {
 	for _, m := range q.mounts {
-		switch zones := m.zones(); {
+		switch zones := m.Zones(); {
 		case len(zones) == 0:
 		case !bounded:
 			common, bounded = zones, true
@@ -57,9 +57,9 @@ func (q *inquiry) inZone() string {
 func (q *inquiry) whereVolumesAre() []string {
 	var evidence []string
 	for _, m := range q.mounts {
-		switch zones := m.zones(); {
+		switch zones := m.Zones(); {
 		case len(zones) == 0:
-		case m.volume == nil:
+		case m.Volume == nil:
 			evidence = append(evidence, fmt.Sprintf("%s can be made only in %s, by its class.", m, phrase.Or(zones)))
 		default:
 			evidence = append(evidence, fmt.Sprintf("%s is in %s.", m, phrase.Or(zones)))
@@ -80,20 +80,20 @@ var zoneHasNoNode = &Cause{
 
 func findEmptyZone(q *inquiry) *Finding {
 	zones, bounded := q.zones()
-	isThere := func(node *snapshot.Node) bool { return slices.Contains(zones, node.Zone()) }
-	if !q.seeksNode() || !bounded || slices.ContainsFunc(q.nodes, isThere) {
+	isThere := func(zone string) bool { return slices.Contains(zones, zone) }
+	if !q.seeksNode() || !bounded || slices.ContainsFunc(q.nodeZones, isThere) {
 		return nil
 	}
 	if len(zones) == 0 {
 		return q.splitOverZones()
 	}
 	var served []string
-	for _, node := range q.nodes {
-		served = append(served, cmp.Or(node.Zone(), "no stated zone"))
+	for _, zone := range q.nodeZones {
+		served = append(served, cmp.Or(zone, "no stated zone"))
 	}
 	nodes := "The cluster has no nodes."
 	if len(served) > 0 {
-		nodes = "The nodes are in " + phrase.And(slices.Compact(slices.Sorted(slices.Values(served)))) + "."
+		nodes = "The nodes are in " + phrase.And(served) + "."
 	}
 	zone := phrase.Or(zones)
 	f := &Finding{
@@ -114,10 +114,10 @@ func (q *inquiry) splitOverZones() *Finding {
 	f := &Finding{
 		Summary: "The pod's volumes are in different zones, and no node is in both.", Evidence: q.whereVolumesAre(),
 	}
-	placed := where(q.bound(), func(m mount) bool { return len(m.zones()) > 0 })
+	placed := where(q.bound(), func(m mount) bool { return len(m.Zones()) > 0 })
 	for _, m := range placed {
-		if zone := placed[0].zones()[0]; !slices.Contains(m.zones(), zone) {
-			f.Fix = slices.Concat(q.keepVolume(m), do("To bring "+m.name+" to the others, "+copyVolume(zone)),
+		if zone := placed[0].Zones()[0]; !slices.Contains(m.Zones(), zone) {
+			f.Fix = slices.Concat(q.keepVolume(m), do("To bring "+m.Name+" to the others, "+copyVolume(zone)),
 				q.moveClaim(m, theVolumeID, zone),
 				do("A class with volumeBindingMode WaitForFirstConsumer keeps new volumes together."))
 			f.stops = q.holdersOf(m)
@@ -135,12 +135,7 @@ func (q *inquiry) checkAutoscaler() string {
 		return " The autoscaler says that a group is at its maximum size: " +
 			"raise that, if its nodes would take the pod."
 	}
-	return q.checkNodePools()
-}
-
-// checkNodePools is advice where Karpenter or Auto Mode launches nodes.
-func (v *view) checkNodePools() string {
-	if !slices.ContainsFunc(v.nodes, func(node *snapshot.Node) bool { return node.Labels[cluster.NodePoolLabel] != "" }) {
+	if !q.hasNodePools {
 		return ""
 	}
 	return " Or see that a NodePool takes the pod, allows that zone, has a subnet there and is below its limits."
@@ -159,7 +154,7 @@ func findFullNodes(q *inquiry) *Finding {
 		Summary:  fmt.Sprintf("Each node%s that would take the pod is at its volume limit.", q.inZone()),
 		Evidence: q.whereVolumesAre(),
 	}
-	full := where(q.fitOnNodes(), func(f fit) bool { return f.obstacles == noSlot })
+	full := q.survey().with[schedule.NoSlot]
 	// A node with no obstacle that we know of has one that we do not model, or counts what we could not read.
 	hasFreeNode := q.nodeThatLacksOnly(0) != nil
 	if len(full) == 0 && (!hasFreeNode || !q.schedulerSays().has("exceed max volume count")) {
@@ -167,9 +162,9 @@ func findFullNodes(q *inquiry) *Finding {
 	}
 	f.Inferred = hasFreeNode
 	hasLeftovers := false
-	for _, fit := range full[:min(len(full), listedNodes)] {
-		f.Evidence = append(f.Evidence, q.slotUse(fit.node)...)
-		hasLeftovers = hasLeftovers || len(q.loadOf(fit.node).leftovers) > 0
+	for _, node := range full[:min(len(full), listedNodes)] {
+		f.Evidence = append(f.Evidence, q.slotUse(node)...)
+		hasLeftovers = hasLeftovers || len(q.leftoversOn(node)) > 0
 	}
 	fix := fmt.Sprintf("Add a node%s. Nothing restarts.", q.inZone()) + q.checkAutoscaler()
 	if len(full) > 0 && !hasFreeNode && !slices.ContainsFunc(full, q.wouldFitIfEmpty) {
@@ -183,28 +178,28 @@ func findFullNodes(q *inquiry) *Finding {
 			"Remove a VolumeAttachment's finalizer only once EC2 shows the volume as available."
 	}
 	if len(full) > 0 {
-		fix += q.raiseLimit(full[0].node)
+		fix += q.raiseLimit(full[0])
 	}
 	f.Fix = do(fix)
 	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
 	return f
 }
 
-func (q *inquiry) wouldFitIfEmpty(f fit) bool {
+func (q *inquiry) wouldFitIfEmpty(node *snapshot.Node) bool {
 	return !slices.ContainsFunc(q.mounts, func(m mount) bool {
-		limit, limited := q.limitOf(f.node, m.driver)
-		return limited && len(where(q.mounts, func(other mount) bool { return other.driver == m.driver })) > limit
+		limit, limited := q.limitOf(node, m.Driver)
+		return limited && len(where(q.mounts, func(other mount) bool { return other.Driver == m.Driver })) > limit
 	})
 }
 
 func (q *inquiry) slotUse(node *snapshot.Node) []string {
-	driver := q.mounts[0].driver
+	driver := q.mounts[0].Driver
 	limit, _ := q.limitOf(node, driver)
-	l := q.loadOf(node)
+	load, leftovers := q.loadOf(node), q.leftoversOn(node)
 	evidence := []string{fmt.Sprintf("Node %s holds %d of %d, and the pod needs %d.",
-		node.Name, l.used[driver], limit, q.slotsNeeded(node, driver))}
-	for _, a := range l.leftovers[:min(len(l.leftovers), listedNodes)] {
-		line := fmt.Sprintf("One is %s, which no pod there uses", q.idOf(a))
+		node.Name, load.SlotsUsed(driver), limit, load.SlotsNeeded(q.wishes, driver))}
+	for _, a := range leftovers[:min(len(leftovers), listedNodes)] {
+		line := fmt.Sprintf("One is %s, which no pod there uses", q.IDOf(a))
 		if !a.Deleted.IsZero() {
 			line += ", and which has been detaching for " + Span(q.age(a.Deleted))
 		}
@@ -215,7 +210,7 @@ func (q *inquiry) slotUse(node *snapshot.Node) []string {
 
 // raiseLimit is advice only where a flag holds the node below its safe limit.
 func (q *inquiry) raiseLimit(node *snapshot.Node) string {
-	limit, _ := q.limitOf(node, q.mounts[0].driver)
+	limit, _ := q.limitOf(node, q.mounts[0].Driver)
 	isFixed := slices.ContainsFunc(q.Plugins, func(plugin cluster.Plugin) bool {
 		fixed, has := plugin.FixedLimit()
 		return has && fixed == limit
@@ -239,11 +234,11 @@ func findFullZone(q *inquiry) *Finding {
 	if !q.seeksNode() {
 		return nil
 	}
-	elsewhere := where(q.fitOnNodes(), func(f fit) bool { return f.obstacles&^(noPlugin|noSlot) == otherZone })
-	there := where(q.fitOnNodes(), func(f fit) bool { return f.obstacles&otherZone == 0 })
+	other, there := q.survey().elsewhere, q.survey().inZone
 	hasFreeNode := q.nodeThatLacksOnly(0) != nil
+	// Host ports are not modelled, and the rules between pods may depend on pods or namespaces that were not read.
 	unmodelled := q.schedulerSays().has("topology spread", "pod affinity", "anti-affinity", "free ports")
-	if len(elsewhere) == 0 || len(there) == 0 || hasFreeNode && !unmodelled {
+	if other == nil || len(there) == 0 || hasFreeNode && !unmodelled {
 		return nil
 	}
 	f := &Finding{
@@ -251,7 +246,7 @@ func findFullZone(q *inquiry) *Finding {
 		Summary:  fmt.Sprintf("The volume keeps the pod%s, and no node there takes it.", q.inZone()),
 		Evidence: q.whereVolumesAre(),
 	}
-	if node := q.nodeThatLacksOnly(cordoned); node != nil {
+	if node := q.nodeThatLacksOnly(schedule.Cordoned); node != nil {
 		f.Fix = do(fmt.Sprintf("If node %s is to stay, and no upgrade or repair is draining it, open it again. "+
 			"Nothing restarts:", node.Name), q.kubectl("uncordon", node.Name))
 	}
@@ -263,7 +258,6 @@ func findFullZone(q *inquiry) *Finding {
 	if more := len(there) - listedNodes; more > 0 {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("The zone has %d more like these.", more))
 	}
-	other := elsewhere[0].node
 	f.Evidence = append(f.Evidence, fmt.Sprintf("Node %s, in %s, would take the pod without its volumes.",
 		other.Name, other.Zone()))
 	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
@@ -272,26 +266,30 @@ func findFullZone(q *inquiry) *Finding {
 
 // describe says why a node does not take the pod.
 func (q *inquiry) describe(f fit) string {
+	load := q.loadOf(f.node)
 	var short []string
-	for _, name := range q.lacking(f.node) {
+	for _, name := range load.Lacks(q.wishes) {
 		short = append(short, string(name))
 	}
-	taints := where(untolerated(schedule.NewPod(*q.pod.Placement), f.node), func(taint corev1.Taint) bool {
-		return obstacleOf(taint) == tainted
+	taints := where(q.wishes.BlockedBy(load.Node), func(taint corev1.Taint) bool {
+		return obstacleOf(taint) == schedule.Tainted
 	})
 	var reasons []string
 	for _, reason := range []struct {
-		obstacles
-		text string
+		obstacles schedule.Obstacles
+		text      string
 	}{
 		{notReady, "is not ready"},
-		{cordoned, "is cordoned"},
+		{schedule.Cordoned, "is cordoned"},
 		{leaving, "is being deleted"},
-		{tainted, "has the taint " + phrase.And(taintNames(taints))},
-		{unselected, "does not match the pod's node selector or affinity"},
-		{tooSmall, "has too little left of " + strings.Join(short, ", ")},
-		{shunned, "is ruled out by the pod's anti-affinity"},
-		{noSlot, "is at its volume limit"},
+		{schedule.Tainted, "has the taint " + phrase.And(taintNames(taints))},
+		{schedule.Unselected, "does not match the pod's node selector or affinity"},
+		{schedule.NoRoom, "has too little left of " + strings.Join(short, ", ")},
+		{schedule.Shunned, "is ruled out by the pod's anti-affinity"},
+		{schedule.Repelled, "is ruled out by another pod's anti-affinity"},
+		{schedule.Alone, "is near no pod that the pod's affinity asks for"},
+		{schedule.Skewed, "is ruled out by the pod's topology spread"},
+		{schedule.NoSlot, "is at its volume limit"},
 		{noPlugin, "has no working node plugin"},
 	} {
 		if f.obstacles&reason.obstacles != 0 {

@@ -18,7 +18,7 @@ import (
 func stranded(s *scene) { s.Volumes["pv-data"].Zones = []string{zoneC} }
 
 func (s *scene) hog(node string) {
-	s.running("hog-"+node, node).Requests = snapshot.Resources{corev1.ResourceCPU: 1500}
+	s.running("hog-"+node, node).Requests = cluster.Resources{corev1.ResourceCPU: 1500}
 }
 
 func (s *scene) avoidPeersOn(nodes ...string) {
@@ -75,7 +75,19 @@ var zoneCases = cases{
 		s.app.Placement.NodeSelector = map[string]string{corev1.LabelHostname: "b"}
 	}},
 	{"a peer there", "zone-has-no-room", "anti-affinity", func(s *scene) { s.avoidPeersOn("a") }},
-	{"a spread that we do not model", "zone-has-no-room?", "a rule between pods", func(s *scene) {
+	{"a peer there that repels it", "zone-has-no-room", "another pod's anti-affinity", func(s *scene) {
+		s.avoidPeersOn("a")
+		peer := s.Pods[named("peer-a")]
+		s.app.Labels, s.app.Placement, peer.Placement = peer.Labels, &corev1.PodSpec{}, s.app.Placement
+	}},
+	{"a spread", "zone-has-no-room", "ruled out by the pod's topology spread", func(s *scene) {
+		s.app.Labels = map[string]string{"app": "db"}
+		s.running("peer", "a").Labels = s.app.Labels
+		s.app.Placement.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
+			MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, LabelSelector: metav1.SetAsLabelSelector(s.app.Labels),
+		}}
+	}},
+	{"a rule that we cannot see", "zone-has-no-room?", "a rule between pods", func(s *scene) {
 		s.scheduler("1 node(s) didn't match PersistentVolume's node affinity, 1 node(s) didn't match pod topology spread constraints")
 	}},
 	{"no CPU anywhere", "not-ebs", "Insufficient cpu", func(s *scene) {
@@ -134,6 +146,32 @@ var zoneCases = cases{
 }
 
 func TestPodsThatSeekANode(t *testing.T) { zoneCases.run(t) }
+
+func TestPodsThatDifferInOneThingShareNoSurvey(t *testing.T) {
+	s := newScene()
+	s.hog("a")
+	for name, change := range map[string]func(*snapshot.Pod){
+		"like":      func(*snapshot.Pod) {},
+		"small":     func(p *snapshot.Pod) { p.Requests = nil },
+		"selective": func(p *snapshot.Pod) { p.Placement = &corev1.PodSpec{NodeSelector: map[string]string{"no": "node"}} },
+		"yonder":    func(*snapshot.Pod) { s.claim("yonder", zoneB) },
+	} {
+		pod := *s.app
+		pod.Name, pod.Claims = named(name), []string{s.claim(name, zoneA).Name.Name}
+		change(&pod)
+		s.Pods[pod.Name] = &pod
+	}
+	input := s.input()
+	input.Only = snapshot.Name{}
+	var got []string
+	for _, stuck := range Explain(input).Stuck {
+		got = append(got, stuck.Pod.Name+" "+stuck.Cause.ID)
+	}
+	want := []string{"app zone-has-no-room", "like zone-has-no-room", "selective not-ebs", "small unknown", "yonder unknown"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
 
 func TestPatience(t *testing.T) {
 	cases{

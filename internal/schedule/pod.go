@@ -1,4 +1,3 @@
-// Package schedule decides which nodes take a pod, as the scheduler and the DaemonSet controller would.
 package schedule
 
 import (
@@ -13,12 +12,26 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
-// Pod is the part of a pod that chooses nodes. Any of its texts may be unknown.
+// Pod is the part of a pod that decides where it fits. Any of its texts may be unknown.
+// Its fields are set before it is first asked about.
 type Pod struct {
+	Namespace string
+	Labels    map[string]string
+	Requests  cluster.Resources
+	// MayAskMore is set when some of its requests are not known.
+	MayAskMore    bool
+	Volumes       []*Volume
+	IsTerminating bool
+
+	nodeSelector map[string]string
+	affinity     *corev1.Affinity
+	tolerations  []corev1.Toleration
+	constraints  []corev1.TopologySpreadConstraint
+
 	selector    term
 	terms       []term
 	hasAffinity bool
-	tolerations []corev1.Toleration
+	onPods      *terms // worked out when first asked for
 }
 
 // A term's expressions are matched one by one, since any of them may ask about an undecided label.
@@ -26,8 +39,10 @@ type term []expression
 
 type expression struct {
 	corev1.NodeSelectorRequirement
-	// opaque is set for what the model cannot evaluate: a node's name, an unknown key, or what is not valid.
+	// opaque is set for what cannot be evaluated: an unknown key, or what is not valid.
 	opaque bool
+	// ofName is set where it is about the node's name, and no label.
+	ofName bool
 	// hasUnknownValue is set when Values holds only those that are known.
 	hasUnknownValue bool
 	namesZones      bool
@@ -45,26 +60,37 @@ func RequiredTerms(affinity *corev1.Affinity) []corev1.NodeSelectorTerm {
 }
 
 // NewPod prepares a pod for matching against many nodes.
-func NewPod(spec corev1.PodSpec) Pod {
+func NewPod(spec corev1.PodSpec) *Pod {
 	required := RequiredTerms(spec.Affinity)
-	pod := Pod{tolerations: spec.Tolerations, hasAffinity: len(required) > 0}
+	pod := &Pod{
+		nodeSelector: spec.NodeSelector, affinity: spec.Affinity, tolerations: spec.Tolerations,
+		constraints: spec.TopologySpreadConstraints, terms: newTerms(required), hasAffinity: len(required) > 0,
+	}
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		pod.selector = append(pod.selector, newExpression(corev1.NodeSelectorRequirement{
 			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{spec.NodeSelector[key]},
 		}))
 	}
-	for _, source := range required {
-		compiled := slices.Repeat(term{{opaque: true}}, len(source.MatchFields))
+	return pod
+}
+
+func newTerms(written []corev1.NodeSelectorTerm) []term {
+	var terms []term
+	for _, source := range written {
+		var compiled term
+		for _, field := range source.MatchFields {
+			compiled = append(compiled, expression{NodeSelectorRequirement: field, ofName: true})
+		}
 		for _, requirement := range source.MatchExpressions {
 			e := newExpression(requirement)
 			e.opaque = e.opaque || !e.hasUnknownValue && !isValid(requirement)
 			compiled = append(compiled, e)
 		}
 		if len(compiled) > 0 { // an empty term matches nothing
-			pod.terms = append(pod.terms, compiled)
+			terms = append(terms, compiled)
 		}
 	}
-	return pod
+	return terms
 }
 
 func newExpression(requirement corev1.NodeSelectorRequirement) expression {
@@ -84,16 +110,20 @@ func isValid(requirement corev1.NodeSelectorRequirement) bool {
 }
 
 // Selects matches the pod's node selector and required affinity.
-func (p Pod) Selects(node cluster.Node) verdict.Verdict {
+func (p *Pod) Selects(node cluster.Node) verdict.Verdict {
 	selected := p.selector.matches(node)
 	if selected == verdict.No || !p.hasAffinity {
 		return selected
 	}
+	return min(selected, matchesAny(p.terms, node))
+}
+
+func matchesAny(terms []term, node cluster.Node) verdict.Verdict {
 	best := verdict.No
-	for _, t := range p.terms {
+	for _, t := range terms {
 		best = max(best, t.matches(node))
 	}
-	return min(selected, best)
+	return best
 }
 
 func (t term) matches(node cluster.Node) verdict.Verdict {
@@ -108,15 +138,18 @@ func (t term) matches(node cluster.Node) verdict.Verdict {
 }
 
 func (e *expression) matches(node cluster.Node) verdict.Verdict {
-	if e.opaque {
+	switch {
+	case e.opaque, e.ofName && !node.IsRunning():
 		return verdict.Maybe
+	case e.ofName:
+		return verdict.Of(cluster.Satisfies(node.Name, true, e.NodeSelectorRequirement))
 	}
 	value, has := node.Label(e.Key)
 	if has == verdict.Maybe && value != "" && !e.hasUnknownValue && !e.namesAnyFrom(value) {
 		has = verdict.Yes // however the value ends, the outcome is the same
 	}
 	mayBeTheUnknownValue := e.hasUnknownValue && has == verdict.Yes && !slices.Contains(e.Values, value)
-	mayBeTheStandIn := e.namesZones && cluster.AmongZones(value, e.Values) == verdict.Maybe
+	mayBeTheStandIn := e.namesZones && !node.IsRunning() && cluster.AmongZones(value, e.Values) == verdict.Maybe
 	// Whatever fills in the value may label the nodes too.
 	mayGetTheLabel := e.hasUnknownValue && has == verdict.No && e.Operator == corev1.NodeSelectorOpIn
 	if has == verdict.Maybe || mayBeTheUnknownValue || mayBeTheStandIn || mayGetTheLabel {
@@ -130,10 +163,10 @@ func (e *expression) namesAnyFrom(start string) bool {
 }
 
 // Keys lists, sorted, the labels that the pod selects by.
-func (p Pod) Keys() []string {
+func (p *Pod) Keys() []string {
 	var keys []string
 	for _, e := range slices.Concat(p.selector, slices.Concat(p.terms...)) {
-		if !e.opaque {
+		if !e.opaque && !e.ofName {
 			keys = append(keys, e.Key)
 		}
 	}
@@ -142,24 +175,24 @@ func (p Pod) Keys() []string {
 }
 
 // Asks lists, sorted, the labels that the pod selects by and that the node may or may not have.
-func (p Pod) Asks(node cluster.Node) []string {
+func (p *Pod) Asks(node cluster.Node) []string {
 	return slices.DeleteFunc(p.Keys(), func(key string) bool {
 		_, has := node.Label(key)
 		return has != verdict.Maybe
 	})
 }
 
-// Fits tells whether the pod can be scheduled on the node, other pods aside.
-func (p Pod) Fits(node cluster.Node) verdict.Verdict {
+// Fits is the part of Node.Refuses that no other pod and no volume bears on: selectors and taints.
+func (p *Pod) Fits(node cluster.Node) verdict.Verdict {
 	if selected := p.Selects(node); selected != verdict.No {
-		return min(selected, p.Tolerates(node.Group))
+		return min(selected, p.Tolerates(node))
 	}
 	return verdict.No
 }
 
 // Stays tells whether the pod can be scheduled on the node and is not evicted later.
-func (p Pod) Stays(node cluster.Node) verdict.Verdict {
-	if len(p.EvictedBy(node.Group)) > 0 {
+func (p *Pod) Stays(node cluster.Node) verdict.Verdict {
+	if len(p.EvictedBy(node)) > 0 {
 		return verdict.No
 	}
 	return p.Fits(node)

@@ -48,7 +48,7 @@ func nodeIn(t *testing.T, zone string, taints ...string) cluster.Node {
 	return cluster.Node{Group: group, Type: &row, Zone: zone}
 }
 
-func terms(list string) string {
+func nodeTerms(list string) string {
 	return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + list + "]}}}"
 }
 
@@ -69,14 +69,14 @@ func TestSelects(t *testing.T) {
 		"an empty value needs the key": {`nodeSelector: {rank: ""}`, verdict.No, nil},
 		"another manager's label":      {"nodeSelector: {karpenter.sh/nodepool: a}", verdict.No, nil},
 		"an unknown zone":              {"nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", verdict.Maybe, []string{corev1.LabelTopologyZone}},
-		"any term will do":             {terms("{matchExpressions: [" + web + "]}, {matchExpressions: [" + db + "]}"), verdict.Yes, nil},
-		"a term needs all":             {terms("{matchExpressions: [" + db + ", " + web + "]}"), verdict.No, nil},
-		"selector and affinity":        {"nodeSelector: {tier: db}, " + terms("{matchExpressions: ["+web+"]}"), verdict.No, nil},
-		"NotIn takes a missing label":  {terms("{matchExpressions: [{key: rank, operator: NotIn, values: [a]}]}"), verdict.Yes, nil},
-		"an empty term":                {terms("{}"), verdict.No, nil},
-		"unknown and yes":              {terms("{matchExpressions: [" + inZone + ", " + db + "]}"), verdict.Maybe, []string{corev1.LabelTopologyZone}},
-		"unknown and no":               {terms("{matchExpressions: [" + inZone + ", " + web + "]}"), verdict.No, []string{corev1.LabelTopologyZone}},
-		"a node's name":                {terms("{matchFields: [{key: metadata.name, operator: In, values: [a]}]}"), verdict.Maybe, nil},
+		"any term will do":             {nodeTerms("{matchExpressions: [" + web + "]}, {matchExpressions: [" + db + "]}"), verdict.Yes, nil},
+		"a term needs all":             {nodeTerms("{matchExpressions: [" + db + ", " + web + "]}"), verdict.No, nil},
+		"selector and affinity":        {"nodeSelector: {tier: db}, " + nodeTerms("{matchExpressions: ["+web+"]}"), verdict.No, nil},
+		"NotIn takes a missing label":  {nodeTerms("{matchExpressions: [{key: rank, operator: NotIn, values: [a]}]}"), verdict.Yes, nil},
+		"an empty term":                {nodeTerms("{}"), verdict.No, nil},
+		"unknown and yes":              {nodeTerms("{matchExpressions: [" + inZone + ", " + db + "]}"), verdict.Maybe, []string{corev1.LabelTopologyZone}},
+		"unknown and no":               {nodeTerms("{matchExpressions: [" + inZone + ", " + web + "]}"), verdict.No, []string{corev1.LabelTopologyZone}},
+		"a node's name":                {nodeTerms("{matchFields: [{key: metadata.name, operator: In, values: [a]}]}"), verdict.Maybe, nil},
 	} {
 		pod, node := NewPod(podSpec(t, c.spec)), nodeIn(t, "")
 		if got, asks := pod.Selects(node), pod.Asks(node); got != c.want || !slices.Equal(asks, c.asks) {

@@ -11,7 +11,7 @@ import (
 )
 
 // NewDaemonPod is NewPod with the tolerations that the DaemonSet controller adds.
-func NewDaemonPod(spec corev1.PodSpec) Pod {
+func NewDaemonPod(spec corev1.PodSpec) *Pod {
 	added := []corev1.Toleration{
 		{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoExecute},
 		{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute},
@@ -33,7 +33,7 @@ func NewDaemonPod(spec corev1.PodSpec) Pod {
 }
 
 // Toleration returns the first toleration that matches the taint: the one whose time limit counts.
-func (p Pod) Toleration(taint corev1.Taint) (corev1.Toleration, verdict.Verdict) {
+func (p *Pod) Toleration(taint corev1.Taint) (corev1.Toleration, verdict.Verdict) {
 	tolerated := verdict.No
 	for _, toleration := range p.tolerations {
 		if toleration.ToleratesTaint(klog.Logger{}, &taint, false) {
@@ -63,36 +63,40 @@ func mayTolerate(toleration corev1.Toleration, taint corev1.Taint) bool {
 	return toleration.ToleratesTaint(klog.Logger{}, &taint, false)
 }
 
-// BlockedBy returns the group's taints that keep the pod from being scheduled.
-func (p Pod) BlockedBy(g *cluster.Group) []corev1.Taint {
-	return slices.DeleteFunc(g.LastingTaints(), func(taint corev1.Taint) bool {
+// BlockedBy returns the node's taints that keep the pod from being scheduled.
+func (p *Pod) BlockedBy(node cluster.Node) []corev1.Taint {
+	return slices.DeleteFunc(node.Taints(), func(taint corev1.Taint) bool {
 		_, tolerated := p.Toleration(taint)
 		return tolerated != verdict.No
 	})
 }
 
-// EvictedBy returns the group's taints that keep the pod off, at once or after a time.
-func (p Pod) EvictedBy(g *cluster.Group) []corev1.Taint {
-	return slices.DeleteFunc(g.LastingTaints(), p.Withstands)
+// EvictedBy returns the node's taints that keep the pod off, at once or after a time.
+func (p *Pod) EvictedBy(node cluster.Node) []corev1.Taint {
+	return slices.DeleteFunc(node.Taints(), p.Withstands)
 }
 
 // Withstands tells whether the pod may tolerate the taint for good, rather than until it is evicted.
-func (p Pod) Withstands(taint corev1.Taint) bool {
+func (p *Pod) Withstands(taint corev1.Taint) bool {
 	toleration, tolerated := p.Toleration(taint)
 	expires := taint.Effect == corev1.TaintEffectNoExecute && toleration.TolerationSeconds != nil
 	return tolerated != verdict.No && !expires
 }
 
-// Tolerates tells whether the group's taints let the pod be scheduled.
-func (p Pod) Tolerates(g *cluster.Group) verdict.Verdict {
-	all := verdict.Yes
-	toleratesAny := slices.Contains(p.tolerations, corev1.Toleration{Operator: corev1.TolerationOpExists})
-	if g.Unknown.Has(cluster.Taints) && !toleratesAny {
-		all = verdict.Maybe
-	}
-	for _, taint := range g.LastingTaints() {
+// Tolerates tells whether the node's taints let the pod be scheduled.
+func (p *Pod) Tolerates(node cluster.Node) verdict.Verdict {
+	all := p.toleratesUnknown(node.Group)
+	for _, taint := range node.Taints() {
 		_, tolerated := p.Toleration(taint)
 		all = min(all, tolerated)
 	}
 	return all
+}
+
+func (p *Pod) toleratesUnknown(g *cluster.Group) verdict.Verdict {
+	all := corev1.Toleration{Operator: corev1.TolerationOpExists}
+	if g.Unknown.Has(cluster.Taints) && !slices.Contains(p.tolerations, all) {
+		return verdict.Maybe
+	}
+	return verdict.Yes
 }

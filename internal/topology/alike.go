@@ -22,7 +22,7 @@ type alikeNodes struct {
 
 // alikeTo divides the group's nodes so that a pod need be matched with only one of each part.
 // Pods that ask about the same labels share the division.
-func (g *Group) alikeTo(pod schedule.Pod) []*alikeNodes {
+func (g *Group) alikeTo(pod *schedule.Pod) []*alikeNodes {
 	keys := pod.Asks(g.AnyNode())
 	asked := strings.Join(keys, " ")
 	if parts, divided := g.partitions[asked]; divided {
@@ -51,7 +51,7 @@ func (g *Group) alikeTo(pod schedule.Pod) []*alikeNodes {
 }
 
 // isSelectedBy tells whether a pod's selector and affinity match any of the group's nodes.
-func (g *Group) isSelectedBy(pod schedule.Pod) verdict.Verdict {
+func (g *Group) isSelectedBy(pod *schedule.Pod) verdict.Verdict {
 	if whole := pod.Selects(g.AnyNode()); whole != verdict.Maybe {
 		return whole
 	}
@@ -63,8 +63,8 @@ func (g *Group) isSelectedBy(pod schedule.Pod) verdict.Verdict {
 }
 
 // Takes tells whether a pod can be scheduled on any of the group's nodes, other pods aside.
-func (g *Group) Takes(pod schedule.Pod) verdict.Verdict {
-	return min(g.isSelectedBy(pod), pod.Tolerates(g.Group))
+func (g *Group) Takes(pod *schedule.Pod) verdict.Verdict {
+	return min(g.isSelectedBy(pod), pod.Tolerates(g.AnyNode()))
 }
 
 // setLimits records what each node advertises to the scheduler, where one plugin with known settings runs there.

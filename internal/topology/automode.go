@@ -29,7 +29,7 @@ func (t *Topology) keepsToAutoMode(c Claim) bool {
 	return slices.ContainsFunc(classes, func(class cluster.Class) bool {
 		for _, term := range class.AllowedTopologies {
 			for _, expression := range term.MatchLabelExpressions {
-				if expression.Key == cluster.ComputeTypeLabel || expression.Key == autoModeZoneLabel {
+				if expression.Key == cluster.ComputeTypeLabel || expression.Key == cluster.AutoModeZoneLabel {
 					return true
 				}
 			}

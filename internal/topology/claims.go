@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -145,9 +146,8 @@ func (t *Topology) classesFor(claim Claim) []cluster.Class {
 // canBeMadeFor tells whether one of the claim's classes may make a volume for this node.
 func (c Claim) canBeMadeFor(node cluster.Node) bool {
 	return len(c.Classes) == 0 || slices.ContainsFunc(c.Classes, func(class cluster.Class) bool {
-		zones := PinnedZones(class)
-		isFree := node.Zone == "" || len(zones) == 0 || slices.ContainsFunc(zones, cluster.IsZoneID)
+		volume := schedule.Volume{Zones: class.Zones()}
 		suitsManager := class.NeedsDriver() != (node.Group.Manager == cluster.AutoMode)
-		return suitsManager && (isFree || cluster.AmongZones(node.Zone, zones) != verdict.No)
+		return suitsManager && volume.IsInZoneOf(node) != verdict.No
 	})
 }

@@ -3,50 +3,12 @@ package topology
 import (
 	"regexp"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
-
-const autoModeZoneLabel = "topology.ebs.csi.eks.amazonaws.com/zone"
-
-// ZoneKeys lists the topology keys by which a class can name zones.
-func ZoneKeys(class cluster.Class) []string {
-	switch class.Provisioner {
-	case cluster.InTreeProvisioner:
-		return cluster.ZoneLabels // the beta key is translated
-	case cluster.AutoModeProvisioner:
-		return []string{corev1.LabelTopologyZone, autoModeZoneLabel}
-	}
-	return []string{corev1.LabelTopologyZone, cluster.DriverZoneLabel}
-}
-
-// PinnedZones lists the zones, by name or id, that a class is held to, or nothing if it is free.
-func PinnedZones(class cluster.Class) []string {
-	var zones []string
-	for _, term := range class.AllowedTopologies {
-		before := len(zones)
-		for _, expression := range term.MatchLabelExpressions {
-			if expression.Key == cluster.ZoneIDLabel || slices.Contains(ZoneKeys(class), expression.Key) {
-				zones = append(zones, expression.Values...)
-			}
-		}
-		if len(zones) == before {
-			return nil
-		}
-	}
-	if class.Provisioner == cluster.InTreeProvisioner {
-		listed := class.Parameter("zone") + "," + class.Parameter("zones")
-		zones = append(zones, strings.Fields(strings.ReplaceAll(listed, ",", " "))...)
-	}
-	slices.Sort(zones)
-	return slices.Compact(zones)
-}
 
 // ClassesInPlay lists the input's EBS classes, without those of EKS and kOps unless a claim or a volume uses them.
 func (t *Topology) ClassesInPlay() []cluster.Class {

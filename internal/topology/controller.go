@@ -35,7 +35,7 @@ func (t *Topology) ControllerRuns() (Shortfall, Answer) {
 	var shortfalls []Shortfall
 	var doubts Missing
 	for _, controller := range controllers {
-		shortfall, runs := t.schedule(controller)
+		shortfall, runs := t.tryController(controller)
 		doubts = doubts.With(runs.Missing)
 		if runs.Verdict == verdict.No {
 			shortfalls = append(shortfalls, shortfall)
@@ -75,21 +75,21 @@ func (t *Topology) possibleControllers() []*cluster.Controller {
 var missingControllerPlacement = missing("Whether the controller finds a place hangs on labels, taints or zones " +
 	"that the input does not settle. State those.")
 
-func (t *Topology) schedule(controller *cluster.Controller) (Shortfall, Answer) {
+func (t *Topology) tryController(controller *cluster.Controller) (Shortfall, Answer) {
 	pod := schedule.NewPod(controller.Pod)
+	pod.Namespace, pod.Labels = t.Driver.namespace(), controller.Labels
 	onFargate := t.controllerOnFargate(controller)
-	var hosts []schedule.Host
+	var starting schedule.Cluster
 	for _, g := range t.Groups {
 		if g.IsAutoScalingGroup() {
-			hosts = append(hosts, g.startingHosts(pod, controller.Replicas)...)
+			g.start(&starting, pod, controller.Replicas)
 		} else if g.Manager != cluster.Fargate && g.Takes(pod) != verdict.No {
 			return Shortfall{}, yes // it launches nodes as pods need them
 		}
 	}
-	replicas := schedule.Replicas{Count: controller.Replicas, Labels: controller.Labels, Spec: controller.Pod}
-	outcome := replicas.Schedule(hosts)
-	isSure := func(h schedule.Host) bool {
-		return !h.Node.Group.Unknown.Has(cluster.StartSize) && pod.Fits(h.Node) == verdict.Yes
+	hosts, outcome := starting.Nodes, starting.Try(pod, controller.Replicas)
+	isSure := func(h *schedule.Node) bool {
+		return !h.Group.Unknown.Has(cluster.StartSize) && pod.Fits(h.Node) == verdict.Yes
 	}
 	runs := yes
 	switch {
@@ -104,7 +104,7 @@ func (t *Topology) schedule(controller *cluster.Controller) (Shortfall, Answer) 
 	return shortfallOf(pod, hosts, controller.Replicas, outcome.Placed), onFargate.Answer.Or(runs)
 }
 
-func shortfallOf(pod schedule.Pod, hosts []schedule.Host, replicas, placed int) Shortfall {
+func shortfallOf(pod *schedule.Pod, hosts []*schedule.Node, replicas, placed int) Shortfall {
 	shortfall := Shortfall{Replicas: replicas, Placed: placed, Hosts: len(hosts)}
 	for _, host := range hosts {
 		if pod.Selects(host.Node) == verdict.No {
@@ -115,26 +115,28 @@ func shortfallOf(pod schedule.Pod, hosts []schedule.Host, replicas, placed int) 
 			shortfall.Open++
 		} else if shortfall.Tainted == nil {
 			shortfall.Tainted = host.Node.Group
-			shortfall.Taints = pod.BlockedBy(host.Node.Group)
+			shortfall.Taints = pod.BlockedBy(host.Node)
 		}
 	}
 	return shortfall
 }
 
-// startingHosts returns the group's first nodes, spread over its zones, each of the type that suits the pod best.
-func (g *Group) startingHosts(pod schedule.Pod, replicas int) []schedule.Host {
-	var perZone []schedule.Host
+// start adds the group's first nodes, spread over its zones, each of the type that suits the pod best.
+// Their room is left open, as the controller's priority class lets it evict other pods.
+func (g *Group) start(c *schedule.Cluster, pod *schedule.Pod, replicas int) {
+	type host struct {
+		cluster.Node
+		plugins []*Plugin
+	}
+	var perZone []host
 	for n := range g.All() {
 		for _, zone := range n.Zones {
-			host := schedule.Host{Node: n.In(zone)}
-			for _, p := range n.Runs {
-				host.Pods = append(host.Pods, p.Labels)
-			}
-			at := slices.IndexFunc(perZone, func(other schedule.Host) bool { return other.Node.Zone == zone })
+			h := host{n.In(zone), n.Runs}
+			at := slices.IndexFunc(perZone, func(other host) bool { return other.Zone == zone })
 			if at < 0 {
-				perZone = append(perZone, host)
-			} else if pod.Fits(host.Node) > pod.Fits(perZone[at].Node) {
-				perZone[at] = host
+				perZone = append(perZone, h)
+			} else if pod.Fits(h.Node) > pod.Fits(perZone[at].Node) {
+				perZone[at] = h
 			}
 		}
 	}
@@ -145,14 +147,14 @@ func (g *Group) startingHosts(pod schedule.Pod, replicas int) []schedule.Host {
 		count = max(min(count, g.Start), 0)
 	}
 	// With fewer nodes than zones, Auto Scaling may pick the zones that suit.
-	slices.SortStableFunc(perZone, func(a, b schedule.Host) int {
-		return cmp.Compare(pod.Fits(b.Node), pod.Fits(a.Node))
-	})
-	hosts := make([]schedule.Host, count)
-	for i := range hosts {
-		hosts[i] = perZone[i%len(perZone)]
+	slices.SortStableFunc(perZone, func(a, b host) int { return cmp.Compare(pod.Fits(b.Node), pod.Fits(a.Node)) })
+	for i := range count {
+		h := perZone[i%len(perZone)]
+		n := c.NewNode(h.Node)
+		for _, p := range h.plugins {
+			n.Add(p.Placement)
+		}
 	}
-	return hosts
 }
 
 // TaintsAgainst returns the taints that leave a controller with no node at the start. It is nil if one may take it.
@@ -165,7 +167,7 @@ func (t *Topology) TaintsAgainst(controller *cluster.Controller) []corev1.Taint 
 	for _, g := range t.Groups {
 		switch {
 		case g.Manager == cluster.Fargate || !g.MayStartWithNodes() || g.isSelectedBy(pod) == verdict.No:
-		case pod.Tolerates(g.Group) != verdict.No:
+		case pod.Tolerates(g.AnyNode()) != verdict.No:
 			return nil
 		default:
 			taints = append(taints, g.LastingTaints()...)

@@ -13,7 +13,7 @@ import (
 )
 
 // floor returns the most pods that the emptiest domain can come to have, and says what could hide an emptier one.
-func (c *clashSearch) floor(spread corev1.TopologySpreadConstraint) (int, Missing) {
+func (c *clashSearch) floor(spread schedule.Spread) (int, Missing) {
 	domains := c.domainsOf(spread)
 	doubts := domains.doubts.With(c.lacksNodes())
 	if spread.MinDomains != nil && doubts == nil && domains.most < int(*spread.MinDomains) {
@@ -47,9 +47,9 @@ type domains struct {
 	doubts        Missing
 }
 
-func (c *clashSearch) domainsOf(spread corev1.TopologySpreadConstraint) domains {
+func (c *clashSearch) domainsOf(spread schedule.Spread) domains {
 	d := domains{byZone: map[string]int{}}
-	ofHosts := spread.TopologyKey == corev1.LabelHostname
+	ofHosts := spread.Key == corev1.LabelHostname
 	possible := map[string]bool{}
 	for _, g := range c.nodeGroups() {
 		if !g.IsAutoScalingGroup() || g.Lacks(cluster.Zones|cluster.StartSize|cluster.MaxSize) != nil {
@@ -94,22 +94,15 @@ func (c *clashSearch) unsureOfDomains() Missing {
 		"Check it against the running cluster.")
 }
 
-// countsAsDomain tells whether the scheduler counts the group's nodes in a zone. By default, taints make no difference.
-func (c *clashSearch) countsAsDomain(g *Group, zone string, spread corev1.TopologySpreadConstraint) verdict.Verdict {
-	counts := verdict.Yes
-	if schedule.HonoursSelector(spread) {
-		least, most := verdict.Yes, verdict.No
-		for _, part := range g.alikeTo(c.w.Placement) {
-			if part.Zone == zone {
-				selected := c.w.Placement.Selects(part.Node)
-				least, most = min(least, selected), max(most, selected)
-			}
+// countsAsDomain tells whether the scheduler counts the group's nodes in a zone.
+func (c *clashSearch) countsAsDomain(g *Group, zone string, spread schedule.Spread) verdict.Verdict {
+	least, most := verdict.Yes, verdict.No
+	for _, part := range g.alikeTo(c.w.Placement) {
+		if part.Zone == zone {
+			counts := c.w.Placement.CountsOn(spread, part.Node)
+			least, most = min(least, counts), max(most, counts)
 		}
-		// Which of its types the group launches is chance.
-		counts = max(least, min(most, verdict.Maybe))
 	}
-	if schedule.HonoursTaints(spread) {
-		counts = min(counts, c.w.Placement.Tolerates(g.Group))
-	}
-	return counts
+	// Which of its types the group launches is chance.
+	return max(least, min(most, verdict.Maybe))
 }

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
@@ -42,9 +43,13 @@ func (t *Topology) resolveDriver() {
 		d.Deployed.Plugins = nil
 	}
 	for _, plugin := range d.Deployed.Plugins {
-		d.Plugins = append(d.Plugins, &Plugin{Plugin: plugin, Placement: schedule.NewDaemonPod(plugin.Pod)})
+		pod := schedule.NewDaemonPod(plugin.Pod)
+		pod.Namespace, pod.Labels = d.namespace(), plugin.Labels
+		d.Plugins = append(d.Plugins, &Plugin{Plugin: plugin, Placement: pod})
 	}
 }
+
+func (d *Driver) namespace() string { return cmp.Or(d.Namespace, chart.Namespace) }
 
 func (t *Topology) renderKops(version release.Version) cluster.Deployed {
 	controlPlaneGroups := 0

@@ -1,10 +1,8 @@
 package topology
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -40,7 +38,7 @@ func (t *Topology) RunsOnFargate(w *Workload) FargateAnswer {
 }
 
 func (t *Topology) controllerOnFargate(controller *cluster.Controller) FargateAnswer {
-	return t.OnFargate(cmp.Or(t.Driver.Namespace, chart.Namespace), controller.Labels)
+	return t.OnFargate(t.Driver.namespace(), controller.Labels)
 }
 
 // LacksNodesBesideFargate is set for a driver with Fargate alone. The nodes that it serves must then be elsewhere.

@@ -7,26 +7,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
-
-// selects tells whether a term of w's affinity or anti-affinity selects the pods of another workload.
-func (w *Workload) selects(term corev1.PodAffinityTerm, other *Workload) bool {
-	inReach := slices.Contains(term.Namespaces, other.Namespace)
-	switch {
-	case term.NamespaceSelector != nil:
-		// Of a namespace's labels, only the one with its name is known.
-		named := map[string]string{corev1.LabelMetadataName: other.Namespace}
-		inReach = inReach || schedule.SelectsPod(term.NamespaceSelector, named)
-	case len(term.Namespaces) == 0:
-		inReach = other.Namespace == w.Namespace
-	}
-	return inReach && schedule.SelectsPod(term.LabelSelector, other.Labels)
-}
 
 // keepsApart tells whether a required anti-affinity gives each replica a domain of its own, by this label.
 func (w *Workload) keepsApart(topologyKey string) bool {
-	return slices.ContainsFunc(schedule.RequiredAntiAffinity(w.Pod.Affinity), func(term corev1.PodAffinityTerm) bool {
-		return term.TopologyKey == topologyKey && w.selects(term, w)
+	return slices.ContainsFunc(w.Placement.AntiAffinity(), func(term *schedule.Term) bool {
+		return term.Key == topologyKey && term.Selects(w.Placement) == verdict.Yes
 	})
 }
 
@@ -36,11 +23,11 @@ type followers struct{ leaders, members []*Workload }
 func (t *Topology) resolveFollowing() {
 	byLeaders := map[string]*followers{}
 	for _, w := range t.Workloads {
-		for _, term := range schedule.RequiredAffinity(w.Pod.Affinity) {
-			if term.TopologyKey != corev1.LabelHostname {
+		for _, term := range w.Placement.Affinity() {
+			if term.Key != corev1.LabelHostname {
 				continue
 			}
-			leaders, key := t.selectedBy(w, term)
+			leaders, key := t.selectedBy(term)
 			if byLeaders[key] == nil {
 				byLeaders[key] = &followers{leaders: leaders}
 				for _, leader := range leaders {
@@ -56,11 +43,11 @@ func (t *Topology) resolveFollowing() {
 }
 
 // selectedBy returns the workloads that a term selects, and a key that is equal for the same ones.
-func (t *Topology) selectedBy(w *Workload, term corev1.PodAffinityTerm) ([]*Workload, string) {
+func (t *Topology) selectedBy(term *schedule.Term) ([]*Workload, string) {
 	var selected []*Workload
 	var positions []int
 	for i, other := range t.Workloads {
-		if !other.Repeats && w.selects(term, other) {
+		if !other.Repeats && term.Selects(other.Placement) == verdict.Yes {
 			selected = append(selected, other)
 			positions = append(positions, i)
 		}

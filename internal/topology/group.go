@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -28,7 +29,7 @@ type Group struct {
 	inexact, inexactIfShared Missing
 	lacksMaxPods             Missing
 	partitions               map[string][]*alikeNodes
-	largest                  room
+	largest                  []*Node
 	metadata                 map[*Plugin]Metadata
 }
 
@@ -104,6 +105,27 @@ func (g *Group) addNode(option launchOption, zones []string) {
 // In returns the node in one of its zones.
 func (n *Node) In(zone string) cluster.Node {
 	return cluster.Node{Group: n.Group, Type: n.Type, Zone: zone}
+}
+
+// Launch adds a new node of this kind to a cluster, with its allocatable resources, its limit and its DaemonSets' pods.
+func (t *Topology) Launch(c *schedule.Cluster, n *Node, zone string) *schedule.Node {
+	launched := c.NewNode(n.In(zone))
+	launched.Allocatable = schedule.Allocatable(launched.Node, n.group.network)
+	launched.Limits = map[string]schedule.Range{
+		cluster.DriverProvisioner: schedule.AnyAmount, cluster.AutoModeProvisioner: schedule.AnyAmount,
+	}
+	if n.limit != Unbounded {
+		launched.Limits[cluster.DriverProvisioner] = schedule.Exactly(int64(n.limit))
+	}
+	for _, p := range n.Runs {
+		launched.Add(p.Placement)
+	}
+	for _, w := range t.daemonSets {
+		if !w.Repeats && w.Placement.Fits(launched.Node) == verdict.Yes {
+			launched.Add(w.Placement)
+		}
+	}
+	return launched
 }
 
 // machine returns the node as the limit's arithmetic sees it.

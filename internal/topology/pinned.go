@@ -89,7 +89,7 @@ func (g *Group) takesIn(w *Workload, zone string) Answer {
 			selected = max(selected, w.Placement.Selects(node))
 		}
 	}
-	takes := Answer{Verdict: min(selected, w.Placement.Tolerates(g.Group))}
+	takes := Answer{Verdict: min(selected, w.Placement.Tolerates(g.AnyNode()))}
 	if takes.Verdict == verdict.Maybe {
 		takes.Missing = MissingFor(w.Object(), "whether a node in the zone of its volumes takes it hangs on "+
 			"labels or taints that the input does not settle. State those.")

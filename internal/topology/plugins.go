@@ -16,7 +16,7 @@ import (
 // Plugin is a DaemonSet of the node plugin, ready for matching.
 type Plugin struct {
 	cluster.Plugin
-	Placement schedule.Pod
+	Placement *schedule.Pod
 }
 
 // Plugins says which DaemonSets land on a node. Nodes that are alike share one.
@@ -69,7 +69,7 @@ func (t *Topology) likeness(g *Group, keys []string) string {
 	var text strings.Builder
 	text.WriteString(string(g.Manager) + labelsOf(g.AnyNode(), keys))
 	for _, p := range t.Driver.Plugins {
-		fmt.Fprint(&text, p.Placement.Tolerates(g.Group), len(p.Placement.EvictedBy(g.Group)) > 0)
+		fmt.Fprint(&text, p.Placement.Tolerates(g.AnyNode()), len(p.Placement.EvictedBy(g.AnyNode())) > 0)
 	}
 	for _, key := range keys {
 		// A label of the user's wins over the type's, where a requirement does not.

@@ -38,18 +38,18 @@ func (t *Topology) ClashOf(w *Workload) (Clash, Answer) {
 		return Clash{}, no
 	}
 	c := clashSearch{Topology: t, w: w, pinned: pinned, free: free, found: no}
-	for _, term := range schedule.RequiredAntiAffinity(w.Pod.Affinity) {
-		if w.selects(term, w) && dividesZones(term.TopologyKey) {
-			c.limit(AntiAffinity, term.TopologyKey, 1, yes)
+	for _, term := range w.Placement.AntiAffinity() {
+		if term.Selects(w.Placement) == verdict.Yes && dividesZones(term.Key) {
+			c.limit(AntiAffinity, term.Key, 1, yes)
 		}
 	}
-	for _, spread := range w.Pod.TopologySpreadConstraints {
-		if spread.WhenUnsatisfiable == corev1.DoNotSchedule && dividesZones(spread.TopologyKey) {
+	for _, spread := range w.Placement.Spreads() {
+		if spread.WhenUnsatisfiable == corev1.DoNotSchedule && dividesZones(spread.Key) {
 			c.spread(spread)
 		}
 	}
-	for _, term := range schedule.RequiredAffinity(w.Pod.Affinity) {
-		if dividesZones(term.TopologyKey) {
+	for _, term := range w.Placement.Affinity() {
+		if dividesZones(term.Key) {
 			c.follow(term)
 		}
 	}
@@ -111,31 +111,30 @@ func (t *Topology) mostNodes(w *Workload, zone string) int {
 	return nodes
 }
 
-func (c *clashSearch) spread(spread corev1.TopologySpreadConstraint) {
-	term := corev1.PodAffinityTerm{LabelSelector: spread.LabelSelector}
+func (c *clashSearch) spread(spread schedule.Spread) {
 	tellsPodsApart := func(key string) bool {
 		return key == appsv1.StatefulSetPodNameLabel || key == appsv1.PodIndexLabel
 	}
-	if !c.w.selects(term, c.w) || slices.ContainsFunc(spread.MatchLabelKeys, tellsPodsApart) {
+	if spread.Selects(c.w.Placement) != verdict.Yes || slices.ContainsFunc(spread.MatchLabelKeys, tellsPodsApart) {
 		return
 	}
 	holds := yes
-	if counted, _ := c.selectedBy(c.w, term); len(counted) > 1 {
+	if counted, _ := c.selectedBy(spread.Term); len(counted) > 1 {
 		holds = maybe(MissingFor(c.w.Object(),
 			"its spreading counts the pods of other workloads too, whose zones are not known. Compare them by hand."))
 	}
 	floor, doubts := c.floor(spread)
 	skew := int(spread.MaxSkew)
-	c.limit(Spreading, spread.TopologyKey, floor+skew, holds)
+	c.limit(Spreading, spread.Key, floor+skew, holds)
 	// A domain that the input does not show would be empty.
 	if doubts != nil {
-		c.limit(Spreading, spread.TopologyKey, skew, maybe(doubts))
+		c.limit(Spreading, spread.Key, skew, maybe(doubts))
 	}
 }
 
 // follow notes a zone in which the pods would find none of those that they must be near.
-func (c *clashSearch) follow(term corev1.PodAffinityTerm) {
-	leaders, _ := c.selectedBy(c.w, term)
+func (c *clashSearch) follow(term *schedule.Term) {
+	leaders, _ := c.selectedBy(term)
 	zones := slices.Sorted(maps.Keys(c.pinned))
 	zones = slices.DeleteFunc(zones, func(zone string) bool { return c.mostNodes(c.w, zone) == 0 })
 	var near []string
@@ -155,7 +154,7 @@ func (c *clashSearch) follow(term corev1.PodAffinityTerm) {
 	}
 	for _, zone := range zones {
 		if len(near) > 0 && cluster.AmongZones(zone, near) == verdict.No {
-			c.note(Clash{Affinity, term.TopologyKey, zone, c.pinned[zone], 0}, yes)
+			c.note(Clash{Affinity, term.Key, zone, c.pinned[zone], 0}, yes)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 // Workload is a workload with the EBS volumes that it is known to mount.
 type Workload struct {
 	cluster.Workload
-	Placement schedule.Pod
+	Placement *schedule.Pod
 	// Own holds the EBS claims that each replica has to itself, and Shared those that all of them mount.
 	Own, Shared []Claim
 	// Unfollowed says which claims could not be followed, and so are in neither.
@@ -55,6 +55,9 @@ func (t *Topology) resolveWorkloads() {
 			continue
 		}
 		t.Workloads = append(t.Workloads, w)
+		if w.Kind == cluster.DaemonSet {
+			t.daemonSets = append(t.daemonSets, w)
+		}
 		key := identity{w.Kind, w.Namespace, w.Name}
 		switch other := largest[key]; {
 		case other == nil:
@@ -71,6 +74,14 @@ func (t *Topology) resolveWorkloads() {
 
 func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 	w := &Workload{Workload: declared, Placement: schedule.NewPod(declared.Pod)}
+	if w.Kind == cluster.DaemonSet {
+		w.Placement = schedule.NewDaemonPod(declared.Pod)
+	}
+	w.Placement.Namespace, w.Placement.Labels = w.Namespace, w.Labels
+	w.Placement.Requests = cluster.Resources{
+		corev1.ResourceCPU: w.Requests.MilliCPU, corev1.ResourceMemory: w.Requests.MemoryBytes,
+	}
+	w.Placement.MayAskMore = w.Requests.Unknown
 	for _, template := range w.OwnClaims {
 		template.Name += "-" + w.Name // as its claims are called, but for the ordinal
 		claim := t.follow(template)

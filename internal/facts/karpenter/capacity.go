@@ -62,7 +62,7 @@ func staysWithin(t *catalog.InstanceType, name corev1.ResourceName, limit *resou
 	case name == corev1.ResourceCPU:
 		return fits(int64(t.VCPUs))
 	case name == corev1.ResourceMemory:
-		return fits(usableMemory(t))
+		return fits(UsableMemory(t))
 	case name == "nodes":
 		return fits(1)
 	case name == corev1.ResourcePods:
@@ -74,8 +74,8 @@ func staysWithin(t *catalog.InstanceType, name corev1.ResourceName, limit *resou
 	return verdict.Yes
 }
 
-// usableMemory is in bytes, after what Karpenter by default leaves to the hypervisor.
-func usableMemory(t *catalog.InstanceType) int64 {
+// UsableMemory is in bytes, after what Karpenter by default leaves to the hypervisor.
+func UsableMemory(t *catalog.InstanceType) int64 {
 	const (
 		overhead      = 0.075
 		armReserveMiB = 64

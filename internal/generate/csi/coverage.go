@@ -51,8 +51,8 @@ func (g *generator) tolerateOnNodes() {
 
 // taintsLeftTo returns the taints of the nodes that the source selects and on which no plugin stays so far.
 func (g *generator) taintsLeftTo(s source) []corev1.Taint {
-	pods := func(plugins []cluster.Plugin) []schedule.Pod {
-		prepared := make([]schedule.Pod, len(plugins))
+	pods := func(plugins []cluster.Plugin) []*schedule.Pod {
+		prepared := make([]*schedule.Pod, len(plugins))
 		for i, plugin := range plugins {
 			prepared[i] = schedule.NewDaemonPod(plugin.Pod)
 		}
@@ -61,8 +61,8 @@ func (g *generator) taintsLeftTo(s source) []corev1.Taint {
 	all, own := pods(g.render().Plugins), pods(s.twins)
 	var taints []corev1.Taint
 	for node := range g.topology.Nodes() {
-		served := slices.ContainsFunc(all, func(pod schedule.Pod) bool { return pod.Stays(node) != verdict.No })
-		isLeftTo := func(pod schedule.Pod) bool {
+		served := slices.ContainsFunc(all, func(pod *schedule.Pod) bool { return pod.Stays(node) != verdict.No })
+		isLeftTo := func(pod *schedule.Pod) bool {
 			return pod.Stays(node) != verdict.No || !served && pod.Selects(node) != verdict.No
 		}
 		if slices.ContainsFunc(own, isLeftTo) {

@@ -143,11 +143,7 @@ func (g *Group) MayStartWithNodes() bool {
 func (g *Group) SpansZones() bool { return len(g.Zones) > 1 || g.InEveryZone }
 
 // LastingTaints returns the taints that keep pods off a node for good.
-func (g *Group) LastingTaints() []corev1.Taint {
-	return slices.DeleteFunc(slices.Clone(g.Taints), func(taint corev1.Taint) bool {
-		return taint.Effect == corev1.TaintEffectPreferNoSchedule || IsTransient(taint)
-	})
-}
+func (g *Group) LastingTaints() []corev1.Taint { return g.AnyNode().Taints() }
 
 // StartupTaint returns the driver's start-up taint, if new nodes have it.
 func (g *Group) StartupTaint() (corev1.Taint, bool) {

@@ -24,8 +24,10 @@ const (
 	betaArchLabel = "beta.kubernetes.io/arch"
 )
 
-// Node stands for all the nodes that a group can have of one instance type in one zone.
+// Node stands for all the nodes that a group can have of one instance type in one zone, or for one that runs.
 type Node struct {
+	// Name is set for a node that runs. Its Group then holds that node's own labels and taints, all of them.
+	Name  string
 	Group *Group
 	// Type has no name, and Zone is empty, where they are not known.
 	Type *catalog.InstanceType
@@ -37,12 +39,26 @@ var unknownType = &catalog.InstanceType{}
 // AnyNode stands for every node of the group. A label that follows from the type or the zone is undecided on it.
 func (g *Group) AnyNode() Node { return Node{Group: g, Type: unknownType} }
 
+// IsRunning tells a node that was observed from one that a group can come to have.
+func (n Node) IsRunning() bool { return n.Name != "" }
+
+// Taints returns those that keep pods off. A node that is yet to come is taken as it is once it has started.
+func (n Node) Taints() []corev1.Taint {
+	return slices.DeleteFunc(slices.Clone(n.Group.Taints), func(taint corev1.Taint) bool {
+		return taint.Effect == corev1.TaintEffectPreferNoSchedule || !n.IsRunning() && IsTransient(taint)
+	})
+}
+
 // HasType tells whether the node's instance type is known.
 func (n Node) HasType() bool { return n.Type.Name != "" }
 
 // Label returns a label's value, and whether the node has it. With maybe, it may have any value or none,
 // unless a value is returned: the node then has the label, and that is how its value begins.
 func (n Node) Label(key string) (string, verdict.Verdict) {
+	if n.IsRunning() {
+		value, has := n.Group.Labels[key]
+		return value, verdict.Of(has)
+	}
 	if value, has := n.zoneLabel(key); has {
 		return known(value)
 	}
@@ -118,6 +134,9 @@ var universalLabels = append([]string{
 	corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion, ZoneIDLabel, betaArchLabel,
 }, ZoneLabels...)
 
+// IsOnEveryNode tells whether a node has the label even where its value is not known.
+func IsOnEveryNode(key string) bool { return slices.Contains(universalLabels, key) }
+
 // labelOwners says which managers set labels under a prefix. No other node has one.
 var labelOwners = map[string][]Manager{
 	"eks.amazonaws.com": {EKS, AutoMode, Fargate},
@@ -135,7 +154,7 @@ func (g *Group) mayHaveLabel(key string) bool {
 	if owners, owned := labelOwners[prefix]; owned {
 		return slices.Contains(owners, g.Manager)
 	}
-	return g.Unknown.Has(Labels) || slices.Contains(universalLabels, key) || g.mayChoose(key)
+	return g.Unknown.Has(Labels) || IsOnEveryNode(key) || g.mayChoose(key)
 }
 
 // Attach returns the node as the limit's arithmetic sees it.

@@ -68,6 +68,42 @@ func (c Class) Parameter(name string) string {
 	return value
 }
 
+// AutoModeZoneLabel is where Auto Mode's driver puts a node's zone.
+const AutoModeZoneLabel = "topology.ebs.csi.eks.amazonaws.com/zone"
+
+// ZoneKeys lists the topology keys by which a class can name zones.
+func (c Class) ZoneKeys() []string {
+	switch c.Provisioner {
+	case InTreeProvisioner:
+		return ZoneLabels // the beta key is translated
+	case AutoModeProvisioner:
+		return []string{corev1.LabelTopologyZone, AutoModeZoneLabel}
+	}
+	return []string{corev1.LabelTopologyZone, DriverZoneLabel}
+}
+
+// Zones lists the zones, by name or id, that a class is held to, or nothing if it is free.
+func (c Class) Zones() []string {
+	var zones []string
+	for _, term := range c.AllowedTopologies {
+		before := len(zones)
+		for _, expression := range term.MatchLabelExpressions {
+			if expression.Key == ZoneIDLabel || slices.Contains(c.ZoneKeys(), expression.Key) {
+				zones = append(zones, expression.Values...)
+			}
+		}
+		if len(zones) == before {
+			return nil
+		}
+	}
+	if c.Provisioner == InTreeProvisioner {
+		listed := c.Parameter("zone") + "," + c.Parameter("zones")
+		zones = append(zones, strings.Fields(strings.ReplaceAll(listed, ",", " "))...)
+	}
+	slices.Sort(zones)
+	return slices.Compact(zones)
+}
+
 // AttributesClass is a VolumeAttributesClass.
 type AttributesClass struct {
 	Name       string

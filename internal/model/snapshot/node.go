@@ -26,15 +26,12 @@ type Node struct {
 	Cordoned    bool
 	Deleted     bool
 	Ready       Condition
-	Allocatable Resources
+	Allocatable cluster.Resources
 	// OSImage and Kubelet are as the node reports them, such as "Bottlerocket OS 1.50.0" and "v1.34.1-eks-113cf36".
 	OSImage, Kubelet string
 	// Attached holds the ids of the EBS volumes that its status lists.
 	Attached []string
 }
-
-// Resources holds amounts of CPU in thousandths, and of anything else in units.
-type Resources map[corev1.ResourceName]int64
 
 // Registration is a driver's entry in a CSINode.
 type Registration struct {

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 // Pod is a Pod. One without volumes keeps only what it takes from its node.
@@ -18,8 +20,9 @@ type Pod struct {
 	Owner      Owner
 
 	Node     string
-	Requests Resources
-	// Placement holds the node selector, affinity, tolerations and scheduling gates. It is nil once the pod has a node.
+	Requests cluster.Resources
+	// Placement holds what chooses its node, with the scheduling gates.
+	// It is nil once the pod has a node, unless its anti-affinity keeps others away.
 	Placement *corev1.PodSpec
 	// Claims names its claims, those of ephemeral volumes too. InlineVolumes holds the ids of in-tree volumes.
 	Claims, InlineVolumes []string
@@ -39,8 +42,6 @@ type Pod struct {
 	Part Part
 	// HasRole is set for a pod of the driver that is given an IAM role of its own.
 	HasRole bool
-	// MeantFor is the node that a pod of the node plugin waits to be placed on.
-	MeantFor string
 	// FailedCheck is what the driver's health check said, if that made a sidecar exit.
 	FailedCheck string
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 const pluginContainer = "ebs-plugin"
@@ -44,21 +43,6 @@ func partOf(plugin *corev1.Container, ownerKind string) snapshot.Part {
 // givesRole tells the variables that the webhooks of IRSA and of Pod Identity add.
 func givesRole(variable corev1.EnvVar) bool {
 	return variable.Name == "AWS_ROLE_ARN" || variable.Name == "AWS_CONTAINER_CREDENTIALS_FULL_URI"
-}
-
-// meantFor returns the node to which a DaemonSet has tied a pod that is not yet placed.
-func meantFor(spec corev1.PodSpec) string {
-	if spec.NodeName != "" {
-		return ""
-	}
-	for _, term := range schedule.RequiredTerms(spec.Affinity) {
-		for _, field := range term.MatchFields {
-			if field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
-				return field.Values[0]
-			}
-		}
-	}
-	return ""
 }
 
 var healthCheckFault = regexp.MustCompile(`Failed health check.*`)

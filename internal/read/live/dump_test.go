@@ -143,8 +143,8 @@ func TestWhatACureRestsOnIsRead(t *testing.T) {
     [{matchFields: [{key: metadata.name, operator: In, values: [a]}]}]}}}}}`)
 	volume, claim, pod := s.Volumes["old"], s.Claims[snapshot.Name{Name: "data"}], s.Pods[snapshot.Name{Name: "plugin"}]
 	got := fmt.Sprintln(volume.Deleted, volume.Released, volume.InTree, volume.Restore, volume.Size, volume.Claim, volume.ClaimUID,
-		claim.Size, claim.Source, s.Nodes["a"].Deleted, pod.MeantFor, pod.HasEphemeralClaim)
-	if want := "true true true nightly 2Gi shop/data u1 3Gi VolumeSnapshot monday true a true\n"; got != want {
+		claim.Size, claim.Source, s.Nodes["a"].Deleted, pod.Placement.Affinity != nil, pod.HasEphemeralClaim)
+	if want := "true true true nightly 2Gi shop/data u1 3Gi VolumeSnapshot monday true true true\n"; got != want {
 		t.Errorf("want %sgot  %s", want, got)
 	}
 }

@@ -3,26 +3,27 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/pager"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
 
-const (
-	pageSize = "500"
-	// atOnce is how many kinds are listed together: enough to hide the network's delay, and no burden to the server.
-	atOnce = 4
-	// mostRestarts is how often a list may lose its place.
-	mostRestarts = 3
-)
+// atOnce is how many kinds are listed together: enough to hide the network's delay, and no burden to the server.
+const atOnce = 4
 
 // listing is one reading of a cluster.
 type listing struct {
@@ -95,7 +96,7 @@ func (l *listing) kind(ctx context.Context, k kind) error {
 
 type page struct {
 	Kind     string
-	Metadata struct{ Continue string }
+	Metadata metav1.ListMeta
 	Items    []item
 }
 
@@ -111,33 +112,36 @@ func (i *item) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &struct{ Metadata *snapshot.Name }{&i.Metadata})
 }
 
-// pages reads one list, and returns the last answer.
-func (l *listing) pages(ctx context.Context, k kind, namespace string) (answer, error) {
+// errRefused ends a list whose last answer says why.
+var errRefused = errors.New("refused")
+
+// pages reads one list, and returns the last answer. Each page is taken in as it comes, so the pager keeps none.
+// If a token expires, the pager asks for the whole list at once.
+func (l *listing) pages(ctx context.Context, k kind, namespace string) (last answer, err error) {
 	seen := map[snapshot.Name]bool{}
-	token, restarts := "", 0
-	for {
-		a, err := l.server.get(ctx, k.path(namespace), url.Values{"limit": {pageSize}, "continue": {token}})
-		if a.code == http.StatusGone && restarts < mostRestarts {
-			// The token has expired. The server may offer one that goes on from the same key.
-			// Without it we start again.
-			token = a.status().Continue
-			restarts++
-			continue
-		}
-		if err != nil || a.code != http.StatusOK {
-			return a, err
+	_, _, err = pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		query := url.Values{"limit": {strconv.FormatInt(options.Limit, 10)}, "continue": {options.Continue}}
+		switch last, err = l.server.get(ctx, k.path(namespace), query); {
+		case err != nil:
+			return nil, err
+		case last.code == http.StatusGone && options.Continue != "":
+			return nil, apierrors.NewResourceExpired("")
+		case last.code != http.StatusOK:
+			return nil, errRefused
 		}
 		var p page
-		err = json.Unmarshal(a.body, &p)
-		if err != nil || p.Kind != string(k.name)+"List" || token != "" && p.Metadata.Continue == token {
-			return a, fmt.Errorf("%s gave something other than a list of %s. Check the kubeconfig's server.",
+		err := json.Unmarshal(last.body, &p)
+		if next := p.Metadata.Continue; err != nil || p.Kind != string(k.name)+"List" ||
+			next != "" && (next == options.Continue || options.Limit == 0) {
+			return nil, fmt.Errorf("%s gave something other than a list of %s. Check the kubeconfig's server.",
 				l.server, k.resource)
 		}
-		if err := l.page(k, p, a, seen); err != nil || p.Metadata.Continue == "" {
-			return a, err
-		}
-		token = p.Metadata.Continue
+		return &metav1.List{ListMeta: p.Metadata}, l.page(k, p, last, seen)
+	}).List(ctx, metav1.ListOptions{})
+	if errors.Is(err, errRefused) {
+		return last, nil
 	}
+	return last, err
 }
 
 func (l *listing) page(k kind, p page, a answer, seen map[snapshot.Name]bool) error {

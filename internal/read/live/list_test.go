@@ -78,16 +78,16 @@ const halfAList = "HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n" + `{"kind": "
 
 func TestAClusterGivesTheSameAsItsDump(t *testing.T) {
 	for name, mishap := range map[string]intercept{
-		"page by page":                    nil,
-		"a token expires":                 answering(1, "pods?continue=2", http.StatusGone, "{}"),
-		"and the server offers a new one": answering(1, "pods?continue=2", http.StatusGone, `{"metadata": {"continue": "2"}}`),
-		"the server is busy":              answering(3, "/nodes", http.StatusTooManyRequests, ""),
-		"it fails once":                   answering(1, "pods?continue=1", http.StatusInternalServerError, ""),
-		"it restarts":                     answering(4, "/nodes", http.StatusServiceUnavailable, ""),
-		"a gateway loses it":              answering(1, "/nodes", http.StatusBadGateway, "<html>"),
-		"a gateway gives up":              answering(1, "/nodes", http.StatusGatewayTimeout, "<html>"),
-		"a reset":                         breaking(2, ""),
-		"a reset within the body":         breaking(2, halfAList),
+		"page by page":            nil,
+		"a token expires":         answering(1, "pods?continue=2", http.StatusGone, "{}"),
+		"tokens never last":       answering(always, "pods?continue=1", http.StatusGone, "{}"),
+		"the server is busy":      answering(3, "/nodes", http.StatusTooManyRequests, ""),
+		"it fails once":           answering(1, "pods?continue=1", http.StatusInternalServerError, ""),
+		"it restarts":             answering(4, "/nodes", http.StatusServiceUnavailable, ""),
+		"a gateway loses it":      answering(1, "/nodes", http.StatusBadGateway, "<html>"),
+		"a gateway gives up":      answering(1, "/nodes", http.StatusGatewayTimeout, "<html>"),
+		"a reset":                 breaking(2, ""),
+		"a reset within the body": breaking(2, halfAList),
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := livetest.Start(t, livetest.Dump)
@@ -183,7 +183,7 @@ func TestAServerThatFailsIsNamedWithTheCause(t *testing.T) {
 		"always busy":         {answering(always, "/nodes", http.StatusTooManyRequests, ""), "did not list nodes: 429"},
 		"always reset":        {breaking(always, halfAList), "could not be reached"},
 		"no rights":           {answering(always, "/", http.StatusForbidden, "{}"), "forbids every list, also in namespace shop"},
-		"tokens never last":   {answering(always, "pods?continue=1", http.StatusGone, "{}"), "did not list pods: 410"},
+		"always gone":         {answering(always, "/pods", http.StatusGone, "{}"), "did not list pods: 410"},
 		"a login page":        {answering(always, "/", http.StatusOK, "<html>"), "gave something other than a list of"},
 		"a list without end": {
 			answering(always, "/nodes", http.StatusOK, `{"kind": "NodeList", "metadata": {"continue": "1"}}`), "other than a list of nodes",

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
 
@@ -14,7 +15,7 @@ func (c *collector) node(node *corev1.Node) {
 		Name: node.Name, Place: c.at, Created: c.saw(node.CreationTimestamp),
 		Labels: node.Labels, Taints: node.Spec.Taints, Cordoned: node.Spec.Unschedulable,
 		Deleted:     node.DeletionTimestamp != nil,
-		Allocatable: amounts(node.Status.Allocatable),
+		Allocatable: cluster.ResourcesOf(node.Status.Allocatable),
 		OSImage:     node.Status.NodeInfo.OSImage, Kubelet: node.Status.NodeInfo.KubeletVersion,
 	}
 	if id := lastSegment(node.Spec.ProviderID); strings.HasPrefix(id, "i-") {

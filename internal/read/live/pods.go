@@ -7,7 +7,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
@@ -17,21 +16,21 @@ func (c *collector) pod(pod *corev1.Pod) {
 	p := &snapshot.Pod{
 		Name: nameOf(pod), UID: string(pod.UID), Labels: pod.Labels, Created: c.saw(pod.CreationTimestamp),
 		Finalizers: pod.Finalizers, Owner: ownerOf(pod), Node: pod.Spec.NodeName,
-		Requests: amounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})),
+		Requests: cluster.RequestsOf(pod),
 		Phase:    pod.Status.Phase, Reason: pod.Status.Reason,
 	}
 	if pod.DeletionTimestamp != nil {
 		p.Deadline = pod.DeletionTimestamp.Time // may lie ahead, so it says nothing of the time
 	}
 	addVolumes(p, pod.Spec.Volumes)
-	if p.Node == "" && p.HasVolumes() {
+	if p.Node == "" || repelsOthers(pod.Spec.Affinity) {
 		p.Placement = new(placementOf(pod.Spec))
 	}
 	c.podStatus(p, pod.Status)
 	if plugin := driverContainer(pod.Spec); plugin != nil {
 		p.Part = partOf(plugin, p.Owner.Kind)
 		p.HasRole = slices.ContainsFunc(plugin.Env, givesRole)
-		p.MeantFor, p.FailedCheck = meantFor(pod.Spec), failedCheck(pod.Status)
+		p.FailedCheck = failedCheck(pod.Status)
 	}
 	c.Pods[p.Name] = p
 }
@@ -50,10 +49,16 @@ func addVolumes(p *snapshot.Pod, volumes []corev1.Volume) {
 	}
 }
 
+func repelsOthers(affinity *corev1.Affinity) bool {
+	return affinity != nil && affinity.PodAntiAffinity != nil &&
+		len(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0
+}
+
 func placementOf(spec corev1.PodSpec) corev1.PodSpec {
 	return corev1.PodSpec{
 		NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations,
 		SchedulingGates: spec.SchedulingGates, HostNetwork: spec.HostNetwork,
+		TopologySpreadConstraints: spec.TopologySpreadConstraints,
 	}
 }
 
@@ -95,20 +100,6 @@ func ownerOf(pod *corev1.Pod) snapshot.Owner {
 		return snapshot.Owner{Kind: cluster.Deployment, Name: name}
 	}
 	return snapshot.Owner{Kind: owner.Kind, Name: owner.Name}
-}
-
-func amounts(list corev1.ResourceList) snapshot.Resources {
-	if len(list) == 0 {
-		return nil
-	}
-	all := make(snapshot.Resources, len(list))
-	for name, quantity := range list {
-		all[name] = quantity.Value()
-		if name == corev1.ResourceCPU {
-			all[name] = quantity.MilliValue()
-		}
-	}
-	return all
 }
 
 // eventReasons are those that bear on volumes, on placement, or on the driver's health.

@@ -106,7 +106,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	first, _ := strconv.Atoi(r.FormValue("continue"))
 	items, next := items[first:], ""
-	if len(items) > 1 {
+	if len(items) > 1 && r.FormValue("limit") != "0" {
 		items, next = items[:1], strconv.Itoa(first+1)
 	}
 	page := map[string]any{"kind": kinds[at] + "List", "metadata": map[string]any{"continue": next}, "items": items}

@@ -1,0 +1,207 @@
+package schedule
+
+import (
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+)
+
+// domain is a value of a topology key. A node whose value is not known stands for it.
+type domain struct {
+	value string
+	node  *Node
+}
+
+// domainOf also tells whether the node has the label, and whether it is known which other nodes share the domain.
+func (n *Node) domainOf(key string) (d domain, has verdict.Verdict, isKnown bool) {
+	value, has := n.Label(key)
+	switch {
+	case has != verdict.Maybe:
+		return domain{value: value}, has, true
+	case cluster.IsOnEveryNode(key):
+		has = verdict.Yes
+	}
+	return domain{node: n}, has, key == corev1.LabelHostname
+}
+
+// tally counts pods by domain.
+type tally struct {
+	key  string
+	pods map[domain]int64
+	// sure is the sum of pods, and loose counts those that may be in any domain.
+	sure, loose int64
+}
+
+func newTally(key string) *tally { return &tally{key: key, pods: map[domain]int64{}} }
+
+func (t *tally) add(n *Node, counts verdict.Verdict) {
+	d, has, isKnown := n.domainOf(t.key)
+	counts = min(counts, has)
+	if counts == verdict.Yes {
+		t.pods[d]++
+		t.sure++
+	}
+	if counts == verdict.Maybe || counts == verdict.Yes && !isKnown {
+		t.loose++
+	}
+}
+
+// beside counts the pods in the node's domain, and tells whether it has one.
+func (t *tally) beside(n *Node) (Range, verdict.Verdict) {
+	switch d, has, isKnown := n.domainOf(t.key); {
+	case has == verdict.No:
+		return Range{}, has
+	case isKnown:
+		return Range{t.pods[d], t.pods[d] + t.loose}, has
+	default:
+		return Range{t.pods[d], t.sure + t.loose}, has
+	}
+}
+
+// peers is where the pods are that bear on one pod.
+type peers struct {
+	pod                         *Pod
+	leaders, shunned, repellers []*tally
+	// isFirst tells whether the pod may go anywhere, as it follows its own kind and none of those has a node.
+	isFirst verdict.Verdict
+	skews   []skew
+}
+
+// skew is the state of one spread.
+type skew struct {
+	*tally
+	// floor is the count of the emptiest domain, and allowed how many more another may have before the pod comes.
+	floor, allowed Range
+}
+
+func (c *Cluster) peersOf(pod *Pod) *peers {
+	if c.asked != nil && c.asked.pod == pod {
+		return c.asked
+	}
+	p := &peers{pod: pod, repellers: c.repellersOf(pod)}
+	for _, term := range pod.AntiAffinity() {
+		p.shunned = append(p.shunned, c.tally(term, func(r resident) verdict.Verdict { return term.Selects(r.pod) }))
+	}
+	// Only a pod that all of the terms select is a leader.
+	leads := func(r resident) verdict.Verdict {
+		all := verdict.Yes
+		for _, term := range pod.Affinity() {
+			all = min(all, term.Selects(r.pod))
+		}
+		return all
+	}
+	p.isFirst = leads(resident{pod: pod})
+	for _, term := range pod.Affinity() {
+		t := c.tally(term, leads)
+		p.leaders = append(p.leaders, t)
+		p.isFirst = min(p.isFirst, Range{t.sure, t.sure + t.loose}.reaches(1).Not())
+	}
+	for _, spread := range pod.Spreads() {
+		p.skews = append(p.skews, c.skewOf(pod, spread))
+	}
+	c.asked = p
+	return p
+}
+
+func (c *Cluster) tally(term *Term, counts func(resident) verdict.Verdict) *tally {
+	t := newTally(term.Key)
+	for _, r := range c.candidatesFor(term) {
+		t.add(r.node, counts(r))
+	}
+	return t
+}
+
+// repellersOf has a tally for each topology key by which other pods keep this one away.
+func (c *Cluster) repellersOf(pod *Pod) []*tally {
+	if len(c.repellers) == 0 {
+		return nil
+	}
+	var all []*tally
+	byKey := map[string]*tally{}
+	look := func(anchor label) {
+		for _, r := range c.repellers[anchor] {
+			if byKey[r.Key] == nil {
+				byKey[r.Key] = newTally(r.Key)
+				all = append(all, byKey[r.Key])
+			}
+			byKey[r.Key].add(r.node, r.Selects(pod))
+		}
+	}
+	look(label{})
+	for key, value := range pod.Labels {
+		look(label{key, value})
+	}
+	return all
+}
+
+func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
+	// A node that lacks the key of any spread is a domain of none.
+	isDomain := func(n *Node) verdict.Verdict {
+		counts := pod.CountsOn(spread, n.Node)
+		for _, other := range pod.Spreads() {
+			_, has, _ := n.domainOf(other.Key)
+			counts = min(counts, has)
+		}
+		return counts
+	}
+	s := skew{tally: c.tally(spread.Term, func(r resident) verdict.Verdict {
+		// An empty selector counts no pod here, though it selects all.
+		if r.pod.IsTerminating || len(spread.requirements) == 0 && spread.atMost == verdict.Yes {
+			return verdict.No
+		}
+		return min(spread.Selects(r.pod), isDomain(r.node))
+	})}
+
+	domains, doubtful, emptiest := map[domain]bool{}, 0, int64(math.MaxInt32)
+	for _, n := range c.Nodes {
+		d, _, isKnown := n.domainOf(spread.Key)
+		if counts := isDomain(n); counts == verdict.Yes && isKnown {
+			domains[d], emptiest = true, min(emptiest, s.pods[d])
+		} else if counts != verdict.No {
+			doubtful++
+		}
+	}
+	needed := 1
+	if spread.MinDomains != nil {
+		needed = int(*spread.MinDomains)
+	}
+	// With too few domains, the floor is 0.
+	if len(domains)+doubtful >= needed {
+		s.floor.Most = emptiest + s.loose
+	}
+	if len(domains) >= needed && doubtful == 0 {
+		s.floor.Least = emptiest
+	}
+
+	s.allowed = Exactly(int64(spread.MaxSkew))
+	switch spread.Selects(pod) {
+	case verdict.Yes:
+		s.allowed = Exactly(int64(spread.MaxSkew) - 1)
+	case verdict.Maybe:
+		s.allowed.Least--
+	}
+	return s
+}
+
+func (p *peers) judge(n *Node, r *Refusal) {
+	for _, s := range p.skews {
+		pods, has := s.beside(n)
+		room := Range{s.floor.Least + s.allowed.Least - pods.Most, s.floor.Most + s.allowed.Most - pods.Least}
+		r.unless(min(has, room.reaches(0)), Skewed)
+	}
+	for _, t := range p.leaders {
+		pods, has := t.beside(n)
+		r.unless(min(has, max(pods.reaches(1), p.isFirst)), Alone)
+	}
+	for _, t := range p.shunned {
+		pods, _ := t.beside(n)
+		r.unless(pods.reaches(1).Not(), Shunned)
+	}
+	for _, t := range p.repellers {
+		pods, _ := t.beside(n)
+		r.unless(pods.reaches(1).Not(), Repelled)
+	}
+}
