@@ -24,19 +24,19 @@ const (
 // fit is how a pod fits a node.
 type fit struct {
 	node      *snapshot.Node
+	load      *schedule.Node
 	obstacles schedule.Obstacles
 }
 
 // survey is how a pod fits all nodes. kube-scheduler reports only the first obstacle on each, so we ask our own.
-// Pods that are alike share one, so that a zone's loss takes no more time than the dump takes to read.
+// It leaves out the rules between pods, so that many pods share one, as they must when a whole zone is stuck.
 type survey struct {
-	// with holds the nodes by their obstacles, and inZone those that suit the volumes. Each list is sorted.
-	with   map[schedule.Obstacles][]*snapshot.Node
-	inZone []fit
-	// elsewhere is the first node that would take the pod without its volumes, or nil.
-	elsewhere *snapshot.Node
-	// hasNewNode is set when a node that is still starting will take the pod.
-	hasNewNode bool
+	// with holds the nodes by their obstacles. Each list is sorted.
+	with map[schedule.Obstacles][]fit
+	// inZone holds those that suit the volumes, and elsewhere the others that would take the pod without them.
+	inZone, elsewhere []fit
+	// starting holds the new nodes that will take the pod.
+	starting []fit
 }
 
 // scheduled returns the nodes as the scheduler sees them, in the order of view.nodes.
@@ -73,7 +73,7 @@ func (q *inquiry) survey() *survey {
 		return q.surveyed
 	}
 
-	s := &survey{with: map[schedule.Obstacles][]*snapshot.Node{}}
+	s := &survey{with: map[schedule.Obstacles][]fit{}}
 	for i, load := range q.scheduled().Nodes {
 		node := q.nodes[i]
 		obstacles := q.obstaclesOn(node, load)
@@ -83,13 +83,16 @@ func (q *inquiry) survey() *survey {
 		if slices.ContainsFunc(foreign, func(v *schedule.Volume) bool { return v.Reaches(load.Node) == verdict.No }) {
 			obstacles |= schedule.Unselected
 		}
-		s.with[obstacles] = append(s.with[obstacles], node)
+		f := fit{node, load, obstacles}
+		s.with[obstacles] = append(s.with[obstacles], f)
 		if obstacles&schedule.OtherZone == 0 {
-			s.inZone = append(s.inZone, fit{node, obstacles})
-		} else if s.elsewhere == nil && obstacles&^ofVolumes == 0 {
-			s.elsewhere = node
+			s.inZone = append(s.inZone, f)
+		} else if obstacles&^ofVolumes == 0 {
+			s.elsewhere = append(s.elsewhere, f)
 		}
-		s.hasNewNode = s.hasNewNode || obstacles&^(noPlugin|notReady) == 0 && q.isRecent(node.Created)
+		if obstacles&^(noPlugin|notReady) == 0 && q.isRecent(node.Created) {
+			s.starting = append(s.starting, f)
+		}
 	}
 	q.surveys[likeness], q.surveyed = s, s
 	return s
@@ -100,7 +103,7 @@ const ofVolumes = schedule.OtherZone | schedule.NoSlot | noPlugin
 
 // obstaclesOn leaves out those that are only possible. The scheduler's own words stand in for them.
 func (q *inquiry) obstaclesOn(node *snapshot.Node, load *schedule.Node) schedule.Obstacles {
-	sure := load.Refuses(q.wishes).Sure
+	sure := load.RefusesItself(q.wishes).Sure
 	obstacles := sure &^ (schedule.Tainted | schedule.OutOfReach)
 	if sure&schedule.Tainted != 0 {
 		for _, taint := range q.wishes.BlockedBy(load.Node) {
@@ -114,14 +117,34 @@ func (q *inquiry) obstaclesOn(node *snapshot.Node, load *schedule.Node) schedule
 			obstacles |= schedule.OtherZone
 		}
 	}
-	if obstacles&(schedule.Alone|schedule.Skewed) != 0 && !q.Shows(snapshot.Pods) {
-		obstacles &^= schedule.Alone | schedule.Skewed // a pod that was not read may lift them
-	}
 	if node.Cordoned && isLeaving(node) {
 		obstacles |= leaving
 	}
 	return obstacles
 }
+
+func (q *inquiry) obstaclesOfPeers(f fit) schedule.Obstacles {
+	obstacles := f.load.RefusesForPeers(q.wishes).Sure
+	if obstacles != 0 && !q.Shows(snapshot.Pods) {
+		obstacles &^= schedule.Alone | schedule.Skewed // a pod that was not read may lift them
+	}
+	return obstacles
+}
+
+// firstOf returns up to so many nodes of a survey's list, from which no rule between pods keeps the pod.
+func (q *inquiry) firstOf(fits []fit, most int) []*snapshot.Node {
+	var nodes []*snapshot.Node
+	for _, f := range fits {
+		if q.obstaclesOfPeers(f) == 0 {
+			if nodes = append(nodes, f.node); len(nodes) == most {
+				break
+			}
+		}
+	}
+	return nodes
+}
+
+func (q *inquiry) anyOf(fits []fit) bool { return len(q.firstOf(fits, 1)) > 0 }
 
 // lacksDriver is also true of a node that has no CSINode.
 func (q *inquiry) lacksDriver(node *snapshot.Node) bool {
@@ -133,7 +156,7 @@ func (q *inquiry) lacksDriver(node *snapshot.Node) bool {
 
 // nodeThatLacksOnly returns a node that would take the pod but for this, or nil.
 func (q *inquiry) nodeThatLacksOnly(obstacle schedule.Obstacles) *snapshot.Node {
-	if nodes := q.survey().with[obstacle]; len(nodes) > 0 {
+	if nodes := q.firstOf(q.survey().with[obstacle], 1); len(nodes) > 0 {
 		return nodes[0]
 	}
 	return nil

@@ -203,6 +203,7 @@ var cureCases = cases{
 	{"a time-out on a node's role that works", "unknown?", "", func(s *scene) {
 		s.provisioning(timedOut)
 		s.fill(1)
+		s.data.Created = ago(20 * time.Minute)
 		s.Attachments["other-0@a"].Created = s.data.Created
 	}},
 	{"a plugin behind an old guard", "node-plugin-down", "delete -n shop pod/plugin-a",

@@ -19,7 +19,7 @@ func (q *inquiry) tooEarly() string {
 		return "that made progress in the last " + Span(q.minAge)
 	case q.stage == starting && q.node == nil && q.Shows(snapshot.Nodes):
 		return "whose node has just gone"
-	case q.node != nil && q.isRecent(q.node.Created), q.stage == unscheduled && q.survey().hasNewNode:
+	case q.node != nil && q.isRecent(q.node.Created), q.stage == unscheduled && q.anyOf(q.survey().starting):
 		return "whose node has only just started"
 	case q.stage == unscheduled && q.awaitsScaleUp():
 		return "for which an autoscaler is adding a node"

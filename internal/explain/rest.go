@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
 // NotEBS is the one cause that is no fault of the volumes or the driver.
@@ -65,8 +63,11 @@ func (q *inquiry) volumesAllowScheduling() bool {
 	case slices.ContainsFunc(q.others, mount.isBeingMade), len(q.pod.Placement.SchedulingGates) > 0:
 		return true
 	case q.seeksNode():
-		isForVolumes := func(obstacles schedule.Obstacles) bool { return obstacles&^ofVolumes == 0 }
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(q.survey().with)), isForVolumes) {
+		wouldFit := false
+		for obstacles, fits := range q.survey().with {
+			wouldFit = wouldFit || obstacles&^ofVolumes == 0 && q.anyOf(fits)
+		}
+		if !wouldFit {
 			return true
 		}
 	}

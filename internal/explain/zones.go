@@ -154,7 +154,8 @@ func findFullNodes(q *inquiry) *Finding {
 		Summary:  fmt.Sprintf("Each node%s that would take the pod is at its volume limit.", q.inZone()),
 		Evidence: q.whereVolumesAre(),
 	}
-	full := q.survey().with[schedule.NoSlot]
+	atLimit := q.survey().with[schedule.NoSlot]
+	full := q.firstOf(atLimit, listedNodes)
 	// A node with no obstacle that we know of has one that we do not model, or counts what we could not read.
 	hasFreeNode := q.nodeThatLacksOnly(0) != nil
 	if len(full) == 0 && (!hasFreeNode || !q.schedulerSays().has("exceed max volume count")) {
@@ -162,12 +163,12 @@ func findFullNodes(q *inquiry) *Finding {
 	}
 	f.Inferred = hasFreeNode
 	hasLeftovers := false
-	for _, node := range full[:min(len(full), listedNodes)] {
+	for _, node := range full {
 		f.Evidence = append(f.Evidence, q.slotUse(node)...)
 		hasLeftovers = hasLeftovers || len(q.leftoversOn(node)) > 0
 	}
 	fix := fmt.Sprintf("Add a node%s. Nothing restarts.", q.inZone()) + q.checkAutoscaler()
-	if len(full) > 0 && !hasFreeNode && !slices.ContainsFunc(full, q.wouldFitIfEmpty) {
+	if len(full) > 0 && !hasFreeNode && !slices.ContainsFunc(atLimit, q.wouldFitIfEmpty) {
 		f.Summary = fmt.Sprintf("The pod alone needs more volumes than any node%s takes, even an empty one.", q.inZone())
 		fix = "More nodes like these do not help. Require an instance type with more slots, by a node selector or " +
 			"affinity, as an autoscaler does not choose by slots. Or give the pod fewer claims. " +
@@ -185,9 +186,9 @@ func findFullNodes(q *inquiry) *Finding {
 	return f
 }
 
-func (q *inquiry) wouldFitIfEmpty(node *snapshot.Node) bool {
-	return !slices.ContainsFunc(q.mounts, func(m mount) bool {
-		limit, limited := q.limitOf(node, m.Driver)
+func (q *inquiry) wouldFitIfEmpty(f fit) bool {
+	return q.obstaclesOfPeers(f) == 0 && !slices.ContainsFunc(q.mounts, func(m mount) bool {
+		limit, limited := q.limitOf(f.node, m.Driver)
 		return limited && len(where(q.mounts, func(other mount) bool { return other.Driver == m.Driver })) > limit
 	})
 }
@@ -234,11 +235,11 @@ func findFullZone(q *inquiry) *Finding {
 	if !q.seeksNode() {
 		return nil
 	}
-	other, there := q.survey().elsewhere, q.survey().inZone
+	elsewhere, there := q.firstOf(q.survey().elsewhere, 1), q.survey().inZone
 	hasFreeNode := q.nodeThatLacksOnly(0) != nil
 	// Host ports are not modelled, and the rules between pods may depend on pods or namespaces that were not read.
 	unmodelled := q.schedulerSays().has("topology spread", "pod affinity", "anti-affinity", "free ports")
-	if other == nil || len(there) == 0 || hasFreeNode && !unmodelled {
+	if len(elsewhere) == 0 || len(there) == 0 || hasFreeNode && !unmodelled {
 		return nil
 	}
 	f := &Finding{
@@ -259,19 +260,19 @@ func findFullZone(q *inquiry) *Finding {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("The zone has %d more like these.", more))
 	}
 	f.Evidence = append(f.Evidence, fmt.Sprintf("Node %s, in %s, would take the pod without its volumes.",
-		other.Name, other.Zone()))
+		elsewhere[0].Name, elsewhere[0].Zone()))
 	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
 	return f
 }
 
 // describe says why a node does not take the pod.
 func (q *inquiry) describe(f fit) string {
-	load := q.loadOf(f.node)
+	f.obstacles |= q.obstaclesOfPeers(f)
 	var short []string
-	for _, name := range load.Lacks(q.wishes) {
+	for _, name := range f.load.Lacks(q.wishes) {
 		short = append(short, string(name))
 	}
-	taints := where(q.wishes.BlockedBy(load.Node), func(taint corev1.Taint) bool {
+	taints := where(q.wishes.BlockedBy(f.load.Node), func(taint corev1.Taint) bool {
 		return obstacleOf(taint) == schedule.Tainted
 	})
 	var reasons []string

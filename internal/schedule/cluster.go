@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"encoding/json"
-	"slices"
 )
 
 // Cluster is a set of nodes whose pods bear on each other. The zero value has none.
@@ -14,8 +13,9 @@ type Cluster struct {
 	byLabel map[string]map[string][]resident
 	// repellers holds the residents' anti-affinity terms, each under the labels of which a pod needs one to match.
 	repellers map[label][]repeller
-	// telling holds the keys of the labels that those terms look at, and mounted the keys of the residents' volumes.
-	telling, mounted map[string]bool
+	// mounted holds the keys of the residents' volumes.
+	mounted map[string]bool
+	domains map[string]domains
 	// asked is for the pod that was last asked about, as it is usually tried on one node after another.
 	asked *peers
 }
@@ -35,7 +35,7 @@ type label struct{ key, value string }
 
 func (c *Cluster) push(r resident) {
 	if c.residents == nil {
-		c.repellers, c.telling, c.mounted = map[label][]repeller{}, map[string]bool{}, map[string]bool{}
+		c.repellers, c.mounted = map[label][]repeller{}, map[string]bool{}
 	}
 	c.residents, c.asked = append(c.residents, r), nil
 	for key, byValue := range c.byLabel {
@@ -44,9 +44,6 @@ func (c *Cluster) push(r resident) {
 	for _, term := range r.pod.AntiAffinity() {
 		for _, anchor := range term.anchors() {
 			c.repellers[anchor] = append(c.repellers[anchor], repeller{term, r.node})
-		}
-		for _, requirement := range term.requirements {
-			c.telling[requirement.Key()] = true
 		}
 	}
 	for _, volume := range r.pod.Volumes {
@@ -98,28 +95,22 @@ func (c *Cluster) indexBy(key string) map[string][]resident {
 	return c.byLabel[key]
 }
 
-// Likeness is equal for pods that every node treats alike, until the next Add.
-// Replicas differ in their volumes and in some labels, and mostly neither makes a difference.
+// Likeness is equal for pods to which each node's RefusesItself gives one answer, until the next Add.
+// Their volumes may differ, unless a node mounts one.
 func (c *Cluster) Likeness(pod *Pod) string {
-	terms := slices.Concat(pod.Affinity(), pod.AntiAffinity())
-	for _, spread := range pod.Spreads() {
-		terms = append(terms, spread.Term)
-	}
-	labels := map[string]string{}
-	for key, value := range pod.Labels {
-		if c.telling[key] || slices.ContainsFunc(terms, func(t *Term) bool { return t.looksAt(key) }) {
-			labels[key] = value
-		}
-	}
 	volumes := make([]Volume, len(pod.Volumes))
 	for i, volume := range pod.Volumes {
 		if volumes[i] = *volume; !c.mounted[volume.Key] {
 			volumes[i].Key = ""
 		}
 	}
-	text, _ := json.Marshal([]any{ // these types always encode
-		pod.Namespace, labels, pod.Requests, pod.MayAskMore, volumes,
-		pod.nodeSelector, pod.affinity, pod.tolerations, pod.constraints,
-	})
+	return encode(pod.choice(), pod.Requests, pod.MayAskMore, volumes)
+}
+
+// choice is all by which the pod chooses among empty nodes.
+func (p *Pod) choice() []any { return []any{p.nodeSelector, RequiredTerms(p.affinity), p.tolerations} }
+
+func encode(parts ...any) string {
+	text, _ := json.Marshal(parts) // these types always encode
 	return string(text)
 }

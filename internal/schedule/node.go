@@ -95,12 +95,18 @@ func (c *Cluster) NewNode(node cluster.Node) *Node {
 		Node: node, among: c, taints: node.Taints(), requested: cluster.Resources{},
 		mounts: map[string]int{}, used: map[string]int{}, attached: map[string]bool{},
 	}
-	c.Nodes, c.asked = append(c.Nodes, n), nil
+	c.Nodes, c.asked, c.domains = append(c.Nodes, n), nil, nil
 	return n
 }
 
 // Refuses returns all that keeps the pod off the node.
 func (n *Node) Refuses(pod *Pod) Refusal {
+	own, peers := n.RefusesItself(pod), n.RefusesForPeers(pod)
+	return Refusal{own.Sure | peers.Sure, own.Possible | peers.Possible}
+}
+
+// RefusesItself is the half of Refuses that pods of one Likeness have in common: all but the rules between pods.
+func (n *Node) RefusesItself(pod *Pod) Refusal {
 	var r Refusal
 	if n.IsCordoned {
 		_, tolerated := pod.Toleration(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
@@ -134,7 +140,6 @@ func (n *Node) Refuses(pod *Pod) Refusal {
 			r.unless(limit.reaches(int64(n.used[volume.Driver]+n.SlotsNeeded(pod, volume.Driver))), NoSlot)
 		}
 	}
-	n.among.peersOf(pod).judge(n, &r)
 	return r
 }
 

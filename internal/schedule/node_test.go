@@ -114,15 +114,9 @@ func TestOnlyARunningNodeHasItsStartupTaint(t *testing.T) {
 
 func TestLikenessTellsApartOnlyWhatANodeDoes(t *testing.T) {
 	var nodes Cluster
-	resident := podOf(t, "a", apartBy(hostKey, "a"))
-	resident.Volumes = mounting("there").Volumes
-	nodes.running("a", "a").Add(resident)
-	likeness := func(app, volume string) string {
-		pod := mounting(volume)
-		pod.Labels = map[string]string{"app": app, "name": volume}
-		return nodes.Likeness(pod)
-	}
-	if first := likeness("a", "0"); first != likeness("a", "1") || first == likeness("b", "0") || first == likeness("a", "there") {
+	nodes.running("a", "a").Add(mounting("there"))
+	likeness := func(keys ...string) string { return nodes.Likeness(mounting(keys...)) }
+	if first := likeness("0"); first != likeness("1") || first == likeness("0", "1") || first == likeness("there") {
 		t.Errorf("got %s", first)
 	}
 }

@@ -137,31 +137,61 @@ func (c *Cluster) repellersOf(pod *Pod) []*tally {
 	return all
 }
 
-func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
-	// A node that lacks the key of any spread is a domain of none.
-	isDomain := func(n *Node) verdict.Verdict {
-		counts := pod.CountsOn(spread, n.Node)
-		for _, other := range pod.Spreads() {
-			_, has, _ := n.domainOf(other.Key)
-			counts = min(counts, has)
-		}
-		return counts
+// isDomain is no for a node that lacks the key of any of the pod's spreads.
+func (n *Node) isDomain(pod *Pod, spread Spread) verdict.Verdict {
+	counts := pod.CountsOn(spread, n.Node)
+	for _, other := range pod.Spreads() {
+		_, has, _ := n.domainOf(other.Key)
+		counts = min(counts, has)
 	}
+	return counts
+}
+
+// domains are those over which a pod spreads. doubtful counts the nodes that may add one.
+type domains struct {
+	sure     map[domain]bool
+	doubtful int
+}
+
+// domainsOf asks the nodes once for all pods that choose nodes alike.
+func (c *Cluster) domainsOf(pod *Pod, spread Spread) domains {
+	keys := []string{spread.Key}
+	for _, other := range pod.Spreads() {
+		keys = append(keys, other.Key)
+	}
+	likeness := encode(pod.choice(), keys, spread.NodeAffinityPolicy, spread.NodeTaintsPolicy)
+	if all, isAsked := c.domains[likeness]; isAsked {
+		return all
+	}
+	all := domains{sure: map[domain]bool{}}
+	for _, n := range c.Nodes {
+		d, _, isKnown := n.domainOf(spread.Key)
+		if counts := n.isDomain(pod, spread); counts == verdict.Yes && isKnown {
+			all.sure[d] = true
+		} else if counts != verdict.No {
+			all.doubtful++
+		}
+	}
+	if c.domains == nil {
+		c.domains = map[string]domains{}
+	}
+	c.domains[likeness] = all
+	return all
+}
+
+func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
 	s := skew{tally: c.tally(spread.Term, func(r resident) verdict.Verdict {
 		// An empty selector counts no pod here, though it selects all.
 		if r.pod.IsTerminating || len(spread.requirements) == 0 && spread.atMost == verdict.Yes {
 			return verdict.No
 		}
-		return min(spread.Selects(r.pod), isDomain(r.node))
+		return min(spread.Selects(r.pod), r.node.isDomain(pod, spread))
 	})}
 
-	domains, doubtful, emptiest := map[domain]bool{}, 0, int64(math.MaxInt32)
-	for _, n := range c.Nodes {
-		d, _, isKnown := n.domainOf(spread.Key)
-		if counts := isDomain(n); counts == verdict.Yes && isKnown {
-			domains[d], emptiest = true, min(emptiest, s.pods[d])
-		} else if counts != verdict.No {
-			doubtful++
+	all, emptiest := c.domainsOf(pod, spread), int64(math.MaxInt32)
+	for d := range all.sure {
+		if emptiest = min(emptiest, s.pods[d]); emptiest == 0 {
+			break
 		}
 	}
 	needed := 1
@@ -169,10 +199,10 @@ func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
 		needed = int(*spread.MinDomains)
 	}
 	// With too few domains, the floor is 0.
-	if len(domains)+doubtful >= needed {
+	if len(all.sure)+all.doubtful >= needed {
 		s.floor.Most = emptiest + s.loose
 	}
-	if len(domains) >= needed && doubtful == 0 {
+	if len(all.sure) >= needed && all.doubtful == 0 {
 		s.floor.Least = emptiest
 	}
 
@@ -186,7 +216,10 @@ func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
 	return s
 }
 
-func (p *peers) judge(n *Node, r *Refusal) {
+// RefusesForPeers is the other half of Refuses: spreading, affinity and anti-affinity.
+func (n *Node) RefusesForPeers(pod *Pod) Refusal {
+	var r Refusal
+	p := n.among.peersOf(pod)
 	for _, s := range p.skews {
 		pods, has := s.beside(n)
 		room := Range{s.floor.Least + s.allowed.Least - pods.Most, s.floor.Most + s.allowed.Most - pods.Least}
@@ -204,4 +237,5 @@ func (p *peers) judge(n *Node, r *Refusal) {
 		pods, _ := t.beside(n)
 		r.unless(pods.reaches(1).Not(), Repelled)
 	}
+	return r
 }

@@ -129,10 +129,6 @@ func (t *Term) reaches(namespace string) verdict.Verdict {
 	return all
 }
 
-func (t *Term) looksAt(key string) bool {
-	return slices.ContainsFunc(t.requirements, func(r labels.Requirement) bool { return r.Key() == key })
-}
-
 // anchors returns labels of which each pod that the term selects has one.
 func (t *Term) anchors() []label {
 	for _, requirement := range t.requirements {

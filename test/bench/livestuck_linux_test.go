@@ -11,15 +11,17 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 )
 
-// stuckDump is a cluster with ten Pending pods for each node, in StatefulSets of five that keep their replicas apart.
-// Zone a has no CPU left, zone b no slot, and zone d no node. The pods would fit in zone c, where no volume is.
+// stuckDump is a cluster with twelve pods for each node, in StatefulSets of six that keep their replicas apart and
+// spread them over zones. One replica of each runs.
+// Zone a has no CPU left, zone b no slot, and zone d no node. The pods would fit in zone c, where their volumes are not.
 func stuckDump(nodes int) string {
 	const (
 		head = `{"apiVersion": %q, "kind": %q, "metadata": {"creationTimestamp": "2026-03-01T10:00:00Z", "namespace": "default", `
 		pod  = `{"metadata": {"name": "db-NUMBER", "labels": {"app": "db-SET", "statefulset.kubernetes.io/pod-name": "db-NUMBER"}},
-"spec": {"containers": [CONTAINER], "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data-NUMBER"}}],
-"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution":
-[{"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "db-SET"}}}]}}}, "status": {"phase": "Pending"}}`
+"spec": {"nodeName": "NODE", "containers": [CONTAINER], "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data-NUMBER"}}],
+"topologySpreadConstraints": [{"maxSkew": 2, "topologyKey": "topology.kubernetes.io/zone", "whenUnsatisfiable": "DoNotSchedule",
+"labelSelector": {"matchLabels": {"app": "db-SET"}}}], "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution":
+[{"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "db-SET"}}}]}}}, "status": {"phase": "PHASE"}}`
 	)
 	var items []string
 	add := func(filler *strings.Replacer, version, kind, object string) {
@@ -32,8 +34,12 @@ func stuckDump(nodes int) string {
 		add(filler, "v1", "Node", benchNode)
 		add(filler, "storage.k8s.io/v1", "CSINode", benchCSINode)
 	}
-	for i := range 10 * nodes {
-		filler := strings.NewReplacer("NUMBER", fmt.Sprint(i), "SET", fmt.Sprint(i/5), "ZONE", "us-east-1"+"abd"[i%3:][:1],
+	for i := range 12 * nodes {
+		node, zone, phase := "", "abd"[i%3:][:1], "Pending"
+		if i%6 == 0 {
+			node, zone, phase = fmt.Sprint("node-", i/6%(nodes/3)*3+2), "c", "Running"
+		}
+		filler := strings.NewReplacer("NUMBER", fmt.Sprint(i), "SET", fmt.Sprint(i/6), "ZONE", "us-east-1"+zone, "NODE", node, "PHASE", phase,
 			"CONTAINER", strings.ReplaceAll(benchContainer, "NAME", "db"))
 		add(filler, "v1", "PersistentVolume", benchVolume)
 		add(filler, "v1", "PersistentVolumeClaim", benchClaim)
