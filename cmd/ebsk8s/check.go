@@ -7,13 +7,13 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
 type checkOptions struct {
 	inputOptions
-	policy  run.Policy
-	verbose bool
-	format  string
+	gate          config.Gate
+	writeBaseline string
 }
 
 func newCheck() *cobra.Command {
@@ -38,14 +38,8 @@ Exit status: 0 without errors, 1 with errors, 2 when the input cannot be read or
   ebsk8s check --format sarif --rule group-spans-zones=off . > ebsk8s.sarif`,
 		RunE: o.check,
 	}
-	flags := command.Flags()
-	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "json", "sarif", "markdown", "github")
-	flags.BoolVar(&o.verbose, "verbose", false, "list what was accepted, and all that was not checked")
-	flags.BoolVar(&o.policy.Strict, "strict", false, "exit 1 on warnings too")
-	flags.BoolVar(&o.policy.RequireChecked, "require-checked", false, "exit 1 if anything is not checked")
-	flags.BoolVar(&o.policy.AllowEmpty, "allow-empty", false, "exit 0 when there is nothing to check")
-	flags.StringVar(&o.policy.Baseline, "baseline", "", "report only the findings that this `FILE` lacks")
-	flags.StringVar(&o.policy.WriteBaseline, "write-baseline", "",
+	declare(command, o.gate.Options()...)
+	command.Flags().StringVar(&o.writeBaseline, "write-baseline", "",
 		"record today's findings in this `FILE`, and accept them")
 	o.declare(command)
 	return command
@@ -56,18 +50,16 @@ func (o *checkOptions) check(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := setUnlessGiven(command, file.Gate); err != nil {
-		return err
-	}
+	o.gate = o.gate.Over(file.Gate)
 	outcome, err := o.judge(command, file, paths)
 	if err != nil {
 		return err
 	}
-	run, err := o.policy.Apply(outcome)
+	run, err := run.Policy{Gate: o.gate, WriteBaseline: o.writeBaseline}.Apply(outcome)
 	if err != nil {
 		return err
 	}
-	run.Verbose = o.verbose
+	run.Verbose = config.IsOn(o.gate.Verbose)
 	if err := o.write(command.OutOrStdout(), run); err != nil || run.Failure == "" {
 		return err
 	}
@@ -75,7 +67,7 @@ func (o *checkOptions) check(command *cobra.Command, paths []string) error {
 }
 
 func (o *checkOptions) write(w io.Writer, run report.Run) error {
-	switch o.format {
+	switch o.gate.Format {
 	case "json":
 		return run.JSON(w)
 	case "sarif":
@@ -84,6 +76,11 @@ func (o *checkOptions) write(w io.Writer, run report.Run) error {
 		return run.Markdown(w)
 	case "github":
 		return run.GitHub(w)
+	}
+	if run.Verbose {
+		if err := run.Members(w, styleOf(w)); err != nil {
+			return err
+		}
 	}
 	return run.Text(w, styleOf(w))
 }

@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
-
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
 // twoGroups has a warning of group-spans-zones on db, at line 8, and on web, at line 9.
@@ -62,10 +60,12 @@ func expectFound(t *testing.T, args, want string) {
 	}
 }
 
-func TestEveryFlagHasAKey(t *testing.T) {
+func TestEveryFlagHasAKeyOrIsRefusedAsOne(t *testing.T) {
+	inCheckout(t, tree{"c.yaml": twoGroups})
 	newCheck().Flags().VisitAll(func(flag *pflag.Flag) {
-		if !config.Knows(flag.Name) {
-			t.Errorf("--%s is not in internal/run/config/keys.go", flag.Name)
+		write(t, ".ebsk8s.yaml", flag.Name+":")
+		if o := checkWith(""); o.exit == exitUnusable {
+			o.expect(t, exitUnusable, "cannot be set in a file. Pass --"+flag.Name)
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
 func newLimit() *cobra.Command {
@@ -38,15 +39,14 @@ DRIVER DEFAULT is what the driver advertises on a new node, which has one networ
 			return limits.Text(command.OutOrStdout(), styleOf(command.OutOrStdout()))
 		},
 	}
-	command.Flags().SortFlags = false
-	parsedFlag(command, &node.Image, "ami-type",
-		"an EKS AMI `TYPE`, or a family such as Bottlerocket (default AL2023)", attach.ParseImage)
-	countFlag(command, &node.ExtraVolumes, "extra-volumes", 0, "each node has `N` EBS disks beside the image's own")
-	countFlag(command, &node.MaxPods, "max-pods", 1,
-		"the kubelet runs at most `N` pods; counts with --eni-bound max_pods")
-	countFlag(command, &node.Headroom, "headroom", 0, "keep `N` slots free")
+	declare(command,
+		config.Parsed(&node.Image, "ami-type",
+			"an EKS AMI `TYPE`, or a family such as Bottlerocket (default AL2023)", attach.ParseImage),
+		config.Count(&node.ExtraVolumes, "extra-volumes", 0, "each node has `N` EBS disks beside the image's own"),
+		config.Count(&node.MaxPods, "max-pods", 1, "the kubelet runs at most `N` pods; counts with --eni-bound max_pods"),
+		config.Count(&node.Headroom, "headroom", 0, "keep `N` slots free"))
 	choiceFlag(command, &format, "format", "the output's `FORMAT`", "text", "json")
-	networkFlags(command, &node.Network)
+	declare(command, config.NetworkOptions(&node.Network)...)
 	catalogFlag(command, &types)
 	return command
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
@@ -59,7 +60,7 @@ func (s scene) check(t *testing.T) (*cluster.Cluster, check.Report) {
 	if err != nil || partsErr != nil {
 		t.Fatal(err, partsErr)
 	}
-	c := &cluster.Assemble(parts)[0]
+	c := &assemble.Join(parts)[0]
 	if s.change != nil {
 		s.change(c)
 	}

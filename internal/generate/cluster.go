@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
@@ -123,7 +124,7 @@ func (r *clusterRun) readManifests() {
 	}
 	parts, err := set.Parts()
 	r.fail(list, err)
-	clusters := cluster.Assemble(parts)
+	clusters := assemble.Join(parts)
 	if len(clusters) > 1 {
 		r.failf(list, "they describe several clusters, among them %q and %q. Use one resource for each",
 			clusters[0].Name, clusters[1].Name)

@@ -5,26 +5,32 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/comments"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 )
 
-// readComments gathers the ignore comments. It takes only configurations, which are no input.
+// Comments is who reads what the input's comments say to the command.
+type Comments struct {
+	// MayBeIn picks the files in folders that Read is given. It is given each file that the user named.
+	MayBeIn func(path string) bool
+	Read    func(file string, text []byte) error
+}
+
+// readComments hands on the files that may have comments. It takes only configurations, which are no input.
 func (s *scan) readComments() error {
-	for f := range s.untaken() {
-		if slices.Contains(config.Names, filepath.Base(f.path)) && !f.named {
-			s.take(f)
-			s.skip(gap.OwnConfig, f.path+" does not apply: a check has one configuration.")
+	for f := range s.Untaken() {
+		if slices.Contains(s.Scope.Configurations, filepath.Base(f.Path)) && !f.IsNamed {
+			s.Take(f)
+			s.Skip(gap.OwnConfig, f.Path+" does not apply: a check has one configuration.")
 			continue
 		}
-		if !f.named && !comments.MayBeIn(f.path) || f.hasExtension(".json") {
+		if s.Comments.Read == nil || !f.IsNamed && !s.Comments.MayBeIn(f.Path) || f.HasExtension(".json") {
 			continue
 		}
-		text, err := s.read(f)
-		if err != nil && f.named && !f.isTerraformCode() {
-			return s.fail(f, err) // a pipe cannot be read again, by the reader that would say so
+		text, err := s.Text(f)
+		if err != nil && f.IsNamed && !isTerraformCode(f) {
+			return s.Fail(f, err) // a pipe cannot be read again, by the reader that would say so
 		}
-		if err := s.addComments(f.path, text); err != nil {
+		if err := s.addComments(f.Path, text); err != nil {
 			return err
 		}
 	}
@@ -32,7 +38,8 @@ func (s *scan) readComments() error {
 }
 
 func (s *scan) addComments(path string, text []byte) error {
-	entries, err := comments.Read(placeOf(path).File, text)
-	s.comments = append(s.comments, entries...)
-	return err
+	if s.Comments.Read == nil {
+		return nil
+	}
+	return s.Comments.Read(files.PlaceOf(path).File, text)
 }

@@ -63,18 +63,18 @@ var foreignTools = []foreignTool{
 
 // skipForeign names what other tools declare as not read. It takes no file.
 func (s *scan) skipForeign() error {
-	for f := range s.untaken() {
-		isData := f.hasExtension(dataExtensions...) || f.hasExtension(templateExtensions...)
-		isScript := f.hasExtension(".sh", ".bash") || filepath.Base(f.path) == "Makefile"
-		if f.named || !isData && !isScript {
+	for f := range s.Untaken() {
+		isData := f.HasExtension(dataExtensions...) || f.HasExtension(templateExtensions...)
+		isScript := f.HasExtension(".sh", ".bash") || filepath.Base(f.Path) == "Makefile"
+		if f.IsNamed || !isData && !isScript {
 			continue
 		}
-		text, _ := s.read(f) // a later reader says why it cannot be read
+		text, _ := s.Text(f) // a later reader says why it cannot be read
 		for _, tool := range foreignTools {
 			switch {
 			case tool.project == "" && tool.isScript == isScript && tool.isIn(text):
 				s.addForeign(tool, f, tool.decides == nil || tool.decides.Match(text))
-			case tool.project == filepath.Base(f.path) && s.hasCodeOf(tool, filepath.Dir(f.path)):
+			case tool.project == filepath.Base(f.Path) && s.hasCodeOf(tool, filepath.Dir(f.Path)):
 				s.addForeign(tool, f, true)
 			}
 		}
@@ -87,22 +87,22 @@ func (tool foreignTool) isIn(text []byte) bool {
 }
 
 func (s *scan) hasCodeOf(tool foreignTool, folder string) bool {
-	return slices.ContainsFunc(s.files, func(f *file) bool {
-		if f.named || !f.hasExtension(codeExtensions...) || !files.Holds(folder, f.path) {
+	return slices.ContainsFunc(s.Files, func(f *files.File) bool {
+		if f.IsNamed || !f.HasExtension(codeExtensions...) || !files.Holds(folder, f.Path) {
 			return false
 		}
-		text, _ := s.read(f) // what cannot be read shows nothing
+		text, _ := s.Text(f) // what cannot be read shows nothing
 		return tool.isIn(text)
 	})
 }
 
-func (s *scan) addForeign(tool foreignTool, f *file, mayDecide bool) {
-	unread := cluster.NotRead(tool.step, gap.Anything, "%s: %s is not read.", f.path, tool.name)
+func (s *scan) addForeign(tool foreignTool, f *files.File, mayDecide bool) {
+	unread := cluster.NotRead(tool.step, gap.Anything, "%s: %s is not read.", f.Path, tool.name)
 	if !mayDecide {
-		s.skip(unread.Step, unread.Reason)
+		s.Skip(unread.Step, unread.Reason)
 		return
 	}
-	part := cluster.Cluster{Gaps: []cluster.Gap{unread}}
-	folder := filepath.Dir(f.path)
-	s.units = append(s.units, &unit{path: folder, folder: folder, parts: []cluster.Cluster{part}})
+	u := s.unitAt(filepath.Dir(f.Path), filepath.Dir(f.Path))
+	u.Parts = []cluster.Cluster{{Gaps: []cluster.Gap{unread}}}
+	s.found.Units = append(s.found.Units, u)
 }

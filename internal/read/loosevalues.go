@@ -13,8 +13,8 @@ var valuesOfStorage = regexp.MustCompile(
 	`(?m)^[ -]*(storageClass(Name)?: *["']?\w|(volumeClaimTemplate|storageClasses|volumeAttachLimit):)`)
 
 // noteValues keeps a file that holds no object, in case no release turns out to use it.
-func (s *scan) noteValues(f *file, text string) {
-	if f.hasExtension(".yaml", ".yml") && (valuesOfStorage.MatchString(text) || s.gitops.MayBeValues(f.identity)) {
+func (s *scan) noteValues(f *files.File, text string) {
+	if f.HasExtension(".yaml", ".yml") && (valuesOfStorage.MatchString(text) || s.gitops.MayBeValues(f.Identity)) {
 		s.values = append(s.values, f)
 	}
 }
@@ -26,9 +26,9 @@ func (s *scan) skipLooseValues() error {
 		read[files.Real(path)] = true
 	}
 	for _, f := range s.values {
-		areDefaults := filepath.Base(f.identity) == "values.yaml" && s.gitops.IsChart(filepath.Dir(f.identity))
-		if !read[f.identity] && !s.gitops.ValuesRead[f.identity] && !areDefaults {
-			s.skip(gap.RenderChart, f.path+" looks like a chart's values, and no release names it.")
+		areDefaults := filepath.Base(f.Identity) == "values.yaml" && s.gitops.IsChart(filepath.Dir(f.Identity))
+		if !read[f.Identity] && !s.gitops.ValuesRead[f.Identity] && !areDefaults {
+			s.Skip(gap.RenderChart, f.Path+" looks like a chart's values, and no release names it.")
 		}
 	}
 	return nil

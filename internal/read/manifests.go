@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
@@ -22,12 +23,12 @@ var (
 // readManifests takes every named file that is left, and those in folders that look like ours.
 func (s *scan) readManifests() error {
 	extensions := slices.Concat(dataExtensions, templateExtensions, jsonnetExtensions)
-	for f := range s.untaken() {
-		if !f.named && !f.hasExtension(extensions...) {
+	for f := range s.Untaken() {
+		if !f.IsNamed && !f.HasExtension(extensions...) {
 			continue
 		}
 		if err := s.readManifest(f); err != nil {
-			if err := s.fail(f, err); err != nil {
+			if err := s.Fail(f, err); err != nil {
 				return err
 			}
 		}
@@ -35,44 +36,44 @@ func (s *scan) readManifests() error {
 	return nil
 }
 
-func (s *scan) readManifest(f *file) error {
-	data, err := s.read(f)
+func (s *scan) readManifest(f *files.File) error {
+	data, err := s.Text(f)
 	if err != nil {
 		return err
 	}
-	s.take(f)
+	s.Take(f)
 	text := string(data)
 	var set kube.Set
 	switch {
-	case f.named:
+	case f.IsNamed:
 		return s.readNamedManifest(f, text)
-	case f.hasExtension(jsonnetExtensions...):
-		set.SkipText(f.place(), text, errJsonnet)
+	case f.HasExtension(jsonnetExtensions...):
+		set.SkipText(f.Place(), text, errJsonnet)
 	case !kube.MayHoldObjects(text):
-		s.counts.Files--
+		s.found.Counts.Files--
 		s.noteValues(f, text)
 		return nil
-	case f.hasExtension(templateExtensions...):
-		if set.Add(f.place(), text) != nil {
-			set.SkipText(f.place(), text, value.ErrTemplate)
+	case f.HasExtension(templateExtensions...):
+		if set.Add(f.Place(), text) != nil {
+			set.SkipText(f.Place(), text, value.ErrTemplate)
 		}
 	default:
-		s.progress(f.path)
-		set.Salvage(f.place(), text)
+		s.progress(f.Path)
+		set.Salvage(f.Place(), text)
 	}
-	s.trees = append(s.trees, s.gitops.NewTree(f.identity, set))
+	s.trees = append(s.trees, s.gitops.NewTree(f.Identity, set))
 	return nil
 }
 
-func (s *scan) readNamedManifest(f *file, text string) error {
-	if f.hasExtension(jsonnetExtensions...) {
+func (s *scan) readNamedManifest(f *files.File, text string) error {
+	if f.HasExtension(jsonnetExtensions...) {
 		return errJsonnet
 	}
-	isEntry := render.IsKustomization(f.path) || filepath.Base(f.path) == render.ChartFile
+	isEntry := render.IsKustomization(f.Path) || filepath.Base(f.Path) == render.ChartFile
 	if recognized := kube.Recognize(text); !recognized && isEntry {
-		s.skip(gap.Include, f.place().File+" is built with its folder: name that instead.")
+		s.Skip(gap.Include, f.Place().File+" is built with its folder: name that instead.")
 	} else if !recognized {
-		s.skip(gap.ValuesFlag, f.place().File+" holds no kind that the rules read. Helm values go after --values.")
+		s.Skip(gap.ValuesFlag, f.Place().File+" holds no kind that the rules read. Helm values go after --values.")
 	}
-	return s.manifests.Add(f.place(), text)
+	return s.manifests.Add(f.Place(), text)
 }

@@ -5,7 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/gitops"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
 )
 
@@ -15,9 +19,9 @@ var chartFolders = []string{"templates", "charts", "crds"}
 // findCharts takes the files of charts, and notes the charts that are no part of another.
 func (s *scan) findCharts() error {
 	charts := map[string]bool{}
-	for f := range s.untaken() {
-		if !f.named && filepath.Base(f.identity) == render.ChartFile {
-			charts[filepath.Dir(f.identity)] = true
+	for f := range s.Untaken() {
+		if !f.IsNamed && filepath.Base(f.Identity) == render.ChartFile {
+			charts[filepath.Dir(f.Identity)] = true
 		}
 	}
 	isWithinChart := func(path string) bool {
@@ -28,9 +32,9 @@ func (s *scan) findCharts() error {
 		}
 		return false
 	}
-	for f := range s.untaken() {
-		if !f.named && (isWithinChart(f.identity) || filepath.Base(f.identity) == render.ChartFile) {
-			s.take(f)
+	for f := range s.Untaken() {
+		if !f.IsNamed && (isWithinChart(f.Identity) || filepath.Base(f.Identity) == render.ChartFile) {
+			s.Take(f)
 		}
 	}
 	var inner []string
@@ -43,34 +47,36 @@ func (s *scan) findCharts() error {
 	return nil
 }
 
-// readOverlays takes kustomizations and the files that they name, and builds those that no other includes.
+// readOverlays takes kustomizations and the files that they name, and builds those that are no mere part of another.
 func (s *scan) readOverlays() error {
 	var all []*render.Kustomization
 	named, isBase := map[string]bool{}, map[string]bool{}
-	for f := range s.untaken() {
-		if f.named || !render.IsKustomization(f.path) {
+	s.builtOn = map[string]bool{}
+	for f := range s.Untaken() {
+		if f.IsNamed || !render.IsKustomization(f.Path) {
 			continue
 		}
-		if k := s.gitops.Kustomization(s.identity(filepath.Dir(f.path))); k != nil && !slices.Contains(all, k) {
+		if k := s.gitops.Kustomization(s.Identity(filepath.Dir(f.Path))); k != nil && !slices.Contains(all, k) {
 			all = append(all, k)
-			for _, path := range append(slices.Clone(k.Files), f.identity) {
+			for _, path := range append(slices.Clone(k.Files), f.Identity) {
 				named[path] = true
 			}
 			for _, base := range k.Bases {
+				s.builtOn[base] = (s.builtOn[base] || !isBase[base]) && buildsOn(k, s.gitops.Kustomization(base))
 				isBase[base] = true
 			}
 		}
 	}
-	for f := range s.untaken() {
-		if named[f.identity] && !f.named {
-			s.take(f)
+	for f := range s.Untaken() {
+		if named[f.Identity] && !f.IsNamed {
+			s.Take(f)
 		}
 	}
 	built := map[string]bool{}
 	// Bases come second, for those that include each other in a circle.
 	for _, ofBases := range []bool{false, true} {
 		for _, k := range all {
-			if isBase[k.Dir] == ofBases && !built[k.Dir] {
+			if isBase[k.Dir] == ofBases && (!built[k.Dir] || s.builtOn[k.Dir]) {
 				tree := s.gitops.Overlay(k.Dir)
 				maps.Copy(built, tree.Used)
 				s.trees = append(s.trees, tree)
@@ -78,6 +84,26 @@ func (s *scan) readOverlays() error {
 		}
 	}
 	return nil
+}
+
+// buildsOn tells whether an overlay makes something else of one that is deployed too, as a preview does of prod.
+// If it does not, the other is a part of it.
+func buildsOn(upper, lower *render.Kustomization) bool {
+	if lower == nil || lower.IsComponent() || upper.IsComponent() {
+		return false
+	}
+	name, parent := filepath.Base(lower.Dir), filepath.Base(filepath.Dir(lower.Dir))
+	own := layout.Segments(filepath.ToSlash(upper.Dir))
+	own = own[layout.Shared(own, layout.Segments(filepath.ToSlash(lower.Dir))):]
+	deploysIt := func(step string) bool {
+		return step == name || layout.HoldsClusters(step) || layout.Stage(step) != "" && layout.Stage(step) == layout.Stage(name)
+	}
+	if layout.IsShared(name) || len(own) == 0 || slices.ContainsFunc(own, deploysIt) {
+		return false
+	}
+	isEnvironment := layout.Stage(name) != "" || parent == "overlays" || layout.HoldsClusters(parent)
+	isBase := func(dir string) bool { return layout.IsShared(filepath.Base(dir)) && !files.Holds(lower.Dir, dir) }
+	return isEnvironment || len(upper.Bases) == 1 && slices.ContainsFunc(lower.Bases, isBase)
 }
 
 // followTrees reads what the entry points lead to, and keeps as units those that no other leads to.
@@ -92,7 +118,7 @@ func (s *scan) followTrees() error {
 		tree.Follow()
 		followed = append(followed, tree)
 		for path := range tree.Used {
-			if path != tree.Entry {
+			if path != tree.Entry && (!s.builtOn[path] || !slices.Contains(tree.Bases, path)) {
 				users[path] = tree.Entry
 			}
 		}
@@ -127,35 +153,37 @@ func (s *scan) count(trees []*gitops.Tree) {
 		maps.Copy(charts, tree.Charts)
 		maps.Copy(releases, tree.Releases)
 	}
-	s.counts.Files += len(s.taken)
-	s.counts.Overlays, s.counts.Charts, s.counts.Releases = len(overlays), len(charts), len(releases)
+	s.found.Counts.Files += len(s.Taken)
+	s.found.Counts.Overlays, s.found.Counts.Charts, s.found.Counts.Releases = len(overlays), len(charts), len(releases)
 }
 
 // addUnits makes a unit of each tree, and one of all the plain manifests of a folder.
 func (s *scan) addUnits(trees []*gitops.Tree, own *gitops.Tree) {
-	plain := map[string]*unit{}
+	plain := map[string]*kube.Set{}
 	for _, tree := range trees {
-		path := s.folders.Written(tree.Entry)
+		path := s.Written(tree.Entry)
 		folder := path
 		if !s.gitops.IsFolder(tree.Entry) {
 			folder = filepath.Dir(path)
 		}
-		switch {
-		case tree == own:
-			path, folder = "", ""
-		case len(tree.Used)+len(tree.Releases) > 0:
-		case plain[folder] == nil:
-			plain[folder] = &unit{path: folder, folder: folder, set: tree.Set}
-			s.units = append(s.units, plain[folder])
-			continue
-		default:
-			plain[folder].set.Join(&tree.Set)
+		if tree != own && len(tree.Used)+len(tree.Releases) == 0 {
+			if plain[folder] == nil {
+				plain[folder] = &kube.Set{}
+				u := s.unitAt(folder, folder)
+				u.Manifests = kube.Manifests{Set: plain[folder]}
+				s.found.Units = append(s.found.Units, u)
+			}
+			plain[folder].Join(&tree.Set)
 			continue
 		}
 		for _, branch := range tree.WithBranches() {
-			u := &unit{path: filepath.Join(path, branch.Environment), folder: folder, set: branch.Set}
-			u.destination, u.bases = branch.Destination, branch.Bases
-			s.units = append(s.units, u)
+			var u cluster.Unit
+			if tree != own {
+				u = s.unitAt(path, folder)
+				u.Path, u.Written = filepath.ToSlash(filepath.Join(u.Path, branch.Environment)), filepath.Join(path, branch.Environment)
+			}
+			u.Manifests, u.Destination, u.Bases = kube.Manifests{Set: &branch.Set}, branch.Destination, branch.Bases
+			s.found.Units = append(s.found.Units, u)
 		}
 	}
 }

@@ -1,22 +1,17 @@
-// Package read finds the input, gives each file to a reader, keeps the list of what was not read, and forms clusters.
+// Package read gives each file of the input to its reader, and returns the units that they find.
 package read
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/gitops"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
 )
 
 // Request is what the user asks to have checked.
@@ -29,26 +24,25 @@ type Request struct {
 	// Variables are for Terraform's root modules. Later ones win.
 	Variables []Variable
 	Settings  cluster.Settings
-	// NoEBS names the groups whose pods use no EBS volumes.
-	NoEBS   []string
-	Catalog catalog.Catalog
+	Catalog   catalog.Catalog
 	// Progress, if set, is told of each file, overlay, chart or root before it is read.
 	Progress func(path string)
 	Live     Live
+	Comments Comments
 	Scope    Scope
 }
 
 // Result is what the input holds.
 type Result struct {
-	// Clusters have the request's settings applied.
-	Clusters []cluster.Cluster
+	Units   []cluster.Unit
+	Running []cluster.Running
+	// Stated are the request's settings, with the driver's values.
+	Stated cluster.Settings
 	// NotRead lists input that was passed over, and so belongs to no cluster.
 	NotRead []cluster.Gap
 	// FirstFile is the path of one file of the input, for what needs a place and has none.
 	FirstFile string
 	Counts    Counts
-	// Comments are the ignores that are written in the input.
-	Comments []accept.Entry
 	// Declared names the variables of Terraform's root modules.
 	Declared []string
 	// Trail is for a later scan of the rest.
@@ -73,18 +67,17 @@ var readers = []func(*scan) error{
 	(*scan).readManifests,
 	(*scan).followTrees,
 	(*scan).skipLooseValues,
+	(*scan).readValues,
 }
 
 // scan is one walk over the input, and what the readers have made of it so far.
 type scan struct {
 	Request
-	// folders is how a reader opens a file that another file refers to.
-	folders files.Set
-	// files are sorted by path.
-	files []*file
-	// taken holds the identities of the files that a reader has dealt with.
-	taken map[string]bool
-	// opened holds those of the files that the reader of Terraform has opened.
+	*files.Input
+	found Result
+	// top is the real path from which the paths of units count.
+	top string
+	// opened holds the identities of the files that the reader of Terraform has opened.
 	opened map[string]bool
 
 	// manifests gathers the objects of the files that the user named.
@@ -92,29 +85,25 @@ type scan struct {
 	gitops    *gitops.Reader
 	// trees are the overlays and the other files of folders, and installed what Terraform's roots lead to.
 	trees, installed []*gitops.Tree
+	// builtOn holds the overlays that others include, and that are deployed on their own all the same.
+	builtOn map[string]bool
 	// charts are the folders of the charts that are no part of another.
 	charts []string
 	// values are the files in folders that look like a chart's values, and speak of storage.
-	values   []*file
-	units    []*unit
-	counts   Counts
-	running  []running
-	notRead  []cluster.Gap
-	comments []accept.Entry
-	declared []string
+	values []*files.File
 }
-
-// ErrNothingToCheck is wrapped by the one error that comes with a result, which then says what was not read.
-var ErrNothingToCheck = errors.New("Nothing to check")
 
 // Read reads the input. A fault in a file that the user named is an error; one in a folder is listed as not read.
 func Read(request Request) (Result, error) {
-	s := &scan{Request: request, taken: map[string]bool{}, opened: map[string]bool{}}
-	if err := s.find(); err != nil {
+	onDisk := slices.DeleteFunc(slices.Clone(request.Paths), func(path string) bool { return path == files.Stdin })
+	set := files.New(append(withModules(onDisk), request.Scope.Reach...)...)
+	input, err := files.Find(set, request.Paths, request.Stdin, request.Scope.passesOver)
+	if err != nil {
 		return Result{}, err
 	}
+	s := &scan{Request: request, Input: input, top: set.Top(), opened: map[string]bool{}}
 	s.gitops = &gitops.Reader{
-		Renderer: &render.Renderer{Folders: s.folders}, Progress: s.progress,
+		Renderer: &render.Renderer{Folders: s.Set}, Progress: s.progress,
 		Kubernetes: s.Settings.Versions.Kubernetes.String(),
 	}
 	defer s.gitops.Close()
@@ -123,20 +112,24 @@ func Read(request Request) (Result, error) {
 			return Result{}, err
 		}
 	}
-	if err := s.readValues(); err != nil {
-		return Result{}, err
-	}
-	clusters, err := s.clusters()
-	return Result{
-		Clusters: clusters, FirstFile: s.firstFile(), NotRead: s.notRead, Counts: s.counts,
-		Comments: s.comments, Declared: s.declared, Trail: s.trail(),
-	}, err
+	s.found.Stated, s.found.NotRead, s.found.FirstFile, s.found.Trail = s.Settings, s.NotRead, s.firstFile(), s.trail()
+	return s.found, nil
+}
+
+// IsNamed tells whether the user named the file of a place.
+func (r Request) IsNamed(file string) bool {
+	return slices.ContainsFunc(r.Paths, func(path string) bool { return files.PlaceOf(path).File == file })
+}
+
+// unitAt returns an empty unit. Its paths are the same however the user has typed them.
+func (s *scan) unitAt(path, folder string) cluster.Unit {
+	return cluster.Unit{Path: files.From(s.top, path), Folder: files.From(s.top, folder), Written: path}
 }
 
 func (s *scan) firstFile() string {
-	for _, f := range s.files {
-		if s.taken[f.identity] {
-			return f.place().File
+	for _, f := range s.Files {
+		if s.Taken[f.Identity] {
+			return f.Place().File
 		}
 	}
 	return cmp.Or(s.ValuesPaths...)
@@ -149,40 +142,8 @@ func (s *scan) progress(path string) {
 	}
 }
 
-// skip lists something as not read. The step is the heading under which gaps with one cure are printed.
-func (s *scan) skip(step gap.Step, reason string) {
-	if g := cluster.NotRead(step, gap.Nothing, "%s", reason); !slices.Contains(s.notRead, g) {
-		s.notRead = append(s.notRead, g)
-	}
-}
-
 func (s *scan) skipAll(gaps []cluster.Gap) {
 	for _, g := range cluster.Listed(gaps) {
-		s.skip(g.Step, g.Reason)
+		s.Skip(g.Step, g.Reason)
 	}
-}
-
-// nothingToCheck says what was looked for, and why anything was passed over.
-func (s *scan) nothingToCheck() error {
-	var names []string
-	for _, path := range slices.Concat(s.Paths, s.ValuesPaths) {
-		names = append(names, placeOf(path).File)
-	}
-	message := "no node group, EBS CSI driver, storage class, workload or volume was found."
-	// What may hold a cluster comes first.
-	apart := s.notRead
-	s.notRead = nil
-	for _, u := range s.units {
-		s.skipAll(u.content.Gaps)
-	}
-	s.skipAll(apart)
-	if len(s.notRead) > 0 {
-		isNoChart := func(g cluster.Gap) bool { return g.Step != gap.RenderChart }
-		first := max(0, slices.IndexFunc(s.notRead, isNoChart))
-		message += " " + s.notRead[first].Reason
-	}
-	if len(s.notRead) > 1 {
-		message += fmt.Sprintf(" %d more could not be read: --allow-empty lists them.", len(s.notRead)-1)
-	}
-	return fmt.Errorf("%s: %w: %s", phrase.And(names), ErrNothingToCheck, message)
 }

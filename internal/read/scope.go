@@ -9,8 +9,8 @@ import (
 
 // Scope narrows and widens a scan, as a configuration asks. The zero value does neither.
 type Scope struct {
-	// IsOneCluster is set when the user has said that the paths go together, whatever their layout suggests.
-	IsOneCluster bool
+	// Configurations are the names of the files that configure a check.
+	Configurations []string
 	// Reach holds further folders, which are read only where the input refers to them.
 	Reach []string
 	// Excludes, if set, picks by their real paths the files and folders that a walk passes over.
@@ -36,7 +36,7 @@ func (s Scope) passesOver(path string, isFolder bool) bool {
 func (s *scan) trail() Trail {
 	trail := Trail{paths: maps.Clone(s.opened)}
 	for _, path := range s.Paths {
-		trail.folders = append(trail.folders, s.identity(path))
+		trail.folders = append(trail.folders, s.Identity(path))
 	}
 	for _, tree := range slices.Concat(s.gitops.Neighbours, s.installed) {
 		trail.folders = slices.AppendSeq(trail.folders, maps.Keys(tree.Charts))

@@ -3,11 +3,17 @@ package read
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terragrunt"
 )
 
 // Variable is a flag that sets Terraform's variables.
@@ -29,15 +35,15 @@ func (s *scan) readTerraform() error {
 	if err != nil {
 		return err
 	}
-	tree := source.NewTree(watched{s.folders, s.opened})
+	tree := source.NewTree(watched{s.Set, s.opened})
 	input := terraform.Input{Tree: tree, Variables: variables, Install: s.install, Progress: s.progress}
-	var named []*file
+	var named []*files.File
 	input.Roots, named = s.findRoots(tree)
 	for _, root := range input.Roots {
-		s.declared = append(s.declared, tree.Variables(root)...)
+		s.found.Declared = append(s.found.Declared, tree.Variables(root)...)
 	}
 	for _, f := range named {
-		if err := tree.Fault(filepath.Dir(f.path)); err != nil {
+		if err := tree.Fault(filepath.Dir(f.Path)); err != nil {
 			return err
 		}
 	}
@@ -52,106 +58,120 @@ func (s *scan) readTerraform() error {
 }
 
 func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) error {
-	used := map[string]bool{}
+	isRead, isUsed := map[string]bool{}, map[string]bool{}
 	for i, reading := range readings {
-		switch {
-		case reading.Err != nil:
-			if err := s.fail(plans[i].file, reading.Err); err != nil {
-				return err
-			}
-		case reading.Folder == "":
-			s.addPlan(reading)
-		default:
-			s.addRoot(reading)
+		if reading.Err == nil {
+			s.addReading(reading)
+		} else if err := s.Fail(plans[i].file, reading.Err); err != nil {
+			return err
 		}
 		s.skipAll(reading.NotRead)
 		for _, path := range reading.FilesRead {
-			used[s.identity(path)] = true
+			isRead[s.Identity(path)] = true
+		}
+		for _, path := range reading.FilesUsed {
+			isUsed[s.Identity(path)] = true
 		}
 	}
-	// What the code reads is a template or a part of a resource, and no manifest of its own.
-	for f := range s.untaken() {
-		if used[f.identity] && !f.named {
-			s.take(f)
+	// A template, or a part of a resource, is no manifest of its own. A file that the code only looks into still is.
+	for f := range s.Untaken() {
+		if isRead[f.Identity] && !f.IsNamed {
+			if text, _ := s.Text(f); isUsed[f.Identity] || interpolation.Match(text) {
+				s.Take(f)
+			}
 		}
 	}
 	return nil
 }
 
-// addRoot takes in what a root module declares, alone or beside its plan.
-func (s *scan) addRoot(reading terraform.Reading) {
-	s.counts.Roots++
+// interpolation matches what templatefile would fill in, outside a comment.
+var interpolation = regexp.MustCompile(`(?m)^[^#\n]*[$%]\{`)
+
+// addReading takes in what a root module declares, or a plan, or both together.
+func (s *scan) addReading(reading terraform.Reading) {
+	var u cluster.Unit
 	if reading.Plan != nil {
-		s.counts.Plans++
+		s.found.Counts.Plans++
+		if file := reading.Plan.File; !s.IsNamed(file) {
+			u = s.unitAt(file, filepath.Dir(file))
+		}
 	}
-	u := &unit{path: reading.Folder, folder: reading.Folder, parts: reading.Parts, isTerraform: true}
-	s.units = append(s.units, u)
+	if reading.Folder != "" {
+		s.found.Counts.Roots++
+		u = s.unitAt(reading.Folder, reading.Folder)
+	}
+	s.found.Units = append(s.found.Units, reading.Unit(u))
 }
 
-// addPlan takes in what a plan or state declares.
-func (s *scan) addPlan(reading terraform.Reading) {
-	s.counts.Plans++
-	u := &unit{parts: reading.Parts, isTerraform: true}
-	if file := reading.Plan.File; !s.isNamed(file) {
-		u.path, u.folder = file, filepath.Dir(file)
+// install adds to a set what these releases, and its own Applications and HelmReleases, put into the cluster.
+func (s *scan) install(set *kube.Set, releases []helm.Release) {
+	tree := s.gitops.NewTree("Terraform", *set)
+	for _, release := range releases {
+		tree.Install(release)
 	}
-	s.units = append(s.units, u)
+	tree.Follow()
+	*set = tree.Set
+	for _, branch := range tree.WithBranches()[1:] {
+		set.Join(&branch.Set)
+	}
+	s.installed = append(s.installed, tree)
 }
 
 type foundPlan struct {
-	file *file
+	file *files.File
 	plan *plan.Plan
 }
 
 func (s *scan) readPlans() ([]foundPlan, error) {
 	var plans []foundPlan
-	for f := range s.untaken() {
-		if !f.named && !f.hasExtension(".json") || f.isTerraformCode() {
+	for f := range s.Untaken() {
+		if !f.IsNamed && !f.HasExtension(".json") || isTerraformCode(f) {
 			continue
 		}
-		text, err := s.read(f)
+		text, err := s.Text(f)
 		if err == nil && !plan.Recognize(text) {
 			continue
 		}
 		var decoded *plan.Plan
 		if err == nil {
-			decoded, err = plan.Decode(f.place().File, text)
+			decoded, err = plan.Decode(f.Place().File, text)
 		}
 		if err == nil {
-			s.take(f)
+			s.Take(f)
 			plans = append(plans, foundPlan{f, decoded})
-		} else if err := s.fail(f, err); err != nil {
+		} else if err := s.Fail(f, err); err != nil {
 			return nil, err
 		}
 	}
 	return plans, nil
 }
 
-func (f *file) isTerraformCode() bool { return source.IsCode(filepath.Base(f.path)) }
+func isTerraformCode(f *files.File) bool { return source.IsCode(filepath.Base(f.Path)) }
 
 // findRoots takes Terraform's code, and returns the root modules and those of the files that the user named.
-func (s *scan) findRoots(tree *source.Tree) (roots []string, named []*file) {
+func (s *scan) findRoots(tree *source.Tree) (roots []string, named []*files.File) {
 	// A file that modules link to is a file of each, and makes no module of its own folder.
 	isLinked := map[string]bool{}
-	for _, f := range s.files {
-		isLinked[f.identity] = isLinked[f.identity] || f.link
+	for _, f := range s.Files {
+		isLinked[f.Identity] = isLinked[f.Identity] || f.IsLink
 	}
 	var folders []string
-	for _, f := range s.files {
-		if !f.isTerraformCode() {
+	for _, f := range s.Files {
+		if !isTerraformCode(f) {
 			continue
 		}
-		s.take(f)
-		if f.link || f.named || !isLinked[f.identity] {
-			folders = append(folders, filepath.Dir(f.path))
+		s.Take(f)
+		if f.IsLink || f.IsNamed || !isLinked[f.Identity] {
+			folders = append(folders, filepath.Dir(f.Path))
 		}
-		if f.named {
+		if f.IsNamed {
 			named = append(named, f)
 		}
 	}
 	slices.Sort(folders)
-	wrapped := s.skipTerragrunt()
-	return slices.DeleteFunc(tree.Roots(slices.Compact(folders)), wrapped.isWrapped), named
+	wrapped := terragrunt.Skip(s.Input)
+	isWrapped := func(folder string) bool { return wrapped.Has(files.From(s.top, folder)) }
+	return slices.DeleteFunc(tree.Roots(slices.Compact(folders)), isWrapped), named
 }
 
 func (s *scan) readVariables() ([]source.Assignment, error) {
@@ -166,9 +186,9 @@ func (s *scan) readVariables() ([]source.Assignment, error) {
 			all = append(all, assignment)
 			continue
 		}
-		text, err := s.readNamed(variable.Text, source.MaxFileSize)
+		text, err := s.ReadArgument(variable.Text, source.MaxFileSize)
 		if err != nil {
-			return nil, placeOf(variable.Text).Fault(err)
+			return nil, files.PlaceOf(variable.Text).Fault(err)
 		}
 		inFile, err := source.ParseAssignments(variable.Text, text)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 )
 
@@ -15,15 +16,15 @@ var helmTitle = regexp.MustCompile(`\A\s*?(?m:^(USER-SUPPLIED|COMPUTED) VALUES:)
 
 // readValues adds the driver's values to the settings.
 func (s *scan) readValues() error {
-	stdinUsed := slices.Contains(s.Paths, stdinPath)
+	stdinUsed := slices.Contains(s.Paths, files.Stdin)
 	var all []cluster.ValuesFile
 	// switchedOff is where an umbrella chart's values last turned the driver off.
 	var switchedOff *cluster.Place
 	for _, path := range s.ValuesPaths {
-		if path == stdinPath && stdinUsed {
+		if path == files.Stdin && stdinUsed {
 			return errors.New("standard input can be read only once")
 		}
-		stdinUsed = stdinUsed || path == stdinPath
+		stdinUsed = stdinUsed || path == files.Stdin
 		files, err := s.readValuesFile(path)
 		if err != nil {
 			return err
@@ -38,7 +39,7 @@ func (s *scan) readValues() error {
 		all = append(all, files...)
 	}
 	if switchedOff != nil {
-		s.skip(gap.NoStep, switchedOff.String()+" switches the driver's subchart off, so its values install nothing.")
+		s.Skip(gap.NoStep, switchedOff.String()+" switches the driver's subchart off, so its values install nothing.")
 	} else if len(s.ValuesPaths) > 0 {
 		s.Settings.Values = slices.Concat(s.Settings.Values, all)
 		s.Settings.Installs = true
@@ -48,9 +49,9 @@ func (s *scan) readValues() error {
 }
 
 func (s *scan) readValuesFile(path string) ([]cluster.ValuesFile, error) {
-	text, err := s.readNamed(path, kube.MaxValuesSize)
+	text, err := s.ReadArgument(path, kube.MaxValuesSize)
 	if err != nil {
-		return nil, placeOf(path).Fault(err)
+		return nil, files.PlaceOf(path).Fault(err)
 	}
 	if err := s.addComments(path, text); err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (s *scan) readValuesFile(path string) ([]cluster.ValuesFile, error) {
 	if title := helmTitle.FindSubmatchIndex(text); title != nil {
 		text = slices.Delete(text, title[2], title[1])
 	}
-	files, err := kube.ReadValues(placeOf(path), string(text))
+	files, err := kube.ReadValues(files.PlaceOf(path), string(text))
 	for i := range files {
 		files[i].Root = files[i].Root.WithoutPlaceholders()
 	}

@@ -14,15 +14,16 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/comments"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
-// Job is a job of the configuration, with its flags read.
+// Job is a job of the configuration, ready to be run.
 type Job struct {
 	config.Job
 	// Request lacks only the paths and the scope. With --aws, its catalog grows during the scan.
 	Request *read.Request
-	Levels  cluster.Levels
 	// EC2 returns nil without --aws.
 	EC2 func(*cluster.Cluster) (*cluster.EC2Facts, error)
 }
@@ -59,7 +60,7 @@ func Check(file *config.File, paths []string, jobs []Job) (*Outcome, error) {
 	for _, job := range jobs {
 		job.Request.Paths = job.Paths
 		excludes := file.Excluder(job.Paths)
-		job.Request.Scope = read.Scope{IsOneCluster: job.Cluster != nil, Reach: job.Reach, Excludes: excludes}
+		job.Request.Scope = read.Scope{Configurations: config.Names, Reach: job.Reach, Excludes: excludes}
 		if job.IsRest {
 			job.Request.Scope.After = o.trails
 		}
@@ -94,35 +95,47 @@ func repositoryOf(paths []string) string {
 }
 
 func (o *Outcome) add(job Job) error {
+	var written []accept.Entry
+	job.Request.Comments = read.Comments{MayBeIn: comments.MayBeIn, Read: func(file string, text []byte) error {
+		entries, err := comments.Read(file, text)
+		written = append(written, entries...)
+		return err
+	}}
 	input, err := read.Read(*job.Request)
-	if errors.Is(err, read.ErrNothingToCheck) {
+	if err != nil {
+		return err
+	}
+	clusters, notRead, err := job.form(input)
+	if err != nil {
+		return err
+	}
+	if len(clusters) == 0 {
+		err := job.nothingToCheck(notRead)
 		o.empty = cmp.Or(o.empty, err)
 		if job.Cluster != nil {
 			o.skip(cluster.NotRead(gap.NoStep, gap.Nothing, "Cluster %s: %v", job.Cluster.Name, err))
 		}
-	} else if err != nil {
-		return err
 	}
-	o.skip(input.NotRead...)
+	o.skip(notRead...)
 	o.declared = append(o.declared, input.Declared...)
 	o.trails = append(o.trails, input.Trail)
 	o.run.FirstFile = cmp.Or(o.run.FirstFile, input.FirstFile)
 	o.run.Read.Add(report.Counts(input.Counts))
-	o.ignores.begin(job, input.Comments)
+	o.ignores.begin(job, written)
 
-	names := namesOf(input.Clusters)
-	for _, c := range input.Clusters {
+	names := namesOf(clusters)
+	for _, c := range clusters {
 		ec2, err := job.EC2(&c)
 		if err != nil {
 			return err
 		}
-		found, err := check.Run(check.Input{Cluster: &c, Catalog: job.Request.Catalog, Levels: job.Levels, EC2: ec2})
+		found, err := check.Run(check.Input{Cluster: &c, Catalog: job.Request.Catalog, Levels: job.Settings.Levels, EC2: ec2})
 		if err != nil {
 			return err
 		}
 		// The rules have had the cluster's own name. Paths that define several clusters leave each its name.
 		if job.Cluster != nil && len(names) < 2 {
-			c.Name = job.Cluster.Name
+			c.Name, c.Namesake = job.Cluster.Name, cluster.Namesake{}
 		} else if job.Cluster != nil {
 			c.Variant = cmp.Or(c.Variant, job.Cluster.Name)
 		}
@@ -147,11 +160,7 @@ func namesOf(clusters []cluster.Cluster) map[string]bool {
 }
 
 func (o *Outcome) skip(gaps ...cluster.Gap) {
-	for _, gap := range gaps {
-		if !slices.Contains(o.run.Skipped, gap) {
-			o.run.Skipped = append(o.run.Skipped, gap)
-		}
-	}
+	o.run.Skipped = listed(slices.Concat(o.run.Skipped, gaps))
 }
 
 // Run merges the findings for printing. It fails where there was nothing to check.

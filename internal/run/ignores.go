@@ -60,17 +60,17 @@ func (in *ignores) begin(job Job, found []accept.Entry) {
 		return slices.ContainsFunc(in.file.Ignore, func(e config.Ignore) bool { return e.Entry == o.Entry })
 	})
 	for _, e := range in.file.Ignore {
-		in.owed = append(in.owed, owed{e.Entry, job.Levels, !job.IsWhole || job.Cluster != nil})
+		in.owed = append(in.owed, owed{e.Entry, job.Settings.Levels, !job.IsWhole || job.Cluster != nil})
 	}
 	if job.Cluster != nil {
 		for _, e := range job.Cluster.Ignore {
-			in.owed = append(in.owed, owed{e.Entry, job.Levels, !job.IsWhole})
+			in.owed = append(in.owed, owed{e.Entry, job.Settings.Levels, !job.IsWhole})
 		}
 	}
 	// A file that clusters share may be meant for another of them.
 	isPartial := job.Cluster != nil && len(in.file.Clusters) > 1 && !job.IsAmongAll
 	for _, e := range in.addComments(found) {
-		in.owed = append(in.owed, owed{e, job.Levels, isPartial})
+		in.owed = append(in.owed, owed{e, job.Settings.Levels, isPartial})
 	}
 }
 

@@ -14,29 +14,24 @@ import (
 // One in a configuration may be for input that was not checked today.
 func (o *Outcome) findNames(jobs []Job) error {
 	for _, job := range jobs {
-		for _, flag := range job.Flags {
-			isOwn := job.Cluster != nil && slices.Contains(job.Cluster.Flags, flag)
-			isDue := flag.Place.File == "" || o.isWhole || isOwn && job.IsWhole
-			if !isDue || o.empty != nil {
-				continue
-			}
-			if err := o.findName(flag); err != nil {
-				return flag.Fault(err)
+		var own config.Settings
+		if job.Cluster != nil && job.IsWhole {
+			own = job.Cluster.Settings
+		}
+		isDue := func(g config.Given, isOwn bool) bool {
+			return o.empty == nil && (g.Place.File == "" || o.isWhole || isOwn)
+		}
+		for _, v := range job.Settings.Variables {
+			name, _, _ := strings.Cut(v.Text, "=")
+			if !v.IsFile && isDue(v.Given, slices.Contains(own.Variables, v)) && !slices.Contains(o.declared, name) {
+				return v.Fault(fmt.Errorf("No root module declares the variable %q.%s", name, nearest(name, o.declared)))
 			}
 		}
-	}
-	return nil
-}
-
-func (o *Outcome) findName(flag config.Flag) error {
-	switch flag.Name {
-	case "var":
-		if name, _, _ := strings.Cut(flag.Value, "="); !slices.Contains(o.declared, name) {
-			return fmt.Errorf("No root module declares the variable %q.%s", name, nearest(name, o.declared))
-		}
-	case "no-ebs":
-		if !slices.ContainsFunc(o.Clusters, func(c cluster.Cluster) bool { return c.HasGroup(flag.Value) }) {
-			return fmt.Errorf("No group has the name or address %q.%s", flag.Value, nearest(flag.Value, o.groupNames()))
+		for _, g := range job.Settings.NoEBS {
+			hasIt := func(c cluster.Cluster) bool { return c.HasGroup(g.Text) }
+			if isDue(g, slices.Contains(own.NoEBS, g)) && !slices.ContainsFunc(o.Clusters, hasIt) {
+				return g.Fault(fmt.Errorf("No group has the name or address %q.%s", g.Text, nearest(g.Text, o.groupNames())))
+			}
 		}
 	}
 	return nil

@@ -13,20 +13,21 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
 
 const maxBaselineSize = 32 << 20
 
 // Policy says when a check fails.
 type Policy struct {
-	Strict, RequireChecked, AllowEmpty bool
-	// Baseline is a file to read. WriteBaseline is one to write, and then to use in its place.
-	Baseline, WriteBaseline string
+	config.Gate
+	// WriteBaseline is a file to write, and then to use in place of the baseline.
+	WriteBaseline string
 }
 
 // Apply returns what is to be printed, with the reason why it fails, if it does.
 func (p Policy) Apply(o *Outcome) (report.Run, error) {
-	if o.empty != nil && !p.AllowEmpty {
+	if o.empty != nil && !config.IsOn(p.AllowEmpty) {
 		return report.Run{}, o.empty
 	}
 	run, err := p.newFindings(o)
@@ -36,20 +37,21 @@ func (p Policy) Apply(o *Outcome) (report.Run, error) {
 	switch {
 	case run.Has(cluster.Error):
 		run.Failure = report.OnErrors
-	case p.Strict && run.Has(cluster.Warning):
+	case config.IsOn(p.Strict) && run.Has(cluster.Warning):
 		run.Failure = report.OnWarnings
-	case p.RequireChecked && run.HasGaps():
+	case config.IsOn(p.RequireChecked) && run.HasGaps():
 		run.Failure = report.OnGaps
 	}
 	return run, nil
 }
 
 func (p Policy) newFindings(o *Outcome) (report.Run, error) {
-	if p.Baseline == "" && p.WriteBaseline == "" {
+	path := cmp.Or(p.WriteBaseline, *cmp.Or(p.Baseline, new("")))
+	if path == "" {
 		return o.merged(o.Reports), nil
 	}
-	today := o.records(cmp.Or(p.WriteBaseline, p.Baseline))
-	baseline, err := p.baseline(today)
+	today := o.records(path)
+	baseline, err := p.baseline(path, today)
 	if err != nil {
 		return report.Run{}, err
 	}
@@ -63,13 +65,13 @@ func (p Policy) newFindings(o *Outcome) (report.Run, error) {
 	return run, nil
 }
 
-func (p Policy) baseline(today []accept.Record) (accept.Baseline, error) {
+func (p Policy) baseline(path string, today []accept.Record) (accept.Baseline, error) {
 	if p.WriteBaseline != "" {
 		baseline := accept.NewBaseline(today)
-		return baseline, writeBaseline(p.WriteBaseline, baseline)
+		return baseline, writeBaseline(path, baseline)
 	}
-	place := cluster.Place{File: p.Baseline}
-	text, err := files.ReadNamed(p.Baseline, maxBaselineSize)
+	place := cluster.Place{File: path}
+	text, err := files.ReadNamed(path, maxBaselineSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w. Make the baseline with --write-baseline.", err)
 	}

@@ -10,10 +10,14 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
 )
+
+// kindsOfCluster are the objects that come with a cluster's definition, and not with its overlays.
+var kindsOfCluster = []cluster.Kind{cluster.KindNodeGroup, cluster.KindDriver, cluster.KindController}
 
 // records lists the findings for the baseline at a path, in the order of the reports.
 func (o *Outcome) records(baseline string) []accept.Record {
@@ -23,8 +27,12 @@ func (o *Outcome) records(baseline string) []accept.Record {
 		c := &o.Clusters[i]
 		site := top.siteOf(o.jobs[i])
 		site.Variant = c.Variant
-		var name string
-		name, site.Root = top.nameAndRoot(c)
+		// A root's folder is in the name only while the check has another cluster of that name.
+		name, firstName := c.Name, c.Name
+		if root, isFolder := top.folder(c.Namesake.Root); isFolder {
+			name, site.Root = c.Namesake.Name, root
+			firstName = name + " (" + filepath.ToSlash(c.Namesake.Root) + ")"
+		}
 		for _, d := range found.Findings {
 			site.File, _ = top.file(d.Object.Place.File)
 			site.IsNamed = slices.Contains(o.jobs[i].Paths, d.Object.Place.File)
@@ -34,7 +42,9 @@ func (o *Outcome) records(baseline string) []accept.Record {
 				Rule: d.Rule, Severity: d.Severity, Cluster: name, Site: site, Grounds: found.Grounds[d],
 				Object:           strings.TrimSpace(object),
 				Fingerprint:      report.Fingerprint(d.Rule, name, d.Object),
-				FirstFingerprint: report.Fingerprint(d.Rule, c.Name, d.Object), FirstFile: firstFile,
+				FirstFingerprint: report.Fingerprint(d.Rule, firstName, d.Object), FirstFile: firstFile,
+				LoneFingerprint: report.Fingerprint(d.Rule, "", d.Object),
+				IsOfCluster:     d.Object.Place.Address != "" || slices.Contains(kindsOfCluster, d.Object.Kind),
 			})
 		}
 	}
@@ -83,7 +93,7 @@ func (top topFolder) siteOf(job Job) accept.Site {
 	for _, variable := range job.Request.Variables {
 		if variable.IsFile {
 			settings = append(settings, variable.Text)
-		} else if _, value, _ := strings.Cut(variable.Text, "="); accept.IsStage(value) {
+		} else if _, value, _ := strings.Cut(variable.Text, "="); layout.Stage(value) != "" {
 			site.Settings = append(site.Settings, variable.Text)
 		}
 	}
@@ -95,14 +105,4 @@ func (top topFolder) siteOf(job Job) accept.Site {
 	site.Checked = slices.Compact(slices.Sorted(slices.Values(site.Checked)))
 	site.Settings = slices.Compact(slices.Sorted(slices.Values(site.Settings)))
 	return site
-}
-
-// nameAndRoot parts a name such as "main (envs/prod)". Its folder depends on the working directory,
-// and is there only while the check has another cluster of that name.
-func (top topFolder) nameAndRoot(c *cluster.Cluster) (name, root string) {
-	name, rest, _ := strings.Cut(c.Name, " (")
-	if root, isFolder := top.folder(strings.TrimSuffix(rest, ")")); isFolder {
-		return name, root
-	}
-	return c.Name, ""
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
@@ -37,8 +38,13 @@ func modelOf(t *testing.T, paths ...string) model {
 	if err != nil {
 		t.Fatal(err)
 	}
+	clusters, _, err := assemble.Form(assemble.Input{Units: input.Units})
+	if err != nil {
+		t.Fatal(err)
+	}
 	m := model{}
-	for _, c := range input.Clusters {
+	for _, c := range clusters {
+		c.Apply(input.Stated)
 		m[c.Name] = fmt.Sprint(c.Versions.Kubernetes, c.NetworkUnknown, c.MayLack(gap.Groups), c.MayLack(gap.Driver), c.ControllerHasRole)
 		m[c.Name+" network"] = c.Network
 		for _, g := range c.Groups {

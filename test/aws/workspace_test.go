@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
@@ -123,7 +124,7 @@ func examineAll(t *testing.T, shown []byte) []examined {
 		t.Fatal(err)
 	}
 	var all []examined
-	for _, c := range cluster.Assemble(parts) {
+	for _, c := range assemble.Join(parts) {
 		report, err := check.Run(check.Input{Cluster: &c, Catalog: catalog.Embedded()})
 		if err != nil {
 			t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
@@ -73,7 +74,7 @@ func declare(t *testing.T, groups []cluster.Group, objects ...any) *cluster.Clus
 	}
 	parts, err := set.Parts()
 	must(t, err)
-	c := &cluster.Assemble(parts)[0]
+	c := &assemble.Join(parts)[0]
 	c.Groups = groups
 	return c
 }

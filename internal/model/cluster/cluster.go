@@ -31,6 +31,10 @@ type Cluster struct {
 	Name string
 	// Variant tells apart the alternatives of one input, such as its overlays for several environments.
 	Variant string
+	// Namesake is set where the name holds a folder, to tell it from that of another root's cluster.
+	Namesake Namesake
+	// Members are the units that it was formed of.
+	Members []Member
 	// StatedRegion is that in the cluster's ARN, where it is known.
 	StatedRegion string
 	Versions     Versions
@@ -83,7 +87,7 @@ type Cluster struct {
 
 // Add takes in another part of the same cluster.
 func (c *Cluster) Add(part Cluster) {
-	c.Name = cmp.Or(c.Name, part.Name)
+	c.Name, c.Namesake = cmp.Or(c.Name, part.Name), cmp.Or(c.Namesake, part.Namesake)
 	c.StatedRegion = cmp.Or(c.StatedRegion, part.StatedRegion)
 	c.Versions = c.Versions.Over(part.Versions)
 	c.Network = c.Network.Over(part.Network)

@@ -3,6 +3,8 @@ package files
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 )
 
 // Real returns a path as an absolute one, without links as far as it exists.
@@ -30,4 +32,48 @@ func Repository(path string) string {
 			return ""
 		}
 	}
+}
+
+// Top returns the real path from which the set's paths count: the repository's root or, outside one, the folder
+// that holds all of the set's folders.
+func (s Set) Top() string {
+	var repositories, folders []string
+	for _, root := range s.roots {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			continue
+		}
+		if repository := Repository(root); repository != "" {
+			repositories = append(repositories, repository)
+		}
+		folders = append(folders, root)
+	}
+	if len(repositories) > 0 {
+		return commonFolder(repositories)
+	}
+	if len(folders) == 0 {
+		return Real(".")
+	}
+	// The name of a folder such as clusters says what those in it are.
+	if top := commonFolder(folders); !layout.HoldsClusters(filepath.Base(top)) {
+		return top
+	}
+	return filepath.Dir(commonFolder(folders))
+}
+
+func commonFolder(folders []string) string {
+	common := folders[0]
+	for _, folder := range folders {
+		for !Holds(common, folder) && common != filepath.Dir(common) {
+			common = filepath.Dir(common)
+		}
+	}
+	return common
+}
+
+// From returns the way from a real folder to a path, with slashes.
+func From(top, path string) string {
+	if relative, err := filepath.Rel(top, Real(path)); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
@@ -31,7 +32,7 @@ func describe(t *testing.T, r helm.Release) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := cluster.Assemble(append(parts, cluster.Cluster{Name: "demo"}))[0]
+	c := assemble.Join(append(parts, cluster.Cluster{Name: "demo"}))[0]
 	var words []string
 	say := func(holds bool, format string, arguments ...any) {
 		if holds {

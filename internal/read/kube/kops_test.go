@@ -77,7 +77,7 @@ func TestKopsGroupsWithoutTheirCluster(t *testing.T) {
 
 func TestKopsGroupPrefersTheClusterInItsFile(t *testing.T) {
 	other := strings.ReplaceAll(kopsCluster(""), "private", "public")
-	clusters, err := assemble(other, kopsCluster("")+kopsGroup("db", "subnets: [private-a]"), other)
+	clusters, err := assembled(other, kopsCluster("")+kopsGroup("db", "subnets: [private-a]"), other)
 	if err != nil || len(clusters) != 3 || len(clusters[1].Groups) != 1 {
 		t.Fatalf("want three definitions apart, and the group in the second; got %+v and %v", clusters, err)
 	}

@@ -24,7 +24,7 @@ func remarks(clusters []cluster.Cluster) (misspellings, gaps int) {
 
 func TestEveryMisspellingThatChangesTheModelIsReported(t *testing.T) {
 	text := harness.ReadFile(t, filepath.Join("testdata", "every-key.yaml"))
-	clean, err := assemble(text)
+	clean, err := assembled(text)
 	misspellings, cleanGaps := remarks(clean)
 	if err != nil || misspellings > 0 {
 		t.Fatalf("%v, %d misspellings", err, misspellings)
@@ -38,7 +38,7 @@ func TestEveryMisspellingThatChangesTheModelIsReported(t *testing.T) {
 		swapped := word[:at-1] + word[at:at+1] + word[at-1:at] + word[at+1:]
 		slips := []string{lost, doubled, swapped, strings.ToUpper(word[:1]) + word[1:]}
 		for _, slip := range slips[i%3 : i%3+2] {
-			got, err := assemble(text[:match[2]] + slip + text[match[3]:])
+			got, err := assembled(text[:match[2]] + slip + text[match[3]:])
 			misspellings, gaps := remarks(got)
 			if err == nil && misspellings == 0 && gaps <= cleanGaps && !reflect.DeepEqual(got, clean) {
 				t.Errorf("line %d: %s as %s passes in silence", strings.Count(text[:match[2]], "\n")+1, word, slip)

@@ -107,7 +107,7 @@ func (s *Set) Join(other *Set) {
 	s.rest.Add(other.rest)
 }
 
-// Parts returns, for cluster.Assemble, a named part for each eksctl or kOps cluster and a nameless one for the rest.
+// Parts returns, for assemble.Join, a named part for each eksctl or kOps cluster and a nameless one for the rest.
 func (s *Set) Parts() ([]cluster.Cluster, error) {
 	var rest cluster.Cluster
 	rest.Add(s.rest)

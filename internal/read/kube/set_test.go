@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
@@ -19,8 +20,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// assemble reads texts as the files 0.yaml, 1.yaml and so on.
-func assemble(texts ...string) ([]cluster.Cluster, error) {
+// assembled reads texts as the files 0.yaml, 1.yaml and so on.
+func assembled(texts ...string) ([]cluster.Cluster, error) {
 	var set kube.Set
 	for i, text := range texts {
 		if err := set.Add(cluster.Place{File: fmt.Sprintf("%d.yaml", i)}, text); err != nil {
@@ -28,12 +29,12 @@ func assemble(texts ...string) ([]cluster.Cluster, error) {
 		}
 	}
 	parts, err := set.Parts()
-	return cluster.Assemble(parts), err
+	return assemble.Join(parts), err
 }
 
 func read(t *testing.T, texts ...string) cluster.Cluster {
 	t.Helper()
-	clusters, err := assemble(texts...)
+	clusters, err := assembled(texts...)
 	if err != nil || len(clusters) != 1 {
 		t.Fatalf("got %d clusters and %v", len(clusters), err)
 	}
@@ -90,7 +91,7 @@ func TestOtherKindsArePassedOver(t *testing.T) {
 		kopsGroup("a", "machineType: n1-standard-1, taints: ['a=b:c']"),
 		kopsGroup("a", "machineType: m1.large") + "---\n{apiVersion: kops/v1alpha2, kind: Cluster, metadata: {name: demo}, spec: {cloudProvider: openstack}}",
 	} {
-		if clusters, err := assemble(text); err != nil || len(clusters) > 0 && !clusters[0].IsEmpty() {
+		if clusters, err := assembled(text); err != nil || len(clusters) > 0 && !clusters[0].IsEmpty() {
 			t.Errorf("%q gave %v, %v", text, clusters, err)
 		}
 	}
@@ -119,7 +120,7 @@ func TestFaults(t *testing.T) {
 		pool("requirements: [{key: a, operator: In}]"):                                               "operator In needs values",
 		strings.Repeat(" ", kube.MaxSize+1):                                                          "0.yaml: manifests may have at most 32 MiB",
 	} {
-		_, err := assemble(text)
+		_, err := assembled(text)
 		if _, placed := errors.AsType[*cluster.InputError](err); !placed || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q: got %v, want %s", text, err, want)
 		}
@@ -134,7 +135,7 @@ func TestPlaceholders(t *testing.T) {
 		pool("requirements: [{key: topology.kubernetes.io/zone, operator: In, values: [$ZONE]}]"),
 		"{apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {nodeSelector: {pool: $POOL}}}}}",
 	} {
-		if _, err := assemble(text); !errors.Is(err, value.ErrTemplate) {
+		if _, err := assembled(text); !errors.Is(err, value.ErrTemplate) {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}
@@ -174,7 +175,7 @@ func FuzzSet(f *testing.F) {
 	f.Add(managed("taints: {a: 'b:NoSchedule'}, efaEnabled: true, subnets: [a]") + "addons: [{name: vpc-cni, configurationValues: 'env: {}'}]")
 	f.Add(pool("requirements: [{key: a, operator: Gt, values: [1]}]") + nodeClass("amiFamily: AL2"))
 	f.Fuzz(func(t *testing.T, text string) {
-		clusters, err := assemble(text)
+		clusters, err := assembled(text)
 		for _, c := range clusters {
 			if _, err = topology.ResolveNodes(&c, catalog.Embedded()); err != nil {
 				break

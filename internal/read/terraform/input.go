@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
@@ -40,21 +41,39 @@ type Reading struct {
 	// Folder is empty for a plan alone, and Plan is nil for a root alone.
 	Folder string
 	Plan   *plan.Plan
-	// Parts are for cluster.Assemble. No two roots give a cluster of their own the same name.
+	// Parts have the name of their cluster, where something ties them to one.
 	Parts []cluster.Cluster
 	// NotRead lists what was passed over and bears on no cluster.
 	NotRead []cluster.Gap
-	// FilesRead are those that the code reads with functions such as file.
-	FilesRead []string
+	// FilesRead are those that the code reads with functions such as file, and FilesUsed those that become objects.
+	FilesRead, FilesUsed []string
 	// Err is a fault in the plan. One in source is listed as not read.
 	Err error
 
 	// made lists the clusters that it creates.
-	made []madeCluster
+	made []cluster.Made
 	// isLibrary is set for a root that looks like a module for others to call.
 	isLibrary bool
 	// broken is the root, if it has a fault.
 	broken *source.Root
+}
+
+// Unit fills a unit that has its paths.
+func (r Reading) Unit(u cluster.Unit) cluster.Unit {
+	u.Parts, u.Makes, u.IsRoot, u.IsPlan = r.Parts, r.made, r.Folder != "", r.Plan != nil
+	// A folder of modules above the repository does not count.
+	u.IsLibrary = r.isLibrary && slices.Contains(strings.Split(u.Folder, "/"), "modules")
+	return u
+}
+
+func (in *reader) made() []cluster.Made {
+	var made []cluster.Made
+	for _, r := range in.Managed(eksCluster) {
+		name := in.nameOf(r)
+		title := strings.TrimSuffix(name, "."+eksCluster+".this[0]")
+		made = append(made, cluster.Made{Name: name, Title: title, Place: r.Place})
+	}
+	return made
 }
 
 // inputReader holds what the roots and plans of an input share.
@@ -87,8 +106,6 @@ func Read(input Input) ([]Reading, error) {
 		}
 		readings = append(readings, reading)
 	}
-	setAsideUncalled(readings)
-	nameClusters(readings)
 	noteBroken(readings)
 	return readings, nil
 }
@@ -173,6 +190,7 @@ func (all *inputReader) readRoot(index int) Reading {
 	}
 	return Reading{
 		Folder: root.Folder, Parts: in.result(), NotRead: notRead,
-		FilesRead: root.FilesRead(readFiles...), made: in.made(), isLibrary: root.IsLibrary(),
+		FilesRead: root.FilesRead(readFiles...), FilesUsed: root.FilesUsed(readFiles...),
+		made: in.made(), isLibrary: root.IsLibrary(),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
@@ -155,7 +156,7 @@ func clustersOf(t testing.TB, data []byte) []cluster.Cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cluster.Assemble(parts)
+	return assemble.Join(parts)
 }
 
 // readDemo returns the one cluster of a plan that has these resources beside the cluster "demo".

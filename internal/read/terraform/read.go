@@ -33,7 +33,7 @@ const (
 	kubectlManifest  = "kubectl_manifest"
 )
 
-// ReadPlan returns the parts of clusters that a plan or state describes on its own, for cluster.Assemble.
+// ReadPlan returns the parts of clusters that a plan or state describes on its own, for assemble.Join.
 func ReadPlan(file string, data []byte) ([]cluster.Cluster, error) {
 	decoded, err := plan.Decode(file, data)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
@@ -155,7 +156,7 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 		plan.Recognize(data)
-		for _, c := range cluster.Assemble(parts) {
+		for _, c := range assemble.Join(parts) {
 			_, _ = check.Run(check.Input{Cluster: &c, Catalog: catalog.Embedded()}) // it may refuse an instance type, but not panic
 		}
 	})

@@ -147,6 +147,7 @@ func TestPlanBesideItsSource(t *testing.T) {
 	}{"as it was planned": {both, 1}, "the plan's values win": {edited, 1}, "beside a root that is alike": {twins, 2}} {
 		t.Run(name, func(t *testing.T) {
 			clusters := test.read(t).clusters
+			slices.SortFunc(clusters, func(a, b cluster.Cluster) int { return strings.Compare(a.Name, b.Name) })
 			const want = "general m7i.xlarge m7a.xlarge us-east-1a us-east-1b us-east-1c"
 			if got := describe(clusters[0]); got != want || len(clusters) != test.clusters {
 				t.Errorf("got %q, in the first of %d clusters", got, len(clusters))

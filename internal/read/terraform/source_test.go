@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
@@ -73,16 +74,21 @@ func (f tree) read(t testing.TB, variables ...string) reading {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var parts []cluster.Cluster
+	var units []cluster.Unit
 	var gaps []cluster.Gap
 	for _, r := range readings {
 		if r.Err != nil {
 			t.Fatal(r.Err)
 		}
-		parts = append(parts, r.Parts...)
+		units = append(units, r.Unit(cluster.Unit{Path: r.Folder, Folder: r.Folder, Written: r.Folder}))
 		gaps = append(gaps, r.NotRead...)
 	}
-	result := reading{clusters: cluster.Assemble(parts)}
+	clusters, notRead, err := assemble.Form(assemble.Input{Units: units})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := reading{clusters: clusters}
+	gaps = append(gaps, notRead...)
 	for _, c := range result.clusters {
 		gaps = append(gaps, c.Gaps...)
 		for _, cure := range c.Cures {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 )
 
 // Record is one rule's finding on one object. It has no line and no message, so that edits leave it as it is.
@@ -25,6 +26,10 @@ type Record struct {
 	// cluster's name, and outside a repository it counted paths from the working directory.
 	FirstFingerprint string `json:"-"`
 	FirstFile        string `json:"-"`
+	// LoneFingerprint is what today's finding had if its object was checked without a cluster.
+	LoneFingerprint string `json:"-"`
+	// IsOfCluster is set where the object is the same in each variant of its cluster.
+	IsOfCluster bool `json:"-"`
 }
 
 // Baseline is the findings of some earlier day.
@@ -78,6 +83,10 @@ func (b Baseline) Compare(today []Record) (standings []Standing, gone int) {
 	for _, site := range b.bySite() {
 		spare[site[0].Fingerprint] = append(spare[site[0].Fingerprint], site)
 	}
+	all := spareSites{}
+	for fingerprint, sites := range spare {
+		all[fingerprint] = slices.Clone(sites)
+	}
 	sites := NewBaseline(today).bySite()
 	earlier := make([]Baseline, len(sites))
 	// What has stayed goes first, so that a copy cannot take the record of its original.
@@ -86,6 +95,11 @@ func (b Baseline) Compare(today []Record) (standings []Standing, gone int) {
 			if earlier[i] == nil {
 				earlier[i] = spare.take(site[0], isAlike)
 			}
+		}
+	}
+	for i, site := range sites {
+		if earlier[i] == nil {
+			earlier[i] = spare.takeRegrouped(site[0], all[site[0].Fingerprint])
 		}
 	}
 	for _, r := range today {
@@ -113,6 +127,28 @@ func (spare spareSites) take(now Record, isAlike func(old, now Site) bool) Basel
 			spare[fingerprint] = slices.Delete(spare[fingerprint], at, at+1)
 			return site
 		}
+	}
+	return nil
+}
+
+// takeRegrouped finds the record of an object that has not moved, and that is now checked with more: it has come
+// to a cluster, or its cluster has come to further variants.
+func (spare spareSites) takeRegrouped(now Record, stored []Baseline) Baseline {
+	isSame := func(site Baseline) bool {
+		old, grown := site[0].Site, now.Site
+		isWithin := isSubset(segments(old.Variant), segments(now.Variant, now.File)) ||
+			layout.Stage(old.Variant) != "" && slices.Equal(old.environments(), now.environments())
+		grown.Variant, grown.Root = old.Variant, old.Root
+		return isWithin && (old.Root == "" || old.Root == now.Root) && old.hasFileOf(grown)
+	}
+	lone := spare[now.LoneFingerprint]
+	if at := slices.IndexFunc(lone, isSame); at >= 0 && now.Cluster != "" {
+		site := lone[at]
+		spare[now.LoneFingerprint] = slices.Delete(lone, at, at+1)
+		return site
+	}
+	if at := slices.IndexFunc(stored, isSame); at >= 0 && now.IsOfCluster && stored[at][0].Root == now.Root {
+		return stored[at]
 	}
 	return nil
 }

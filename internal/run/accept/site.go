@@ -5,9 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 )
 
 // Site tells apart the findings of one fingerprint, as of one name in two overlays.
@@ -63,7 +62,7 @@ func (s Site) mayBecome(now Site) bool {
 // and a variant's name grows as rivals come, so the other site's paths may have to stand for them.
 func (s Site) fitsInto(other Site) bool {
 	paths := append(slices.Clone(other.Checked), other.File)
-	isInRoot := func(p string) bool { return holds(s.Root, p) }
+	isInRoot := func(p string) bool { return layout.Holds(s.Root, p) }
 	hasRoot := s.Root == "" || s.Root == other.Root || other.Root == "" && slices.ContainsFunc(paths, isInRoot)
 	if s.Variant == "" || other.Variant != "" {
 		return hasRoot && eitherHolds(segments(s.Variant), segments(other.Variant))
@@ -72,7 +71,7 @@ func (s Site) fitsInto(other Site) bool {
 }
 
 func (s Site) covers(p string) bool {
-	return len(s.Checked) == 0 || slices.ContainsFunc(s.Checked, func(folder string) bool { return holds(folder, p) })
+	return len(s.Checked) == 0 || slices.ContainsFunc(s.Checked, func(folder string) bool { return layout.Holds(folder, p) })
 }
 
 func (s Site) isWithinOneFolder() bool { return len(s.Checked) == 1 && s.covers(s.File) }
@@ -94,44 +93,9 @@ func (s Site) isNestedWith(other Site) bool {
 	return coversAll(s, other) || coversAll(other, s)
 }
 
-// stages gives one spelling to the usual names of environments.
-var stages = func() map[string]string {
-	usual := map[string]string{
-		"test": "test", "testing": "test", "qa": "qa", "uat": "uat", "sandbox": "sandbox",
-		"preprod": "preprod", "nonprod": "nonprod",
-	}
-	for _, names := range cluster.StageSpellings {
-		for _, name := range names {
-			usual[name] = names[0]
-		}
-	}
-	return usual
-}()
-
-// layoutFolders hold a folder for each environment, whatever its name.
-var layoutFolders = []string{"clusters", "environments", "envs", "overlays"}
-
-// IsStage tells whether a word is a usual name of an environment, and so no secret.
-func IsStage(word string) bool { return stages[strings.ToLower(word)] != "" }
-
 // environments lists, sorted, those that the site's paths name.
 func (s Site) environments() []string {
-	var names []string
-	for _, p := range slices.Concat([]string{s.Variant, s.Root, s.File}, s.Checked, s.Settings) {
-		parts := segments(strings.ToLower(p))
-		for i, part := range parts {
-			if i > 0 && slices.Contains(layoutFolders, parts[i-1]) {
-				names = append(names, cmp.Or(stages[part], part))
-			}
-			for _, word := range strings.FieldsFunc(part, func(r rune) bool { return !unicode.IsLetter(r) }) {
-				if stage, isStage := stages[word]; isStage {
-					names = append(names, stage)
-				}
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return layout.Environments(slices.Concat([]string{s.Variant, s.Root, s.File}, s.Checked, s.Settings)...)
 }
 
 // segments splits paths. A file of manifests names a variant without its extension.
@@ -142,8 +106,6 @@ func segments(paths ...string) []string {
 	}
 	return all
 }
-
-func holds(folder, p string) bool { return folder == "." || strings.HasPrefix(p+"/", folder+"/") }
 
 func isSubset(inner, outer []string) bool {
 	return !slices.ContainsFunc(inner, func(item string) bool { return !slices.Contains(outer, item) })

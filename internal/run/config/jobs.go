@@ -9,15 +9,15 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 )
 
-// Job is input that is read together, with its flags.
+// Job is input that is read together, with its settings.
 type Job struct {
 	// Cluster is nil for input that belongs to none of the file's clusters.
 	Cluster *Cluster
 	Paths   []string
 	// Reach holds the folders in which the bases, modules and charts of Paths may lie.
 	Reach []string
-	// Flags are the file's, the cluster's and the command line's. Later ones win.
-	Flags []Flag
+	// Settings are the command line's over the cluster's, and those over the file's.
+	Settings Settings
 	// IsRest is set for what the jobs before it have not read.
 	IsRest bool
 	// IsWhole is set when Paths are all that the cluster's settings, or else the file's, were written for.
@@ -26,8 +26,8 @@ type Job struct {
 	IsAmongAll bool
 }
 
-// Jobs splits what the user asks for. The name is that given to --cluster, and the flags are the command line's.
-func (f *File) Jobs(paths []string, name string, given []Flag) ([]Job, error) {
+// Jobs splits what the user asks for. The name is that given to --cluster, and the settings are the command line's.
+func (f *File) Jobs(paths []string, name string, given Settings) ([]Job, error) {
 	if name != "" {
 		at := slices.IndexFunc(f.Clusters, func(c Cluster) bool { return c.Name == name })
 		if at < 0 {
@@ -35,7 +35,7 @@ func (f *File) Jobs(paths []string, name string, given []Flag) ([]Job, error) {
 		}
 		return []Job{f.job(&f.Clusters[at], paths, given)}, nil
 	}
-	plain := Job{Paths: paths, Flags: layer(f.Flags, given)}
+	plain := Job{Paths: paths, Settings: given.Over(f.Settings)}
 	plain.IsWhole = f.Path != "" && holdsAll(paths, filepath.Dir(f.Path))
 	onDisk := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdin })
 	if len(onDisk) == 0 {
@@ -75,8 +75,9 @@ func (f *File) Jobs(paths []string, name string, given []Flag) ([]Job, error) {
 }
 
 // job checks these paths as a cluster or, without any, the cluster's own.
-func (f *File) job(c *Cluster, paths []string, given []Flag) Job {
-	job := Job{Cluster: c, Paths: paths, Flags: layer(f.Flags, c.Flags, given), Reach: []string{filepath.Dir(f.Path)}}
+func (f *File) job(c *Cluster, paths []string, given Settings) Job {
+	job := Job{Cluster: c, Paths: paths, Reach: []string{filepath.Dir(f.Path)}}
+	job.Settings = given.Over(c.Settings.Over(f.Settings))
 	if len(paths) == 0 {
 		job.Paths = c.Paths
 	}

@@ -37,11 +37,12 @@ func (p *parser) file(text string) (*File, error) {
 	if len(documents) > 1 {
 		p.fail(documents[1].Line, errors.New("The file must be one YAML document."))
 	}
+	gate := f.Gate.Options()
 	for _, field := range p.entries(value.Field{Key: "The file", Line: documents[0].Line, Value: documents[0]}) {
-		k, isGate := lookup(gateKeys, field.Key)
+		option, isGate := lookup(gate, field.Key)
 		switch {
 		case isGate:
-			f.Gate = append(f.Gate, p.flags(k, field)...)
+			p.set(option, field)
 		case field.Key == "exclude":
 			f.Exclude = p.globs(field)
 		case field.Key == "clusters":
@@ -49,7 +50,7 @@ func (p *parser) file(text string) (*File, error) {
 				f.Clusters = append(f.Clusters, p.cluster(named))
 			}
 		default:
-			p.setting(&f.Settings, field, append([]string{"exclude", "clusters"}, namesOf(gateKeys)...))
+			p.setting(&f.Section, field, append([]string{"exclude", "clusters"}, keysOf(gate)...))
 		}
 	}
 	return f, p.err
@@ -58,7 +59,7 @@ func (p *parser) file(text string) (*File, error) {
 func (p *parser) cluster(named value.Field) Cluster {
 	c := Cluster{Name: named.Key}
 	for _, field := range p.entries(named) {
-		switch _, isGate := lookup(gateKeys, field.Key); {
+		switch _, isGate := lookup(new(Gate).Options(), field.Key); {
 		case isGate || field.Key == "exclude":
 			p.fail(field.Line, fmt.Errorf("%s is for the whole check. Move it to the top of the file.", field.Key))
 		case field.Key == "paths":
@@ -66,7 +67,7 @@ func (p *parser) cluster(named value.Field) Cluster {
 				c.Paths = append(c.Paths, p.path(item, true))
 			}
 		default:
-			p.setting(&c.Settings, field, []string{"paths"})
+			p.setting(&c.Section, field, []string{"paths"})
 		}
 	}
 	if len(c.Paths) == 0 || c.Name == "" {
@@ -76,21 +77,20 @@ func (p *parser) cluster(named value.Field) Cluster {
 }
 
 // setting reads a key that may stand both at the top and under a cluster. The others are for the error.
-func (p *parser) setting(s *Settings, field value.Field, others []string) {
-	switch k, isInput := lookup(inputKeys, field.Key); {
-	case isInput:
+func (p *parser) setting(s *Section, field value.Field, others []string) {
+	options, variables := s.Settings.Options(), &s.Settings.Variables
+	switch option, isKnown := lookup(options, field.Key); {
+	case isKnown:
+		p.set(option, field)
 		// A variable wins over the files beside it, whichever is written first.
-		at := slices.IndexFunc(s.Flags, func(f Flag) bool { return f.Name == "var" })
-		if at < 0 || k.flag == "var" {
-			at = len(s.Flags)
-		}
-		s.Flags = slices.Insert(s.Flags, at, p.flags(k, field)...)
+		files := slices.DeleteFunc(slices.Clone(*variables), func(v Variable) bool { return !v.IsFile })
+		*variables = append(files, slices.DeleteFunc(*variables, func(v Variable) bool { return v.IsFile })...)
 	case field.Key == "ignore":
 		for _, item := range p.items(field) {
 			s.Ignore = append(s.Ignore, p.ignore(item))
 		}
 	default:
-		p.fail(field.Line, unknownKey(field.Key, slices.Concat(others, []string{"ignore"}, namesOf(inputKeys))))
+		p.fail(field.Line, unknownKey(field.Key, slices.Concat(others, []string{"ignore"}, keysOf(options))))
 	}
 }
 
@@ -112,11 +112,14 @@ func (p *parser) ignore(item *value.Node) Ignore {
 	return Ignore{Entry: entry, Cluster: item.TextAt("cluster")}
 }
 
-// flags gives the values that the command line would have for a key. A key without a value sets nothing.
-func (p *parser) flags(k key, field value.Field) []Flag {
-	var flags []Flag
-	add := func(line int, value string) {
-		flags = append(flags, Flag{Name: k.flag, Value: value, Place: p.place.At(line), key: field.Key})
+// set gives an option each value of its key. A key without a value sets nothing.
+func (p *parser) set(k Option, field value.Field) {
+	given := Given{Name: field.Key}
+	add := func(line int, text string) {
+		given.Text, given.Place = text, p.place.At(line)
+		if err := k.Set(given); err != nil {
+			p.fail(line, given.Fault(err))
+		}
 	}
 	switch v := field.Value; {
 	case isNull(v):
@@ -140,8 +143,8 @@ func (p *parser) flags(k key, field value.Field) []Flag {
 		}
 	case k.shape == pairs:
 		for _, pair := range v.Fields {
+			given.isTyped = isTyped(pair.Value)
 			add(pair.Line, pair.Key+"="+expression(pair.Value))
-			flags[len(flags)-1].IsTyped = k.flag == "var" && isTyped(pair.Value)
 		}
 	case k.shape == typeRows:
 		for _, row := range v.Fields {
@@ -152,7 +155,6 @@ func (p *parser) flags(k key, field value.Field) []Flag {
 			add(row.Line, text)
 		}
 	}
-	return flags
 }
 
 // expression gives a scalar as it is written, and a list or a map as JSON, which Terraform reads too.

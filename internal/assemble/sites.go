@@ -1,0 +1,258 @@
+package assemble
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+)
+
+// site is the units that define a cluster. One file or root may define several.
+type site struct {
+	units []*unit
+	names []string
+	// folder is that of the outermost unit, and folders are its segments.
+	folder  string
+	folders []string
+
+	label []string
+	stage string
+	// isStaged is set where the label is that of an environment, which the units of other environments stay out of.
+	isStaged bool
+}
+
+func (s *site) first() *unit { return s.units[0] }
+
+// findSites gathers the units that define clusters, and ties those that only name one to it.
+func (r *repository) findSites() {
+	r.namesakes = map[string][]*site{}
+	hasUnnamed := false
+	for _, u := range where(r.units, func(u *unit) bool { return len(u.names) > 0 && !u.onlyNames() }) {
+		isUnnamed := func(made cluster.Made) bool { return made.Name == made.Place.Address }
+		hasUnnamed = hasUnnamed || slices.ContainsFunc(u.Makes, isUnnamed)
+		// One cluster may be defined in several folders, as kOps' groups often are.
+		continues := func(s *site) bool {
+			isOwn := s.first().environment == u.environment && (!s.first().IsRoot || !u.IsRoot)
+			return isOwn && s.hasRoomFor(u)
+		}
+		r.define(u, append(where(r.namesakes[u.names[0]], continues), &site{})[0])
+	}
+	for _, u := range where(r.units, (*unit).onlyNames) {
+		name := u.names[0]
+		fitting := where(r.namesakes[name], func(s *site) bool {
+			return s.hasRoomFor(u) && !differ(layout.Stage(s.first().environment), layout.Stage(u.environment))
+		})
+		switch s := best(u, fitting); {
+		case s != nil:
+			u.site, u.bond = s, cluster.ByName
+			u.rename(s.nameFor(name))
+		case len(fitting) > 0, len(r.namesakes[name]) == 0 && hasUnnamed && !u.IsPlan:
+			u.rename("") // the name may be that of the cluster whose own is not known
+		default:
+			r.define(u, &site{}) // the cluster is made elsewhere
+		}
+	}
+}
+
+func (r *repository) define(u *unit, s *site) {
+	if len(s.units) == 0 {
+		r.sites = append(r.sites, s)
+	}
+	if len(s.units) == 0 || u.Folder != "" && layout.Holds(u.Folder, s.folder) {
+		s.folder, s.folders = u.Folder, layout.Segments(u.Folder)
+	}
+	s.units, s.names = append(s.units, u), sortedSet(slices.Concat(s.names, u.names))
+	u.site, u.bond = s, cluster.ByDefinition
+	if stages := layout.Environments(slices.Concat(u.steps, u.names)...); len(stages) == 1 {
+		s.stage = stages[0]
+	}
+	known := slices.Clone(u.names)
+	for _, made := range u.Makes {
+		known = append(known, made.Name)
+	}
+	for _, name := range known {
+		// A site is the last of its namesakes, or else it has taken in a further unit.
+		if all := r.namesakes[name]; len(all) == 0 || all[len(all)-1] != s && (len(s.units) == 1 || !slices.Contains(all, s)) {
+			r.namesakes[name] = append(all, s)
+		}
+	}
+}
+
+// hasRoomFor tells a further part of the cluster from a second definition under the same name.
+func (s *site) hasRoomFor(u *unit) bool {
+	return !slices.ContainsFunc(s.units, func(own *unit) bool { return repeats(&own.content, &u.content) })
+}
+
+// nameFor returns the name that a cluster has here, for the one that another root knows it by.
+func (s *site) nameFor(stated string) string {
+	for _, u := range s.units {
+		for _, made := range u.Makes {
+			if made.Name == stated {
+				return made.Title
+			}
+		}
+	}
+	return stated
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+// How much of a unit's label or path a site shares.
+const (
+	noWord = iota
+	sameStage
+	sameWord
+	sameLabel
+)
+
+// rank orders the sites that a unit could join. The greater goes first.
+type rank struct {
+	word int
+	// kind is 1 where both are samples, or neither is.
+	kind   int
+	folder int
+}
+
+func (a rank) compare(b rank) int { return cmp.Or(a.word-b.word, a.kind-b.kind, a.folder-b.folder) }
+
+// best returns the one site that ranks first for a unit, or nil.
+func best(u *unit, sites []*site) (first *site) {
+	highest, folders, isSample := rank{word: -1}, layout.Segments(u.Folder), u.isSample()
+	for _, s := range sites {
+		own := rank{word: s.wordFor(u)}
+		if u.Folder != "" && s.folder != "" {
+			shared := layout.Shared(folders, s.folders)
+			own.folder = 2 * shared
+			if shared == len(s.folders) {
+				own.folder++ // the site's folder holds the unit
+			}
+		}
+		if isSample == s.first().isSample() {
+			own.kind = 1
+		}
+		if order := own.compare(highest); order > 0 {
+			first, highest = s, own
+		} else if order == 0 {
+			first = nil
+		}
+	}
+	return first
+}
+
+func (s *site) wordFor(u *unit) int {
+	words := u.steps
+	if u.isStaged() {
+		words = u.label[:1]
+	}
+	switch {
+	case len(u.label) > 0 && len(s.label) > 0 && u.label[0] == s.label[0]:
+		return sameLabel
+	case slices.ContainsFunc(words, s.isCalled):
+		return sameWord
+	case s.stage != "" && slices.ContainsFunc(words, func(word string) bool { return layout.Stage(word) == s.stage }):
+		return sameStage
+	}
+	return noWord
+}
+
+// isCalled tells whether a word is the name of the site's cluster or of its environment.
+func (s *site) isCalled(word string) bool {
+	return slices.Contains(s.names, word) || word == s.first().environment || s.isStaged && word == s.label[0]
+}
+
+// join gives each unit that has no cluster yet to the one that ranks first.
+func (r *repository) join() {
+	type held struct {
+		site *site
+		key  string
+	}
+	type choice struct {
+		*unit
+		site *site
+		word int
+	}
+	var choices []choice
+	holders := map[held]int{}
+	hasChoice := len(where(r.sites, func(s *site) bool { return !s.first().isSample() })) > 1
+	for _, u := range r.units {
+		if u.site != nil || len(u.label) == 0 && (len(r.sites) == 1 || u.Path == "") {
+			continue
+		}
+		s := best(u, r.sites)
+		if s == nil || s.wordFor(u) == noWord && !s.admits(u, hasChoice) || s.isAlternativeTo(u) {
+			continue
+		}
+		c := choice{u, s, s.wordFor(u)}
+		choices = append(choices, c)
+		for _, key := range slices.Concat(u.keys, u.twinKeys) {
+			holders[held{s, key}] = max(holders[held{s, key}], c.word)
+		}
+	}
+	// Beside prod, an alternative that is called production is for some other cluster.
+	outranked := map[held]bool{}
+	for _, c := range choices {
+		isOutranked := func(key string) bool { return holders[held{c.site, key}] > c.word }
+		if len(c.label) > 0 && len(c.site.label) > 0 && slices.ContainsFunc(slices.Concat(c.keys, c.twinKeys), isOutranked) {
+			outranked[held{c.site, c.label[0]}] = true
+		}
+	}
+	for _, c := range choices {
+		if len(c.label) == 0 || !outranked[held{c.site, c.label[0]}] {
+			c.site.take(c.unit, c.word, len(r.sites) == 1)
+		}
+	}
+}
+
+// admits tells whether a unit may join for no better reason than its folder.
+func (s *site) admits(u *unit, hasChoice bool) bool {
+	isForOther := len(u.label) > 0 && (s.isStaged || len(s.names) > 1)
+	return !isForOther && (!hasChoice || !differ(u.stage, s.stage))
+}
+
+// isAlternativeTo tells whether a unit declares again what lies with the cluster's definition.
+func (s *site) isAlternativeTo(u *unit) bool {
+	return u.family == s.first().family && u.isAlternative() && !u.isIn(s.label)
+}
+
+func (s *site) take(u *unit, word int, isOnly bool) {
+	switch u.site = s; {
+	case word > noWord && (!isOnly || len(s.label) > 0):
+		u.bond = cluster.ByWord
+		if slices.Contains(s.names, u.Destination) {
+			u.bond = cluster.ByName
+		}
+	case !isOnly:
+		u.bond = cluster.ByFolder
+	}
+	switch {
+	case word == sameLabel, len(s.label) == 0:
+	case len(u.label) == 0:
+		u.label, u.family = s.label, s.first().family
+	case word > noWord && (u.isStaged() || s.isCalled(u.label[0]) || layout.Stage(u.label[0]) != ""):
+		u.label = slices.Concat(s.label[:1], u.label[1:])
+	default:
+		u.label = slices.Concat(s.label, u.label)
+	}
+}
+
+// labelByName puts a cluster that is called prod or shop-prod into the variant prod alone.
+func (r *repository) labelByName() {
+	labels := map[string]bool{}
+	for _, u := range r.units {
+		if len(u.label) > 0 && len(u.names) == 0 {
+			labels[u.label[0]] = true
+		}
+	}
+	for _, s := range r.sites {
+		words := sortedSet(append(strings.Split(s.names[0], "-"), s.names[0]))
+		matches := where(words, func(word string) bool { return labels[word] })
+		if len(s.label) == 0 && len(s.names) == 1 && s.folder != "" && len(matches) == 1 {
+			s.label, s.isStaged = matches, true
+			for _, u := range s.units {
+				u.label = slices.Concat(matches, u.label)
+			}
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package assemble
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+)
+
+// unit is a reader's unit, with what has been decided about it so far.
+type unit struct {
+	cluster.Unit
+	// content is all that it holds, and names are those of the clusters that it defines or adds to.
+	content cluster.Cluster
+	names   []string
+	// keys name what a cluster has only one of. Each of twinKeys is a workload that two folders may well both have.
+	keys, twinKeys []string
+
+	// steps are the names in its path, after those that all units share.
+	steps []string
+	// environment is its folder under clusters or the like, and stage the one that its path names.
+	environment, stage string
+
+	// label says which variants the unit is in: those whose labels begin with it.
+	label []string
+	// family is the same for the units that are alternatives of each other.
+	family string
+	// site is where its cluster is defined. It is nil for a unit that belongs to none, or to all.
+	site *site
+	// bond is 0 where no step has had to choose.
+	bond cluster.Bond
+}
+
+func summarize(units []*unit) {
+	placed := where(units, func(u *unit) bool { return u.Path != "" })
+	var above []string
+	for i, u := range placed {
+		if segments := layout.Segments(u.Path); i == 0 {
+			above = segments
+		} else {
+			above = above[:layout.Shared(above, segments)]
+		}
+	}
+	// The folders above all units tell none of them apart, whatever they are called.
+	nameAbove, outerAbove := layout.Cluster(path.Join(above...))
+	for _, u := range placed {
+		u.steps = layout.Segments(strings.TrimSuffix(u.Path, ".yaml"))[len(above):]
+		if name, outer := layout.Cluster(u.Path); name != nameAbove || outer != outerAbove {
+			u.environment = name
+		}
+		for _, step := range u.steps {
+			u.stage = cmp.Or(layout.Stage(step), u.stage)
+		}
+	}
+	for _, u := range units {
+		u.readContent()
+	}
+}
+
+func (u *unit) readContent() {
+	parts, _ := partsOf([]*unit{u}) // a fault shows again when clusters are formed
+	for _, part := range parts {
+		u.content.Add(part)
+		if part.Name != "" {
+			u.names = append(u.names, part.Name)
+		} else if u.Path != "" {
+			u.addKeys(&part)
+		}
+	}
+	u.names, u.twinKeys = sortedSet(u.names), sortedSet(u.twinKeys)
+	for _, base := range u.Bases {
+		if u.Path != "" && !u.isEmpty() {
+			u.keys = append(u.keys, "base "+base)
+		}
+	}
+}
+
+func (u *unit) addKeys(part *cluster.Cluster) {
+	keyOf := func(o cluster.Object) string { return string(o.Kind) + " " + o.QualifiedName() }
+	for _, o := range singletonsOf(part) {
+		u.keys = append(u.keys, keyOf(o))
+	}
+	for _, w := range part.Workloads {
+		// Two that mount one claim would seem to fight over it.
+		if len(w.SharedClaims) > 0 {
+			u.keys = append(u.keys, keyOf(w.Object()))
+		} else if w.MountsVolumes() {
+			u.twinKeys = append(u.twinKeys, keyOf(w.Object()))
+		}
+	}
+}
+
+func singletonsOf(part *cluster.Cluster) []cluster.Object {
+	all := slices.Concat(objectsOf(part.Drivers), objectsOf(part.Classes), objectsOf(part.Claims))
+	for i := range part.Groups {
+		all = append(all, part.Groups[i].Object())
+	}
+	return all
+}
+
+func objectsOf[T interface{ Object() cluster.Object }](items []T) []cluster.Object {
+	objects := make([]cluster.Object, len(items))
+	for i, item := range items {
+		objects[i] = item.Object()
+	}
+	return objects
+}
+
+func (u *unit) isEmpty() bool {
+	return u.content.IsEmpty() && !u.content.MayLack(gap.Driver) && len(u.names) == 0
+}
+
+func (u *unit) isSample() bool { return slices.ContainsFunc(u.steps, layout.IsSample) }
+
+// onlyNames tells a root that adds to a cluster from a unit that defines one.
+func (u *unit) onlyNames() bool { return len(u.names) > 0 && len(u.Makes) == 0 && u.Manifests == nil }
+
+// isIn tells whether the unit is a part of the variant with this label.
+func (u *unit) isIn(label []string) bool {
+	return len(u.label) <= len(label) && slices.Equal(u.label, label[:len(u.label)])
+}
+
+// partsOf returns what units declare together.
+func partsOf(units []*unit) ([]cluster.Cluster, error) {
+	var parts []cluster.Cluster
+	var manifests []cluster.Manifests
+	for _, u := range units {
+		parts = append(parts, u.Parts...)
+		if u.Manifests != nil {
+			manifests = append(manifests, u.Manifests)
+		}
+	}
+	if len(manifests) == 0 {
+		return parts, nil
+	}
+	linked, err := manifests[0].Parts(manifests[1:]...)
+	return append(parts, linked...), err
+}

@@ -1,0 +1,189 @@
+package assemble
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+)
+
+// variant is the units that are checked together.
+type variant struct {
+	label []string
+	// shared are those that the other variants of its cluster have too.
+	units, shared []*unit
+}
+
+// form joins the units of each variant. Alternatives are never in one: each is checked with what they have in common.
+func (r *repository) form() ([]cluster.Cluster, error) {
+	members := map[*site][]*unit{}
+	var common []*unit
+	isSeveral := r.hasSeveral()
+	for _, u := range r.units {
+		if u.site == nil && len(u.label) == 0 {
+			common = append(common, u)
+		}
+		if u.site != nil || len(u.label) > 0 || !isSeveral {
+			members[u.site] = append(members[u.site], u)
+		}
+	}
+	var all []formed
+	for _, s := range append(slices.Clone(r.sites), nil) {
+		units := members[s]
+		if s != nil && !isSeveral {
+			units = where(r.units, func(u *unit) bool { return u.site == s || u.site == nil && len(u.label) == 0 })
+		}
+		variants := variantsOf(units)
+		if s == nil && len(r.sites) > 0 && len(variants[0].label) == 0 {
+			continue
+		}
+		own, err := joinVariants(variants)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, own...)
+	}
+	slices.SortStableFunc(all, func(a, b formed) int { return slices.Compare(a.label, b.label) })
+	var rest cluster.Cluster
+	if isSeveral {
+		parts, err := partsOf(common)
+		if err != nil {
+			return nil, err
+		}
+		_, rest = byName(parts)
+		rest.Members = r.membersOf(common, true)
+	}
+	stray := rest.Members
+	for i := range all {
+		if f := &all[i]; r.isStray(f) {
+			stray = slices.Concat(stray, r.membersOf(where(f.units, func(u *unit) bool { return len(u.label) > 0 }), true))
+		}
+	}
+	tie := undecided(stray)
+	clusters := r.finish(all, tie)
+	if isSeveral {
+		return besideOthers(clusters, rest, tie), nil
+	}
+	return clusters, nil
+}
+
+// formed is a cluster, with the variant that it comes from.
+type formed struct {
+	cluster.Cluster
+	variant
+}
+
+// variantsOf returns one for each label that begins no other, which may be the empty one.
+func variantsOf(units []*unit) []variant {
+	labels := [][]string{nil}
+	for _, u := range units {
+		labels = append(labels, u.label)
+	}
+	slices.SortFunc(labels, slices.Compare)
+	var variants []variant
+	for i, label := range labels {
+		if i == len(labels)-1 || layout.Shared(label, labels[i+1]) < len(label) {
+			variants = append(variants, variant{label: label})
+		}
+	}
+	first, last := variants[0].label, variants[len(variants)-1].label
+	shared := where(units, func(u *unit) bool { return u.isIn(first) && u.isIn(last) })
+	for i := range variants {
+		variants[i].units, variants[i].shared = units, shared
+	}
+	return variants
+}
+
+// finish names each cluster's variant and members, and leaves unknown what a unit outside it could change.
+func (r *repository) finish(all []formed, tie cluster.Gap) []cluster.Cluster {
+	doubtful := where(r.units, func(u *unit) bool { return len(u.names) == 0 && (len(u.label) > 0 || u.site != nil) })
+	addsNetwork := slices.ContainsFunc(r.units, func(u *unit) bool {
+		return len(u.names) == 0 && u.content.Network != attach.Network{}
+	})
+	clusters := make([]cluster.Cluster, len(all))
+	for i, f := range all {
+		c := f.Cluster
+		c.Variant, c.Members = strings.Join(f.label, "/"), r.membersOf(f.units, r.isStray(&f))
+		for _, u := range f.mayHave(doubtful) {
+			mayHave(&c, &u.content)
+		}
+		if r.isStray(&f) {
+			c.AddGap(tie)
+		}
+		// Without a cluster or a CNI of its own, it may be a stray part of a variant that has one.
+		if c.Name == "" && len(c.Groups) > 0 && c.Network == (attach.Network{}) && addsNetwork && c.Variant != "" {
+			c.NetworkUnknown = true
+		}
+		// A sample shows what a class could be like, and not which ones a cluster has.
+		isReal := func(u *unit) bool { return len(u.content.Classes) > 0 && !u.isSample() }
+		if c.Name == "" && len(c.Groups) == 0 && len(c.Classes) > 0 && !slices.ContainsFunc(f.units, isReal) {
+			c.AddUnlisted(gap.Classes)
+		}
+		clusters[i] = c
+	}
+	return clusters
+}
+
+// isStray tells a variant that has none of the input's clusters, and does not say that it is for another.
+func (r *repository) isStray(f *formed) bool {
+	return len(r.sites) > 0 && f.Name == "" && !f.IsEmpty() && len(f.label) > 0 && layout.Stage(f.label[0]) == "" &&
+		!slices.ContainsFunc(f.units, (*unit).isStaged)
+}
+
+// mayHave returns the units outside a variant that may belong to it all the same.
+func (v variant) mayHave(doubtful []*unit) []*unit {
+	families, isMember := map[string]bool{"": true}, map[*unit]bool{}
+	for _, u := range v.units {
+		families[u.family], isMember[u] = true, true
+	}
+	return where(doubtful, func(u *unit) bool {
+		// One of a set of alternatives may go with this variant, under another name than this variant's.
+		isUnmatched := !families[u.family] && len(v.label) > 0 && (len(u.label) < 2 || u.label[0] == v.label[0])
+		// Roles, and what was not read, may serve other clusters than the nearest.
+		isGuessed := u.site != nil && u.bond != 0 && !u.isStaged() && u.content.IsEmpty() &&
+			(u.site.folder == "." || !layout.Holds(u.site.folder, u.Folder))
+		return !isMember[u] && (isUnmatched || isGuessed)
+	})
+}
+
+// membersOf lists the units that hold something to check.
+func (r *repository) membersOf(units []*unit, isUndecided bool) []cluster.Member {
+	var members []cluster.Member
+	for _, u := range units {
+		bond := u.bond
+		switch {
+		case u.content.IsEmpty() && len(u.names) == 0:
+			continue
+		case isUndecided:
+			bond = cluster.Undecided
+		case bond != 0:
+		case len(u.label) > 0:
+			bond = cluster.AsAlternative
+		case r.isOneCluster:
+			bond = cluster.ByConfiguration
+		default:
+			bond = cluster.ByDefault
+		}
+		members = append(members, cluster.Member{Path: u.Written, By: bond})
+	}
+	return members
+}
+
+// besideOthers adds what could belong to any of several clusters. So could each cluster that has no name.
+func besideOthers(clusters []cluster.Cluster, rest cluster.Cluster, tie cluster.Gap) []cluster.Cluster {
+	for i := range clusters {
+		if clusters[i].Name != "" {
+			continue
+		}
+		for j := range clusters {
+			if clusters[j].Name != "" {
+				mayHave(&clusters[j], &clusters[i])
+			}
+		}
+		clusters[i].AddUnlisted(gap.Anything)
+	}
+	return standApart(clusters, rest, tie)
+}

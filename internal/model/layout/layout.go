@@ -1,0 +1,100 @@
+// Package layout holds what the names of a repository's folders say. Its paths have slashes.
+package layout
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+)
+
+var (
+	// ofClusters are the usual names of a folder that holds one folder for each cluster.
+	ofClusters = []string{"clusters", "environments", "envs"}
+	// ofAll are those of the folders among them that all clusters use.
+	ofAll     = []string{"base", "bases", "common", "shared", "global", "components", "modules"}
+	ofSamples = []string{"doc", "docs", "example", "examples", "sample", "samples"}
+	// soleSpellings are the stages that cluster.StageSpellings lacks.
+	soleSpellings = []string{"test", "qa", "uat", "sandbox", "preprod", "nonprod"}
+)
+
+// Segments splits a path into its names. The top, ".", has none.
+func Segments(p string) []string {
+	if p == "." || p == "" {
+		return nil
+	}
+	return strings.Split(p, "/")
+}
+
+// Shared counts the names with which two paths begin alike.
+func Shared(a, b []string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// Holds tells whether a path is a folder or lies under it.
+func Holds(folder, p string) bool {
+	rest, begins := strings.CutPrefix(p, folder)
+	return folder == "." || begins && (rest == "" || rest[0] == '/')
+}
+
+// HoldsClusters tells whether a folder of this name holds one folder for each cluster.
+func HoldsClusters(name string) bool { return slices.Contains(ofClusters, name) }
+
+// IsShared tells the name of a folder that is there for others to build on.
+func IsShared(name string) bool { return slices.Contains(ofAll, strings.TrimPrefix(name, "_")) }
+
+// IsSample tells the name of a folder whose content shows how something is used.
+func IsSample(name string) bool { return slices.Contains(ofSamples, strings.ToLower(name)) }
+
+// Cluster returns prod and infra for infra/clusters/prod/apps, and no name for a path outside such a layout.
+func Cluster(p string) (name, outer string) {
+	segments := Segments(p)
+	for i := len(segments) - 2; i >= 0; i-- {
+		if name = strings.TrimSuffix(segments[i+1], ".yaml"); HoldsClusters(segments[i]) && !IsShared(name) {
+			return name, path.Join(segments[:i]...)
+		}
+	}
+	return "", ""
+}
+
+// Stage gives one spelling to the usual names of stages, and "" for any other word.
+func Stage(word string) string {
+	word = strings.ToLower(word)
+	for _, names := range cluster.StageSpellings {
+		if slices.Contains(names, word) {
+			return names[0]
+		}
+	}
+	if word = strings.Replace(word, "testing", "test", 1); slices.Contains(soleSpellings, word) {
+		return word
+	}
+	return ""
+}
+
+// Environments lists, sorted, the stages among the words of these paths, and their folders under clusters,
+// overlays and the like.
+func Environments(paths ...string) []string {
+	var names []string
+	for _, p := range paths {
+		segments := Segments(strings.TrimSuffix(strings.ToLower(p), ".yaml"))
+		for i, segment := range segments {
+			if i > 0 && (HoldsClusters(segments[i-1]) || segments[i-1] == "overlays") {
+				names = append(names, cmp.Or(Stage(segment), segment))
+			}
+			for _, word := range strings.FieldsFunc(segment, func(r rune) bool { return !unicode.IsLetter(r) }) {
+				if stage := Stage(word); stage != "" {
+					names = append(names, stage)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,125 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+)
+
+// form returns a job's clusters with its settings laid over them, and the input that was passed over.
+// It returns no cluster where there is nothing to check.
+func (job Job) form(input read.Result) ([]cluster.Cluster, []cluster.Gap, error) {
+	for i := range input.Running {
+		if err := job.settleTypes(&input.Running[i].Part, setAsideRunning); err != nil {
+			return nil, nil, err
+		}
+	}
+	clusters, bare, err := assemble.Form(assemble.Input{
+		Units: input.Units, Running: input.Running, IsOneCluster: job.Cluster != nil, IsPartial: input.Stated.Partial,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	// Values are input enough, unless another job has had them.
+	hasValues := len(input.Stated.Values) > 0 && len(job.Request.Scope.After) == 0
+	if !hasValues && !slices.ContainsFunc(clusters, func(c cluster.Cluster) bool { return !c.IsEmpty() }) {
+		// What may hold a cluster comes first.
+		var gaps []cluster.Gap
+		for i := range clusters {
+			gaps = append(gaps, clusters[i].Gaps...)
+		}
+		return nil, listed(slices.Concat(gaps, bare, input.NotRead)), nil
+	}
+	if len(clusters) == 0 {
+		clusters = []cluster.Cluster{{}}
+	}
+	for i := range clusters {
+		if err := job.settleTypes(&clusters[i], job.setAsideDeclared); err != nil {
+			return nil, nil, err
+		}
+		for _, group := range job.Settings.NoEBS {
+			clusters[i].MarkNoEBS(group.Text)
+		}
+		clusters[i].Apply(input.Stated)
+	}
+	return clusters, listed(slices.Concat(input.NotRead, bare)), nil
+}
+
+// listed returns each gap that has a reason once, as a gap of no cluster.
+func listed(gaps []cluster.Gap) []cluster.Gap {
+	var all []cluster.Gap
+	seen := map[cluster.Gap]bool{}
+	for _, g := range cluster.Listed(gaps) {
+		if g = cluster.NotRead(g.Step, gap.Nothing, "%s", g.Reason); !seen[g] {
+			all, seen[g] = append(all, g), true
+		}
+	}
+	return all
+}
+
+// setAside lists the types of a group that the catalog lacks as not checked. It is false where they are an error.
+type setAside func(c *cluster.Cluster, g *cluster.Group, lacking []string) bool
+
+// settleTypes asks EC2, with --aws, for the types that the catalog lacks, and deals with those that remain.
+func (job Job) settleTypes(c *cluster.Cluster, setAside setAside) (err error) {
+	if lookUp := job.Request.Live.Catalog; lookUp != nil {
+		if job.Request.Catalog, err = lookUp(c); err != nil {
+			return err
+		}
+	}
+	c.Groups = slices.Clone(c.Groups)
+	for i := range c.Groups {
+		g := &c.Groups[i]
+		isLacking := func(name string) bool {
+			_, err := job.Request.Catalog.Lookup(name)
+			return err != nil
+		}
+		lacking := slices.DeleteFunc(slices.Clone(g.InstanceTypes), func(name string) bool { return !isLacking(name) })
+		if len(lacking) > 0 && setAside(c, g, lacking) {
+			g.InstanceTypes = slices.DeleteFunc(slices.Clone(g.InstanceTypes), isLacking)
+			g.Unknown |= cluster.Types
+		}
+	}
+	return nil
+}
+
+// setAsideRunning is for types that are newer than the catalog. A node's type cannot be a mistake.
+func setAsideRunning(c *cluster.Cluster, g *cluster.Group, lacking []string) bool {
+	c.AddNotRead(gap.AWSOrType, gap.Nothing, "The catalog lacks %s, of group %q.", phrase.And(lacking), g.Name)
+	return true
+}
+
+// setAsideDeclared keeps such a type from stopping the check of a folder. In a named file it stays an error.
+func (job Job) setAsideDeclared(c *cluster.Cluster, g *cluster.Group, lacking []string) bool {
+	if job.Request.IsNamed(g.Place.File) {
+		return false
+	}
+	for _, name := range lacking {
+		_, err := job.Request.Catalog.Lookup(name)
+		c.AddNotRead(gap.DescribeType, gap.Nothing, "%s: %s", g.Place, phrase.Sentence(err.Error()))
+	}
+	return true
+}
+
+// nothingToCheck says what was looked for, and why anything was passed over.
+func (job Job) nothingToCheck(notRead []cluster.Gap) error {
+	var names []string
+	for _, path := range slices.Concat(job.Paths, job.Request.ValuesPaths) {
+		names = append(names, files.PlaceOf(path).File)
+	}
+	message := "no node group, EBS CSI driver, storage class, workload or volume was found."
+	if len(notRead) > 0 {
+		isNoChart := func(g cluster.Gap) bool { return g.Step != gap.RenderChart }
+		message += " " + notRead[max(0, slices.IndexFunc(notRead, isNoChart))].Reason
+	}
+	if len(notRead) > 1 {
+		message += fmt.Sprintf(" %d more could not be read: --allow-empty lists them.", len(notRead)-1)
+	}
+	return fmt.Errorf("%s: Nothing to check: %s", phrase.And(names), message)
+}
