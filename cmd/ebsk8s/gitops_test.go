@@ -135,6 +135,27 @@ configMapGenerator: [{name: far, behavior: merge, literals: [a=b]}]
 			found:   []string{"storage-class-parameters base/class.yaml:2"},
 			skipped: []string{"a/kustomization.yaml:1: https://127.0.0.1:9/x?ref=v1 is remote"},
 		},
+		"what is for the rest still applies": {
+			files: classInBase + `-- a/kustomization.yaml --
+resources: ["https://127.0.0.1:9/crds", ../db, ../base]
+patches: [{path: patch.yaml}]
+replicas: [{name: far, count: 2}, {name: big-db, count: 500}]
+-- a/patch.yaml --
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: far}}
+---
+{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, parameters: {type: gp3}}
+-- db/kustomization.yaml --
+{resources: [db.yaml], namePrefix: big-}
+-- db/db.yaml --
+DATABASE
+`,
+			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit db/db.yaml:1"},
+			skipped: []string{"is remote"},
+		},
+		"with nothing left out, a change needs its object": {
+			files:   classInBase + "-- a/kustomization.yaml --\nresources: [../base]\nreplicas: [{name: far, count: 2}]\n",
+			skipped: []string{"a was not built: a/kustomization.yaml: it changes an object that is not among its own"},
+		},
 		"secrets that are not here": {
 			files: classInBase + "-- a/kustomization.yaml --\nresources: [../base]\ngenerators: [sops.yaml]\n" +
 				"secretGenerator: [{name: a, envs: [ignored.env]}, {name: b, literals: [hunter2]}]\n" +

@@ -97,7 +97,9 @@ func (k Keys) In(node *value.Node) Origins {
 	origins := Origins{}
 	for setting, paths := range k {
 		for _, path := range paths {
-			origins.Note(setting, node.OriginAt(strings.Split(path, ".")...))
+			if first, _, _ := strings.Cut(path, "."); node.At(first) != nil {
+				origins.Note(setting, node.OriginAt(strings.Split(path, ".")...))
+			}
 		}
 	}
 	return origins

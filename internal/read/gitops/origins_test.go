@@ -94,9 +94,7 @@ func originsIn(t *testing.T) map[string]string {
 		}
 	}
 	for _, part := range parts {
-		for _, gap := range part.Gaps {
-			t.Log(gap.Reason)
-		}
+		t.Log(part.Gaps)
 		for _, g := range part.Groups {
 			add(g.Name, g.Place, g.Origins)
 		}

@@ -44,7 +44,8 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 	t.reader.Progress(t.placeOf(overlay.First()).File)
 	objects, err := t.reader.Build(overlay)
 	if err != nil {
-		t.gap(gap.Build, anythingIf(t.reader.mayDecide(overlay, included)),
+		// A component that nothing uses is in no cluster.
+		t.gap(gap.Build, anythingIf(len(overlay.Resources) > 0 && t.reader.mayDecide(overlay, included)),
 			"%s was not built: %s", t.placeOf(overlay.First()), phrase.Sentence(err.Error()))
 		return
 	}

@@ -42,6 +42,14 @@ func (r *reader) placeOf(part value.Origin) cluster.Place {
 	return r.place.At(part.Line)
 }
 
+// kept drops the origins of an object from a running cluster: no line of a dump is a cause, and dumps are large.
+func (r *reader) kept(origins cluster.Origins) cluster.Origins {
+	if r.object.At("metadata", "uid") != nil {
+		return nil
+	}
+	return origins
+}
+
 func (r *reader) keep(err error) {
 	if r.err == nil {
 		r.err = err

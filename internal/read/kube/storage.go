@@ -152,6 +152,7 @@ func (r *reader) claim(written claim, namespace string) cluster.Claim {
 		// Which access modes work depends on the volume mode.
 		c.AccessModes = []corev1.PersistentVolumeAccessMode{cluster.UnknownText}
 	}
+	c.Origins = r.kept(c.Origins)
 	return c
 }
 

@@ -71,6 +71,7 @@ func (r *reader) persistentVolume(node *value.Node) {
 		volume.ClaimNamespace = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace)
 		volume.ClaimName = spec.ClaimRef.Name
 	}
+	volume.Origins = r.kept(volume.Origins)
 	r.found.rest.Volumes = append(r.found.rest.Volumes, volume)
 }
 

@@ -159,6 +159,7 @@ func (r *reader) addWorkload(w cluster.Workload) {
 		r.excuse("")
 	}
 	if mayMount || w.AsksForEFA || w.Kind == cluster.StatefulSet || w.Kind == cluster.Deployment {
+		w.Origins = r.kept(w.Origins)
 		r.found.rest.Workloads = append(r.found.rest.Workloads, w)
 	}
 }

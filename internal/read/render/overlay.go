@@ -46,10 +46,8 @@ func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
 		if answer.Complaint != "" {
 			err = r.overlayFault(answer.Complaint, overlay, included)
 		}
-		if built = (build{answer.Texts, err}); r.builds == nil {
-			r.builds = map[string]build{}
-		}
-		r.builds[string(key)] = built
+		built = build{answer.Texts, err}
+		r.keep(string(key), built)
 	}
 	if built.err != nil {
 		return nil, built.err
@@ -74,6 +72,19 @@ func (r *Renderer) Build(overlay Overlay) ([]Object, error) {
 type build struct {
 	texts []text
 	err   error
+}
+
+// keep remembers builds until they add up to the limit on one, and each failure.
+func (r *Renderer) keep(key string, built build) {
+	for _, t := range built.texts {
+		r.kept += len(t.YAML)
+	}
+	if r.builds == nil {
+		r.builds = map[string]build{}
+	}
+	if r.kept <= sizeLimit || built.err != nil {
+		r.builds[key] = built
+	}
 }
 
 // kustomization returns the overlay as one in a folder that only kustomize sees.

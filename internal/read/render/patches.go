@@ -37,6 +37,9 @@ func trace(built *value.Node, layers []layer, around value.Origin) (keyLine int)
 	}
 	setter := layers[at]
 	built.Origin, built.IsBlock = setter.Value.Origin, setter.Value.IsBlock
+	if built.Text == setter.Value.Text {
+		built.Text = setter.Value.Text // so that the overlays of one base hold its long texts once
+	}
 	if setter.isPatch {
 		built.How = value.Patched
 	}

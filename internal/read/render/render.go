@@ -39,6 +39,7 @@ type Renderer struct {
 	err            error
 	kustomizations map[string]*Kustomization
 	builds         map[string]build
+	kept           int
 	sources        map[string]*source
 }
 
