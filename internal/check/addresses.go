@@ -35,7 +35,7 @@ var (
 
 func checkMaxPods(t *topology.Topology, out *output) {
 	for _, g := range t.GroupsWhere(func(g *cluster.Group) bool { return !g.IsServerless() }) {
-		short := faultyNodes(g, out, t.LacksAddresses)
+		short := faultyNodes(t, g, out, lacksAddresses)
 		if len(short) == 0 {
 			continue
 		}
@@ -46,7 +46,8 @@ func checkMaxPods(t *topology.Topology, out *output) {
 		for _, n := range short {
 			grounds.Add(measured("pods too many on "+typeGround(n), n.MaxPods-n.Addresses))
 		}
-		out.Report(g.Object(), finding.Finding{
+		atMaxPods := out.At(cluster.OfMaxPods, cluster.OfType(tightest.Type.Name), cluster.OfTypes)
+		atMaxPods.Report(g.Object(), finding.Finding{
 			Message: fmt.Sprintf("would take %d pods on %s, and have addresses for %d",
 				tightest.MaxPods, tightest.Type.Name, tightest.Addresses),
 			Detail: "That counts the network interfaces allowed, any prefixes, and 2 pods on the host's network. " +
@@ -73,4 +74,15 @@ func addressCures(t *topology.Topology, g *topology.Group, short []*topology.Nod
 		cures = append(cures, delegatePrefixes)
 	}
 	return cures
+}
+
+// lacksAddresses tells whether the node takes more pods than the CNI has addresses for.
+func lacksAddresses(t *topology.Topology, n *topology.Node) topology.Answer {
+	switch {
+	case t.Cluster.NetworkUnknown:
+		return topology.Maybe(topology.MissingNetwork)
+	case !t.Cluster.Network.UsesVPCCNI():
+		return topology.No
+	}
+	return topology.Certain(n.MaxPods > n.Addresses).Unless(n.Of.LacksMaxPods)
 }

@@ -1,6 +1,11 @@
 package check
 
 import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
@@ -13,7 +18,7 @@ var autoscalerSettings = Rule{
 	Symptom: "pod didn't trigger scale-up: 1 node(s) had untolerated taint {ebs.csi.aws.com/agent-not-ready: true}\n" +
 		"error obtaining NodeInfo for name \"template-node-for-...\": csi nodes template-node-for-... not found",
 	Why: "The autoscaler does not know the driver's start-up taint unless a flag names it. " +
-		"With --" + topology.CountsVolumesFlag + " it needs a CSINode for every node that it imagines, " +
+		"With --" + countsVolumesFlag + " it needs a CSINode for every node that it imagines, " +
 		"and up to 1.36.1 it has none for an empty group on AWS (autoscaler issue 10131). " +
 		"The cure that was merged after those releases asks for a tag (10133). " +
 		"The rule reads the autoscaler's Deployment or its Helm release, and is silent without either.",
@@ -25,22 +30,92 @@ func checkAutoscalerSettings(t *topology.Topology, out *output) {
 	taintFlag := cluster.StartupTaintFlag(t.Cluster.Versions.Autoscaler)
 	switchOff := restartsAutoscaler.to("Switch the flag off").but("it then adds one node at a time for volumes")
 	other := addsNodes.to("Keep at least one node in the group")
-	if t.AutoscalerReadsDriverTag().Verdict == verdict.Yes {
+	if autoscalerReadsDriverTag(t).Verdict == verdict.Yes {
 		other = restartsNothing.to("Tag its Auto Scaling group %s=%s, as a pool with csi_driver_tag does",
 			cluster.CSIDriverTag, cluster.DriverProvisioner)
 	}
 	for _, g := range t.ScalingGroups() {
-		out.Judge(g.Object(), t.AutoscalerMistakesStartupTaint(g), finding.Finding{
+		out.AtTaint(cluster.StartupTaintKey).Judge(g.Object(), autoscalerMistakesStartupTaint(t, g), finding.Finding{
 			Message: "has a start-up taint that Cluster Autoscaler is not told of",
 			Detail: "The autoscaler takes the taint to be lasting. It then sees no use in a new node of the group: " +
 				"it adds further ones while the first starts, or none at all, and pods stay Pending.",
 			Fix: advise(restartsAutoscaler.to("Give the autoscaler %s=%s", taintFlag, cluster.StartupTaintKey)),
 		}, only("start-up taint"))
-		out.Judge(g.Object(), t.AutoscalerLacksCSINode(g), finding.Finding{
+		out.At(cluster.OfMinSize).Judge(g.Object(), autoscalerLacksCSINode(t, g), finding.Finding{
 			Message: "would not grow from 0 nodes",
-			Detail: "With --" + topology.CountsVolumesFlag + ", Cluster Autoscaler cannot imagine a node of an empty " +
+			Detail: "With --" + countsVolumesFlag + ", Cluster Autoscaler cannot imagine a node of an empty " +
 				"group, as it has no CSINode for it. Pods whose volumes are in the group's zone stay Pending.",
 			Fix: advise(switchOff, other),
 		}, only("counts volumes"))
 	}
+}
+
+// countsVolumesFlag makes the autoscaler look at CSINodes.
+const countsVolumesFlag = "enable-csi-node-aware-scheduling"
+
+var missingAutoscalerFlags = topology.Lacking("Some of Cluster Autoscaler's flags are not known. " +
+	"Check again once they are.")
+
+// ofAutoscalers asks each installation in the input. Of several, it is not known which runs a group.
+func ofAutoscalers(t *topology.Topology, ask func(cluster.Autoscaler) topology.Answer) topology.Answer {
+	all, some := topology.Certain(len(t.Cluster.Autoscalers) > 0), topology.No
+	for _, autoscaler := range t.Cluster.Autoscalers {
+		answer := ask(autoscaler)
+		all, some = all.And(answer), some.Or(answer)
+	}
+	if all.Verdict != some.Verdict {
+		return topology.Unsure("The input holds Cluster Autoscaler several times, with different flags. " +
+			"Check one cluster at a time.")
+	}
+	return all
+}
+
+// anyFlag tells whether a flag has a value that passes a test.
+func anyFlag(autoscaler cluster.Autoscaler, name string, passes func(value string) bool) topology.Answer {
+	values := autoscaler.Flag(name)
+	switch {
+	case slices.ContainsFunc(values, passes):
+		return topology.Yes
+	case slices.ContainsFunc(values, cluster.IsUnknown), autoscaler.MayHaveOtherFlags():
+		return topology.Maybe(missingAutoscalerFlags)
+	}
+	return topology.No
+}
+
+// autoscalerMistakesStartupTaint tells whether the autoscaler takes the group's start-up taint for a lasting one.
+func autoscalerMistakesStartupTaint(t *topology.Topology, g *topology.Group) topology.Answer {
+	if _, isTainted := g.StartupTaint(); !isTainted {
+		return topology.No
+	}
+	isKey := func(value string) bool { return value == cluster.StartupTaintKey }
+	beginsKey := func(value string) bool { return strings.HasPrefix(cluster.StartupTaintKey, value) }
+	return g.CanGrow().And(ofAutoscalers(t, func(a cluster.Autoscaler) topology.Answer {
+		isTold := anyFlag(a, "startup-taint-prefix", beginsKey)
+		for _, name := range []string{"startup-taint", "ignore-taint", "status-taint"} {
+			isTold = isTold.Or(anyFlag(a, name, isKey))
+		}
+		return isTold.Not().FirstMissing()
+	}))
+}
+
+// autoscalerLacksCSINode tells whether the autoscaler counts volumes, and has no CSINode for the empty group.
+func autoscalerLacksCSINode(t *topology.Topology, g *topology.Group) topology.Answer {
+	counts := ofAutoscalers(t, func(a cluster.Autoscaler) topology.Answer {
+		return anyFlag(a, countsVolumesFlag, func(value string) bool {
+			isOn, _ := strconv.ParseBool(value)
+			return isOn
+		})
+	})
+	mayBeEmpty := topology.Certain(g.Min == 0).Unless(g.Lacks(cluster.MinSize))
+	isTagged := topology.No.Unless(g.Lacks(cluster.Tags))
+	if strings.Contains(g.Tags[cluster.CSIDriverTag], cluster.DriverProvisioner) {
+		isTagged = topology.Yes
+	}
+	return counts.And(mayBeEmpty).And(isTagged.And(autoscalerReadsDriverTag(t)).Not())
+}
+
+// autoscalerReadsDriverTag tells whether the release imagines a CSINode for a group with cluster.CSIDriverTag.
+func autoscalerReadsDriverTag(t *topology.Topology) topology.Answer {
+	version := t.Cluster.Versions.Autoscaler
+	return topology.Has(release.AutoscalerReadsDriverTag, version, topology.MissingAutoscaler)
 }

@@ -1,71 +1,15 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
-
-var groupDestroyedFirst = Rule{
-	ID: "group-destroyed-first", Level: cluster.Warning, check: checkSuccession, NeedsPlan: true, OfState: true,
-	Title:   "A plan destroys a group with nodes, and makes its successors only then",
-	Symptom: "no nodes available to schedule pods",
-	Why: "Terraform destroys one resource and creates others at the same time, and create_before_destroy orders " +
-		"only a resource and its own replacement. So the old nodes are drained before the new ones are there, and " +
-		"if the new groups fail, the pods have nowhere to go. The successors are the group's copies for each zone; " +
-		"or else the groups with its labels and no further taints; or else those with one of its labels, or its " +
-		"taints. The rule is silent if such groups run already in each zone, with nodes of the same architecture " +
-		"and memory, or if the cluster is destroyed too. The provider compares its arguments with its state. There " +
-		"this is an error, unless the group may have no node, keeps its name, or a lesser group would let its pods in.",
-	Fix: advise(needsGroup.to("Keep the old group beside its successors")),
-}
-
-// RunOnChange gives what the provider finds between its state and its arguments. There a sure finding is an error,
-// since nothing else stands between it and the apply.
-func RunOnChange(input Input) []finding.Finding {
-	t, err := topology.ResolveNodes(input.Cluster, input.Catalog)
-	if err != nil {
-		return nil // Run reports it
-	}
-	rules := slices.DeleteFunc(slices.Clone(Rules), func(rule Rule) bool { return !rule.OfState })
-	for i := range rules {
-		rules[i].Level = cluster.Error
-	}
-	findings := judge(t, input, rules).Findings
-	for i := range findings {
-		findings[i].Fix += " If a moved block keeps the group, which the provider cannot see, go on."
-	}
-	return findings
-}
-
-func checkSuccession(t *topology.Topology, out *output) {
-	for _, prior := range t.DestroyedGroups() {
-		succession := t.SuccessionOf(prior)
-		successors := succession.Late
-		if len(successors) == 0 {
-			continue
-		}
-		f := finding.Finding{Message: "would be destroyed before the groups that take its pods exist"}
-		// The group may have no node, or only have been moved to another address.
-		isNamesake := func(g *topology.Group) bool { return g.Name == prior.Name }
-		if prior.Unknown.Has(cluster.StartSize) || succession.MayServe || slices.ContainsFunc(successors, isNamesake) {
-			f.Severity = cluster.Warning
-		}
-		names := make([]string, len(successors))
-		for i, g := range successors {
-			names[i] = g.Name
-			// The old group's own setting is gone with it.
-			f.Severity = cmp.Or(g.Rules[out.rule.ID], f.Severity)
-		}
-		f.Detail = "Only this plan makes " + phrase.And(names) + ", and Terraform does not wait for that. " +
-			"The pods would be evicted with no node to go to."
-		out.Report(prior.Object(), f, only("destroyed first"))
-	}
-}
 
 var zoneAbandoned = Rule{
 	ID: "zone-abandoned", Level: cluster.Warning, check: checkAbandonedZones, NeedsPlan: true,
@@ -82,15 +26,15 @@ var zoneAbandoned = Rule{
 }
 
 func checkAbandonedZones(t *topology.Topology, out *output) {
-	for _, prior := range t.PriorGroups() {
-		zones, missing := t.AbandonedZones(prior)
+	for _, prior := range priorGroups(t) {
+		zones, missing := abandonedZones(t, prior)
 		out.NotChecked(missing)
 		detail := "No other group there takes the same pods, so any with a volume there would stay Pending. " +
 			"To see whether there are such, check with --live."
 		if len(t.Volumes) > 0 {
 			var stranded []string
 			zones = slices.DeleteFunc(zones, func(zone string) bool {
-				inZone := t.StrandedIn(zone)
+				inZone := strandedIn(t, zone)
 				stranded = append(stranded, inZone...)
 				return len(inZone) == 0
 			})
@@ -99,9 +43,17 @@ func checkAbandonedZones(t *topology.Topology, out *output) {
 		}
 		if len(zones) > 0 {
 			f := finding.Finding{Message: "would leave " + phrase.And(zones), Detail: detail}
-			out.Report(prior.Object(), f, because("leaves", zones...))
+			out.At(whatLeaves(t, prior)).Report(prior.Object(), f, because("leaves", zones...))
 		}
 	}
+}
+
+// whatLeaves names the setting by which a group that stays leaves a zone. One that is destroyed has none written.
+func whatLeaves(t *topology.Topology, prior *cluster.Group) cluster.Setting {
+	if slices.ContainsFunc(t.Groups, func(g *topology.Group) bool { return isSameAs(prior)(g) && !g.MayHaveNodes() }) {
+		return cluster.OfMaxSize
+	}
+	return cluster.OfZones
 }
 
 var driverRemoved = Rule{
@@ -121,9 +73,117 @@ var driverRemoved = Rule{
 
 func checkDriverRemoved(t *topology.Topology, out *output) {
 	for _, driver := range t.Cluster.Before.Drivers {
-		out.Judge(driver.Object(), t.LosesDriver(), finding.Finding{
+		out.Judge(driver.Object(), losesDriver(t), finding.Finding{
 			Message: "would be destroyed, and nothing takes its place",
 			Detail:  "Running pods keep their volumes. Any pod that starts or moves afterwards cannot attach its own.",
 		}, only("removed"))
 	}
+}
+
+// priorGroups returns the groups on which pods mounted EBS volumes before the plan.
+func priorGroups(t *topology.Topology) []*cluster.Group {
+	var groups []*cluster.Group
+	for i := range t.Cluster.Before.Groups {
+		if g := &t.Cluster.Before.Groups[i]; g.MayHaveNodes() && !g.NoEBS && !g.IsServerless() {
+			groups = append(groups, g)
+		}
+	}
+	return groups
+}
+
+// abandonedZones returns those in which the plan leaves no group for the pods of a prior one.
+// What is missing is for the zones where that cannot be told.
+func abandonedZones(t *topology.Topology, prior *cluster.Group) (zones []string, missing topology.Missing) {
+	missing = lacksPriorZones(t, prior)
+	for _, zone := range prior.Zones {
+		switch kept := keepsPlaceFor(t, prior, zone); kept.Verdict {
+		case verdict.No:
+			zones = append(zones, zone)
+		case verdict.Maybe:
+			missing = missing.With(kept.Missing)
+		}
+	}
+	return zones, missing
+}
+
+// lacksPriorZones is nil where the group's zones are known, or where it is sure to leave none.
+func lacksPriorZones(t *topology.Topology, prior *cluster.Group) topology.Missing {
+	groups, taints := t.VolumeGroups(), prior.LastingTaints()
+	takesOver := func(g *topology.Group) bool {
+		return isEverywhere(g) && (isSameAs(prior)(g) || g.Admits(&topology.Group{Group: prior}, taints))
+	}
+	switch {
+	case prior.InEveryZone && !slices.ContainsFunc(groups, takesOver):
+		return topology.MissingFor(prior.Object(),
+			"it was in every zone, and no group for its pods is sure to be now. "+
+				"See that each zone with volumes keeps one.")
+	case prior.Unknown.Has(cluster.Zones) && !prior.InEveryZone && !slices.ContainsFunc(groups, isSameAs(prior)):
+		return topology.MissingFor(prior.Object(), "the zones that it leaves are not known. "+
+			"Add the state that holds its subnets.")
+	}
+	return nil
+}
+
+func isEverywhere(g *topology.Group) bool { return g.InEveryZone || g.Manager == cluster.AutoMode }
+
+func isSameAs(prior *cluster.Group) func(*topology.Group) bool {
+	return func(g *topology.Group) bool { return g.Place.Address == prior.Place.Address }
+}
+
+func keepsPlaceFor(t *topology.Topology, prior *cluster.Group, zone string) topology.Answer {
+	kept := topology.No
+	if t.Cluster.MayLack(gap.Groups) {
+		kept = topology.Maybe(topology.MissingGroups)
+	}
+	taints := prior.LastingTaints()
+	for _, g := range t.VolumeGroups() {
+		isThere := topology.Certain(isEverywhere(g)).Or(g.IsIn(zone))
+		if isThere.Verdict == verdict.No {
+			continue
+		}
+		// A group that stays keeps its pods, as they are moved along with its labels.
+		takesPods := topology.Yes
+		if !isSameAs(prior)(g) && !g.Admits(&topology.Group{Group: prior}, taints) {
+			takesPods = topology.No.Unless(g.Lacks(cluster.Labels))
+		}
+		if kept = kept.Or(isThere.And(takesPods)); kept.Verdict == verdict.Yes {
+			break
+		}
+	}
+	return kept
+}
+
+// strandedIn labels the volumes in a zone that is abandoned, but for those whose pods another group there takes.
+func strandedIn(t *topology.Topology, zone string) []string {
+	isServed := map[string]bool{}
+	for _, w := range t.Workloads {
+		takes := func(g *topology.Group) bool { return g.TakesIn(w, zone).Verdict == verdict.Yes }
+		if len(w.Pinned) == 0 || !slices.ContainsFunc(t.VolumeGroups(), takes) {
+			continue
+		}
+		for _, pod := range w.Pinned {
+			for _, claim := range pod.Claims {
+				isServed[claim.Bound.Name] = true
+			}
+		}
+	}
+	var names []string
+	for _, volume := range t.Volumes {
+		if !volume.Released && !isServed[volume.Name] && slices.Contains(volume.Zones, zone) {
+			names = append(names, volume.Label())
+		}
+	}
+	return names
+}
+
+// losesDriver tells whether the plan takes the driver away, and leaves none in its place.
+func losesDriver(t *topology.Topology) topology.Answer {
+	isDeclared := func(driver cluster.Driver) bool { return !driver.Running }
+	switch c := t.Cluster; {
+	case len(c.Before.Drivers) == 0, slices.ContainsFunc(c.Drivers, isDeclared), t.HasOnlyAutoMode():
+		return topology.No
+	case c.MayLack(gap.Driver):
+		return topology.Unsure("Some input was not read, and may install another driver. Check with all of it.")
+	}
+	return topology.Yes
 }

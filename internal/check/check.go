@@ -63,5 +63,23 @@ func judge(t *topology.Topology, input Input, rules []Rule) Report {
 		return cmp.Compare(a.Reason, b.Reason)
 	})
 	out.report.NotChecked = slices.Concat(ofReaders, out.report.NotChecked)
-	return out.report
+	return *out.report
+}
+
+// RunOnChange gives what the provider finds between its state and its arguments. There a sure finding is an error,
+// since nothing else stands between it and the apply.
+func RunOnChange(input Input) []finding.Finding {
+	t, err := topology.ResolveNodes(input.Cluster, input.Catalog)
+	if err != nil {
+		return nil // Run reports it
+	}
+	rules := slices.DeleteFunc(slices.Clone(Rules), func(rule Rule) bool { return !rule.OfState })
+	for i := range rules {
+		rules[i].Level = cluster.Error
+	}
+	findings := judge(t, input, rules).Findings
+	for i := range findings {
+		findings[i].Fix += " If a moved block keeps the group, which the provider cannot see, go on."
+	}
+	return findings
 }

@@ -2,9 +2,9 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/ebs"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
@@ -31,9 +31,9 @@ var (
 const takesUnnamed = "every new claim that names no class gets it"
 
 func checkDefaultClass(t *topology.Topology, out *output) {
-	if defaults := t.DefaultClasses(); len(defaults) > 1 {
+	if defaults := defaultClasses(t); len(defaults) > 1 {
 		for _, class := range defaults {
-			out.Report(class.Object(), finding.Finding{
+			out.At(cluster.OfDefault).Report(class.Object(), finding.Finding{
 				Message: "would each be the default",
 				Detail:  "A claim that names no class gets whichever is newest or, before Kubernetes 1.26, is refused.",
 				Fix: advise(restartsNothing.to("Keep the annotation storageclass.kubernetes.io/is-default-class " +
@@ -41,7 +41,7 @@ func checkDefaultClass(t *topology.Topology, out *output) {
 			}, measured("further defaults", len(defaults)-1))
 		}
 	}
-	lacksDefault := t.HasDefaultClass().Not()
+	lacksDefault := hasDefaultClass(t).Not()
 	f := finding.Finding{
 		Message: "would have no storage class",
 		Detail:  "No class is named, and none is the default, so no volume would be made.",
@@ -53,7 +53,7 @@ func checkDefaultClass(t *topology.Topology, out *output) {
 			" If the cluster has one, add it to the input."
 	}
 	for _, claim := range t.Claims {
-		if claim.NeedsDefault() {
+		if needsDefault(claim) {
 			out.Judge(claim.Object(), lacksDefault, f, only("no default"))
 		}
 	}
@@ -71,14 +71,14 @@ var storageClassMissing = Rule{
 }
 
 func checkClassesExist(t *topology.Topology, out *output) {
-	names := t.ClassNames()
+	names := classNames(t)
 	for _, claim := range t.Claims {
 		if claim.Class == nil {
 			continue
 		}
-		lacks := t.LacksItsClass(claim)
+		lacks := lacksItsClass(t, claim)
 		if lacks.Verdict != verdict.No {
-			out.Judge(claim.Object(), lacks, finding.Finding{
+			out.At(cluster.OfClass).Judge(claim.Object(), lacks, finding.Finding{
 				Message: fmt.Sprintf("names the storage class %q, which nothing makes", *claim.Class),
 				Detail: fmt.Sprintf("The cluster has only %s, so no volume would be made "+
 					"and the pod would stay Pending.", phrase.And(phrase.Quoted(names))),
@@ -87,37 +87,63 @@ func checkClassesExist(t *topology.Topology, out *output) {
 	}
 }
 
-var xfsOldKernel = Rule{
-	ID: "xfs-old-kernel", Level: cluster.Warning, check: checkXFS, quotesValues: true,
-	Title: "The driver formats XFS in a way that Amazon Linux 2 cannot mount",
-	Symptom: "could not format\n" +
-		"mount: wrong fs type, bad option, bad superblock on /dev/nvme1n1, " +
-		"missing codepage or helper program, or other error",
-	Why: "From 1.49 the driver's image has a newer xfsprogs, " +
-		"whose default features the kernel of Amazon Linux 2 does not support.",
-	Fix: advise(
-		restartsPlugin.to("Set node.legacyXFS to true").
-			but("new volumes lack some XFS features, and those already formatted still do not mount"),
-		needsGroup.to("Move to AL2023"),
-	),
+// needsDefault tells whether the claim gets a volume only if there is a default class.
+func needsDefault(c topology.Claim) bool { return c.Class == nil && c.NeedsVolume() }
+
+// defaultClasses lists the classes that are sure to be marked as the default. Of several with one name, it lists one.
+func defaultClasses(t *topology.Topology) []cluster.Class {
+	all := slices.Concat(t.Classes, t.BuiltIn)
+	defaults := slices.DeleteFunc(all, func(class cluster.Class) bool { return !class.Default })
+	return slices.CompactFunc(defaults, func(a, b cluster.Class) bool { return a.Name == b.Name })
 }
 
-func checkXFS(t *topology.Topology, out *output) {
-	var classes []string
-	for _, class := range t.ClassesInPlay() {
-		if class.NeedsDriver() && ebs.FileSystem(class) == "xfs" {
-			classes = append(classes, class.Name)
-		}
+// hasDefaultClass tells whether a claim that names no class gets one.
+func hasDefaultClass(t *topology.Topology) topology.Answer {
+	if len(defaultClasses(t)) > 0 {
+		return topology.Yes
 	}
-	if len(classes) == 0 {
-		return
+	showsClasses := len(t.Classes) > 0 && !t.MayHideClasses()
+	madeWithout := t.Cluster.Versions.Kubernetes.Known() && t.LacksClasses() == nil
+	mayBeBuiltIn := (t.Cluster.ByKops || t.MayKeepOldDefault()) && !t.ListsRunningClasses()
+	if mayBeBuiltIn || !showsClasses && !madeWithout {
+		return topology.Unsure("A claim names no class, " +
+			"and the cluster may have a default one that is not in the input. Add all of its StorageClasses.")
 	}
-	for _, g := range t.PluginGroups() {
-		out.Judge(g.Object(), t.CannotMountNewXFS(g), finding.Finding{
-			Message: "would fail to mount new XFS volumes",
-			Detail: fmt.Sprintf("StorageClass %s asks for XFS, "+
-				"and driver %s formats it with features that the kernel of Amazon Linux 2 lacks.",
-				phrase.And(phrase.Quoted(slices.Compact(classes))), t.Driver.Deployed.Version),
-		}, because("class", classes...))
+	return topology.No
+}
+
+// otherProviders matches the names that people give to classes of other kinds of storage, which charts often bring.
+var otherProviders = regexp.MustCompile(`(?i)efs|fsx|nfs|smb|s3|lustre|ontap|local|host-?path|nvme|` +
+	`longhorn|ceph|rook|openebs|mayastor|portworx|topolvm|linstor|directpv|juicefs`)
+
+// lacksItsClass tells whether a claim waits for a volume of a class that the cluster does not have.
+func lacksItsClass(t *topology.Topology, claim topology.Claim) topology.Answer {
+	if claim.Class == nil || *claim.Class == "" || !claim.NeedsVolume() || len(claim.Classes) > 0 {
+		return topology.No
 	}
+	name := *claim.Class
+	isOfClass := func(volume cluster.Volume) bool { return volume.Class == name && volume.ClaimName == "" }
+	switch {
+	case slices.Contains(t.Cluster.OtherVolumeClasses, name), slices.ContainsFunc(t.Volumes, isOfClass):
+		return topology.No // a volume that was made by hand needs no StorageClass
+	case cluster.IsUnknown(name), slices.ContainsFunc(t.Cluster.OtherVolumeClasses, cluster.IsUnknown):
+		return topology.UnsureOf(claim.Object(), "the name of a storage class is not known. Check again once it is.")
+	case otherProviders.MatchString(name):
+		return topology.UnsureOf(claim.Object(),
+			"its class is not in the input, and is named like one of another kind of storage. Add the StorageClass.")
+	case t.Cluster.ByKops && t.Cluster.KopsClassesAt == nil && topology.IsKopsClass(name):
+		return topology.Unsure("Whether kOps makes its own storage classes is not in the input. " +
+			"Add the Cluster or the class.")
+	}
+	return topology.Yes.Unless(t.LacksClasses())
+}
+
+// classNames lists, sorted, the names of the classes that the cluster is known to have.
+func classNames(t *topology.Topology) []string {
+	var names []string
+	for _, class := range slices.Concat(t.Classes, t.BuiltIn) {
+		names = append(names, class.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

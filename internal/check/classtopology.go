@@ -35,9 +35,9 @@ func checkClassTopology(t *topology.Topology, out *output) {
 		zones := class.Zones()
 		switch fault, grounds := topologyFaults(class); {
 		case fault != "":
-			out.Report(class.Object(), finding.Finding{Message: fault, Detail: outcome}, grounds)
+			out.At(cluster.OfZones).Report(class.Object(), finding.Finding{Message: fault, Detail: outcome}, grounds)
 		case usesKeyTooNew(t, class):
-			out.Report(class.Object(), finding.Finding{
+			out.At(cluster.OfZones).Report(class.Object(), finding.Finding{
 				Message: fmt.Sprintf("would restrict volumes by %s, which driver %s does not report for nodes",
 					corev1.LabelTopologyZone, t.Driver.Deployed.Version),
 				Detail: outcome,
@@ -50,7 +50,8 @@ func checkClassTopology(t *topology.Topology, out *output) {
 			out.NotChecked(topology.MissingFor(class.Object(),
 				"it names zones by id, and which name an id has differs between accounts. Compare them by hand."))
 		case len(zones) > 0:
-			out.Judge(class.Object(), t.Serves(zones).Not(), finding.Finding{
+			atZones := out.At(cluster.OfZones, cluster.OfParameter("zone"), cluster.OfParameter("zones"))
+			atZones.Judge(class.Object(), t.Serves(zones).Not(), finding.Finding{
 				Message: "would allow only " + phrase.And(zones) + ", where no group has nodes",
 				Detail:  whereNodesAre(t) + " " + outcome,
 			}, only("no served zone"))
@@ -124,11 +125,28 @@ var immediateBinding = Rule{
 func checkImmediateBinding(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
 		if !class.WaitsForPod && len(class.Zones()) != 1 {
-			out.Judge(class.Object(), t.HasSeveralZones(), finding.Finding{
+			out.At(cluster.OfBindingMode).Judge(class.Object(), hasSeveralZones(t), finding.Finding{
 				Message: "would make volumes before their pods have a zone",
 				Detail: "Binding is Immediate, and nodes are in several zones. " +
 					"A volume can be made where its pod cannot run.",
 			}, only("immediate"))
 		}
 	}
+}
+
+// hasSeveralZones tells whether pods with volumes can have nodes in more than one zone.
+func hasSeveralZones(t *topology.Topology) topology.Answer {
+	groups := t.VolumeGroups()
+	spans := func(g *topology.Group) bool { return g.SpansZones() || g.IsServerless() }
+	if len(t.ServedZones()) > 1 || slices.ContainsFunc(groups, spans) {
+		return topology.Yes
+	}
+	if unlisted := t.LacksNodes(); unlisted != nil {
+		return topology.Maybe(unlisted)
+	}
+	var doubts topology.Missing
+	for _, g := range groups {
+		doubts = append(doubts, g.Lacks(cluster.Zones)...)
+	}
+	return topology.No.Unless(doubts)
 }

@@ -3,6 +3,8 @@ package check
 import (
 	"fmt"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
@@ -29,13 +31,19 @@ var attachCountDrifts = Rule{
 
 func checkCountDrifts(t *topology.Topology, out *output) {
 	for _, g := range t.PluginGroups() {
-		faulty := faultyPlugins(t, g, out, t.Drifts)
+		faulty := faultyPlugins(t, g, out, drifts)
 		if len(faulty) == 0 {
 			continue
 		}
 		worst, others := worstOf(t, faulty)
 		cause, cures := driftCause(t, g, worst)
-		out.Report(g.Object(), finding.Finding{
+		settings := append(settingsOf(t.MetadataOf(g, worst.Plugin)), cluster.OfType(worst.Type.Name), cluster.OfTypes)
+		var reserve cluster.Place
+		if worst.ReservesTooFew() {
+			reserve = lineOfPlugin(&t.Driver, worst.Plugin, chart.ReservedKey, "additionalArgs")
+		}
+		out.At(settings...).Report(g.Object(), finding.Finding{
+			SetAt:   reserve,
 			Message: "can " + advertisesTooMany(t, worst), Fix: advise(cures...) + lowerWorstCase(g, worst),
 			Shared: amongPools(g, "can advertise more volumes than some nodes can attach", excessOf(t, worst)),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",
@@ -78,4 +86,29 @@ func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (ca
 		return "The driver does not know that this node has fewer slots.", cures
 	}
 	return "The driver counts once, at start-up, and the CNI attaches more network interfaces later.", cures
+}
+
+// drifts tells whether the driver's own count can come to exceed the node's safe limit.
+func drifts(t *topology.Topology, r topology.Running) topology.Answer {
+	metadata := t.MetadataOf(r.Of, r.Plugin)
+	if !r.CountsForItself() || metadata.Starts.Verdict == verdict.No {
+		return topology.No
+	}
+	excess := t.Advertises(r) - r.Safe.Limit
+	if r.Safe.InterfaceSlots == 0 && excess > 0 && excess <= attach.Overcount(*r.Type, t.CountingRelease()) {
+		return topology.No // a miscount, which says it all
+	}
+	corrected := t.CorrectsCount(r)
+	if excess > 0 {
+		return topology.Certain(r.ReservesTooFew()).Or(corrected.Not().FirstMissing())
+	}
+	_, reserves := r.Plugin.FixedReserve()
+	mayMissDisks := metadata.SeesDevices.Verdict == verdict.Maybe && !reserves
+	switch {
+	case mayMissDisks && t.Counts(r, 1) > r.Safe.Limit:
+		return metadata.SeesDevices
+	case corrected.Verdict == verdict.Yes:
+		return topology.No
+	}
+	return topology.No.Unless(r.Inexact())
 }

@@ -1,15 +1,18 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var controllerCredentials = Rule{
@@ -60,8 +63,8 @@ func checkCredentials(t *topology.Topology, out *output) {
 		without.Severity = cluster.Warning
 		without.Fix += " If a further root module gives it a role, check that one too."
 	}
-	out.Judge(t.Driver.ControllerObject(), t.ControllerHasCredentials().Not(), without, only("no credentials"))
-	for _, g := range t.HostsWithoutRole() {
+	out.Judge(t.Driver.ControllerObject(), controllerHasCredentials(t).Not(), without, only("no credentials"))
+	for _, g := range hostsWithoutRole(t) {
 		out.Report(g.Object(), finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "can take the driver's controller, and would give it no credentials",
@@ -72,38 +75,6 @@ func checkCredentials(t *topology.Topology, out *output) {
 	if !slices.ContainsFunc(t.ControllerRoles(), isPolicy) {
 		checkRoles(t, out)
 		checkRestores(t, out)
-	}
-}
-
-func checkRoles(t *topology.Topology, out *output) {
-	faults, missing := t.RoleFaults()
-	out.NotChecked(missing)
-	for _, fault := range faults {
-		controller := t.Driver.ControllerObject()
-		if fault.Given != nil {
-			controller.Place = fault.Given.Place
-		}
-		f := describeRoleFault(t, fault)
-		f.Severity = cluster.Warning
-		f.Detail += " Claims would stay Pending, or their pods in ContainerCreating."
-		out.Report(controller, f, roleGrounds(fault))
-	}
-}
-
-func checkRestores(t *topology.Topology, out *output) {
-	for _, claim := range t.Claims {
-		role, isRefused := t.RestoreIsRefused(claim)
-		if role == nil {
-			continue
-		}
-		out.Judge(claim.Object(), isRefused, finding.Finding{
-			Severity: cluster.Warning,
-			Message:  "could not be restored from its snapshot",
-			Detail: fmt.Sprintf("The policies of %s do not allow %s on a snapshot, where a condition on "+
-				"aws:RequestTag never holds. The claim would stay Pending.", role.Name, iam.CreateVolume),
-			Fix: advise(restartsNothing.to("Allow the role %s on arn:*:ec2:*:*:snapshot/*", iam.CreateVolume).
-				but("it can restore any snapshot that the account can")),
-		}, only("restore"))
 	}
 }
 
@@ -118,94 +89,7 @@ func knownOr(text, otherwise string) string {
 	return text
 }
 
-func describeAccount(account iam.ServiceAccount) string {
-	return knownOr(account.Namespace, "<namespace>") + ":" + knownOr(account.Name, "<service account>")
-}
-
-func describeRoleFault(t *topology.Topology, fault topology.RoleFault) finding.Finding {
-	switch fault.Hurdle {
-	case topology.GoesToController:
-		return finding.Finding{
-			Message: "would not get the role that is meant for it",
-			Detail: fmt.Sprintf("The role goes to the service account %s, and the controller runs as %s.",
-				describeAccount(t.AccountOf(fault.Given)), describeAccount(t.ControllerAccount())),
-			Fix: advise(restartsController.to("Give the role to the controller's service account, in its namespace" +
-				thenRestart)),
-		}
-	case topology.ComesInTime:
-		return finding.Finding{
-			Message: "would start before its Pod Identity association exists",
-			Detail: "The association waits for the driver, by depends_on or by a reference, " +
-				"so the first pods get no credentials. " +
-				"From driver 1.49 they never become ready, and Terraform times out before it makes the association.",
-			Fix: advise(restartsController.to("Remove that dependency, let the driver depend on the association" +
-				thenRestart)),
-		}
-	case topology.HasAgent:
-		return finding.Finding{
-			Message: "would wait for a Pod Identity agent that the cluster lacks",
-			Detail: "Its role comes by Pod Identity, and " +
-				"nothing installs " + cluster.PodIdentityAgent + ", which hands out the credentials.",
-			Fix: advise(restartsController.to("Add the add-on %s, and then restart the controller's pods",
-				cluster.PodIdentityAgent)),
-		}
-	case topology.IsTrusted:
-		return describeDistrust(t, fault)
-	}
-	f := finding.Finding{
-		Message: "would be refused by EC2",
-		Detail:  fmt.Sprintf("The policies of %s do not allow %s.", fault.Role.Name, phrase.Or(fault.Refused)),
-		Fix:     advise(restartsNothing.to("Attach %s to the role", iam.DriverPolicy)),
-	}
-	if slices.Equal(fault.Refused, []string{iam.DescribeZones}) {
-		f.Detail += fmt.Sprintf(" Driver %s needs that for its health check, which older releases lack.",
-			t.Driver.Deployed.Version)
-	}
-	switch {
-	case fault.IsDenied:
-		f.Fix = advise(restartsNothing.to("Exempt this role from the statement that denies these calls, "+
-			"and attach %s if it lacks that", iam.DriverPolicy).but(liftsDeny))
-	case fault.Role.Boundary != nil:
-		f.Fix += " If its permissions boundary lacks these calls, allow them there too."
-	}
-	return f
-}
-
 const liftsDeny = "someone set that Deny on purpose, so ask first"
-
-var hurdleGrounds = map[topology.RoleHurdle]string{
-	topology.GoesToController: "another service account",
-	topology.ComesInTime:      "association too late",
-	topology.HasAgent:         "no agent",
-	topology.IsTrusted:        "not trusted",
-}
-
-func roleGrounds(fault topology.RoleFault) Grounds {
-	if name, isNamed := hurdleGrounds[fault.Hurdle]; isNamed {
-		return only(name)
-	}
-	return because("refused", fault.Refused...)
-}
-
-func describeDistrust(t *topology.Topology, fault topology.RoleFault) finding.Finding {
-	account := describeAccount(t.AccountOf(fault.Given))
-	f := finding.Finding{
-		Message: "could not assume " + fault.Role.Name,
-		Detail:  fmt.Sprintf("The role's trust policy does not let in the OIDC token of %s.", account),
-		Fix: advise(restartsNothing.to("Add a statement that allows sts:AssumeRoleWithWebIdentity to the cluster's "+
-			"OIDC provider, with <issuer>:sub equal to system:serviceaccount:%s, "+
-			"where the issuer has no https://", account)),
-	}
-	switch region := t.Cluster.Region(); {
-	case fault.Given.ByPodIdentity:
-		f.Detail = fmt.Sprintf("The role's trust policy does not let in Pod Identity for %s.", account)
-		f.Fix = advise(restartsNothing.to("Add a statement that allows sts:AssumeRole and sts:TagSession "+
-			"to the service %s", iam.PodIdentityService))
-	case fault.Role.TrustsOnlyOtherRegions(region):
-		f.Detail += " The cluster is in " + region + ", and the policy names no OIDC provider of that region."
-	}
-	return f
-}
 
 func eksctlCredentialsAdvice(installer cluster.Installer) string {
 	if installer != cluster.Addon {
@@ -213,4 +97,70 @@ func eksctlCredentialsAdvice(installer cluster.Installer) string {
 			"withOIDC alone serves only the add-on."
 	}
 	return " If you use eksctl, set iam.withOIDC or the add-on's useDefaultPodIdentityAssociations."
+}
+
+// controllerAccount returns the controller's service account. Either part may be unknown text.
+func controllerAccount(t *topology.Topology) iam.ServiceAccount {
+	account := iam.ServiceAccount{Namespace: cmp.Or(t.Driver.Namespace, cluster.UnknownText), Name: cluster.UnknownText}
+	isShown := !t.Driver.Assumed || t.Cluster.DefaultValues
+	if t.Driver.Namespace == "" && t.Driver.Installer == cluster.Addon && isShown {
+		account.Namespace = chart.Namespace
+	}
+	if controller := t.Driver.Deployed.Controller; controller != nil && isShown {
+		account.Name = cmp.Or(controller.ServiceAccount, account.Name)
+	}
+	return account
+}
+
+// controllerHasCredentials tells whether the controller gets a role, a secret, or a node's role that will do.
+func controllerHasCredentials(t *topology.Topology) topology.Answer {
+	controller := t.Driver.Deployed.Controller
+	needless := t.Driver.Assumed && t.HasOnlyAutoMode()
+	switch {
+	case needless, t.Cluster.ByKops, t.Cluster.ControllerHasRole:
+		return topology.Yes
+	case t.Driver.LacksController() != nil:
+		return topology.Maybe(t.Driver.LacksController())
+	case controller == nil || controller.HasCredentials:
+		return topology.Yes
+	case t.Driver.Assumed && (t.Cluster.ByTerraform || t.Cluster.ByEksctl):
+		return topology.Unsure("The input shows no driver, and so no role for its controller. " +
+			"If the cluster has a driver, add what installs it.")
+	case !t.Driver.RoleShown:
+		return topology.Maybe(topology.MissingIAM)
+	}
+	hosts, isHosted := t.ControllerHosts()
+	if !isHosted {
+		return topology.Yes // it has no node at all, which is another fault
+	}
+	return anyLendsRole(t, hosts)
+}
+
+// hostsWithoutRole lists the groups that take the controller and lend it no role, where it lives on other nodes' role.
+func hostsWithoutRole(t *topology.Topology) []*topology.Group {
+	identities := t.Identities()
+	if len(identities) == 0 || identities[0].Given != nil {
+		return nil
+	}
+	controller := t.Driver.Deployed.Controller
+	if fargate := t.ControllerOnFargate(controller); fargate.Verdict == verdict.Yes {
+		return []*topology.Group{fargate.Profile} // it gets the controller, whichever nodes would take it
+	}
+	pod := schedule.NewPod(controller.Pod)
+	hosts, _ := t.ControllerHosts()
+	return slices.DeleteFunc(hosts, func(g *topology.Group) bool {
+		return !g.MayHaveNodes() || g.Takes(pod) != verdict.Yes || t.LendsRole(g).Verdict != verdict.No
+	})
+}
+
+func anyLendsRole(t *topology.Topology, hosts []*topology.Group) topology.Answer {
+	var answers []topology.Answer
+	for _, g := range hosts {
+		answers = append(answers, t.LendsRole(g))
+	}
+	lends := topology.AnyOf(answers)
+	if lends.Verdict == verdict.No {
+		return topology.No.Unless(t.LacksNodes())
+	}
+	return lends.FirstMissing()
 }

@@ -51,7 +51,7 @@ func checkOfferings(t *topology.Topology, out *output) {
 				if cluster.IsStandInZone(zone) {
 					out.NotChecked(topology.MissingFor(g.Object(), "the source does not name its zones. Add a plan."))
 				} else if region := cluster.RegionOf(zone); region != t.EC2.Region {
-					out.Report(g.Object(), finding.Finding{
+					out.At(cluster.OfZones).Report(g.Object(), finding.Finding{
 						Message: "cannot be checked against EC2 in " + t.EC2.Region, Severity: cluster.Warning,
 						Detail: "The zones are in " + region + ".",
 						Fix:    advise(restartsNothing.to("Set region in the provider's aws block")),
@@ -69,7 +69,7 @@ func checkOfferings(t *topology.Topology, out *output) {
 			if groups[0].SpansZones() {
 				f.Fix = advise(costOfDroppingTypes(groups[0]).to("Use a type that the zone has, or leave the zone out"))
 			}
-			out.Report(groups[0].Object(), f, because("not sold in", bare...))
+			out.At(cluster.OfTypes).Report(groups[0].Object(), f, because("not sold in", bare...))
 		}
 	}
 }
@@ -98,7 +98,7 @@ func checkSubnetZones(t *topology.Topology, out *output) {
 			severity = cluster.Warning // a newer ground than the rule
 		}
 		if len(misplaced) > 0 {
-			out.Report(groups[0].Object(), finding.Finding{
+			out.At(cluster.OfZones).Report(groups[0].Object(), finding.Finding{
 				Message: "would start nodes in the wrong zone", Severity: severity,
 				Detail: phrase.And(misplaced) + ". The autoscaler would grow the wrong group, " +
 					"and pods with volumes would stay Pending.",
@@ -113,7 +113,7 @@ func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output, grou
 	var misplaced []string
 	for _, zone := range slices.Sorted(maps.Keys(g.Subnets)) {
 		for _, id := range g.Subnets[zone] {
-			switch actual, exists := t.ZoneOfSubnet(id); {
+			switch actual, exists := zoneOfSubnet(t, id); {
 			case exists && cluster.SameZone(actual, zone) == verdict.Maybe:
 				out.NotChecked(topology.MissingFor(g.Object(),
 					"the source does not name the zones of its subnets. Add a plan."))
@@ -122,7 +122,7 @@ func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output, grou
 				grounds.Add(only(actual + " listed as " + zone))
 			case !exists && t.EC2 != nil && cluster.RegionOf(zone) == t.EC2.Region:
 				// A subnet made in this apply can take a moment to appear.
-				out.Report(g.Object(), finding.Finding{
+				out.At(cluster.OfZones).Report(g.Object(), finding.Finding{
 					Message: "would use " + id + ", which EC2 does not know", Severity: cluster.Warning,
 					Detail: "Its zone could not be checked.",
 					Fix:    advise(restartsNothing.to("Check the id, and which account the AWS credentials are for")),
@@ -131,4 +131,17 @@ func misplacedSubnets(t *topology.Topology, g *topology.Group, out *output, grou
 		}
 	}
 	return misplaced
+}
+
+// zoneOfSubnet returns a subnet's zone as EC2 gives it or, without that, as the input declares it.
+func zoneOfSubnet(t *topology.Topology, id string) (zone string, isKnown bool) {
+	if t.EC2 != nil && t.EC2.SubnetZones[id] != "" {
+		return t.EC2.SubnetZones[id], true
+	}
+	for _, subnet := range t.Cluster.Subnets {
+		if subnet.ID == id {
+			return subnet.Zone, true
+		}
+	}
+	return "", false
 }

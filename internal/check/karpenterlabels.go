@@ -2,7 +2,11 @@ package check
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
@@ -25,11 +29,28 @@ var karpenterLabelRefused = Rule{
 
 func checkKarpenterLabels(t *topology.Topology, out *output) {
 	for _, g := range t.Groups {
-		labels, refused := t.RefusedLabels(g)
-		out.Judge(g.Object(), refused, finding.Finding{
+		labels, refused := refusedLabels(t, g)
+		var settings []cluster.Setting // a requirement has no origin of its own
+		if slices.ContainsFunc(labels, func(key string) bool { _, isLabel := g.Labels[key]; return isLabel }) {
+			settings = append(settings, cluster.OfLabels)
+		}
+		out.At(settings...).Judge(g.Object(), refused, finding.Finding{
 			Message: "would be refused for " + phrase.And(labels),
 			Detail: fmt.Sprintf("Karpenter %s takes no such label, so the pool would launch no node.",
 				t.Cluster.Versions.Karpenter),
 		}, because("label", labels...))
 	}
+}
+
+// refusedLabels lists the labels for which Karpenter would refuse a pool, and tells whether its release does.
+func refusedLabels(t *topology.Topology, g *topology.Group) ([]string, topology.Answer) {
+	keys := slices.Collect(maps.Keys(g.Labels))
+	for _, requirement := range g.Requirements {
+		keys = append(keys, requirement.Key)
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return !karpenter.IsOnceRestricted(key) })
+	slices.Sort(keys)
+	version := t.Cluster.Versions.Karpenter
+	takes := topology.Has(release.KarpenterTakesKubernetesLabels, version, topology.MissingKarpenter)
+	return slices.Compact(keys), topology.Certain(g.Manager == cluster.Karpenter && len(keys) > 0).And(takes.Not())
 }

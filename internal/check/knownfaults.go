@@ -2,8 +2,12 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -18,17 +22,21 @@ type knownFault struct {
 	// users lists what uses the feature, and isPresent tells whether the cluster has the fault.
 	users     func(*topology.Topology) []cluster.Object
 	isPresent func(*topology.Topology) topology.Answer
+	// settings are those by which a user has the feature.
+	settings []cluster.Setting
 	// Without a fix, the cure is to upgrade to fixedIn.
 	message, detail, fix string
 }
+
+var ofStartupTaint = []cluster.Setting{cluster.OfTaint(cluster.StartupTaintKey), cluster.OfTaints}
 
 const driverRepository = "kubernetes-sigs/aws-ebs-csi-driver"
 
 var knownFaults = []knownFault{
 	{
 		name: "The start-up taint is never lifted", source: driverRepository + "#1588",
-		fixedIn:   "driver " + release.DriverLiftsStartupTaint.Since().String(),
-		users:     (*topology.Topology).TaintedGroups,
+		fixedIn: "driver " + release.DriverLiftsStartupTaint.Since().String(),
+		users:   taintedGroups, settings: ofStartupTaint,
 		isPresent: driverLacks(release.DriverLiftsStartupTaint),
 		message:   "would keep the start-up taint for good",
 		detail:    "This driver does not lift it, so new nodes would take no pods.",
@@ -37,8 +45,8 @@ var knownFaults = []knownFault{
 	},
 	{
 		name: "A race can leave the start-up taint on a node", source: driverRepository + "#2492",
-		fixedIn:   "driver " + release.DriverRacesForStartupTaint[0].Until.String(),
-		users:     (*topology.Topology).TaintedGroups,
+		fixedIn: "driver " + release.DriverRacesForStartupTaint[0].Until.String(),
+		users:   taintedGroups, settings: ofStartupTaint,
 		isPresent: driverHas(release.DriverRacesForStartupTaint),
 		message:   "can keep the start-up taint on a new node",
 		detail: "This driver sometimes fails to lift it, " +
@@ -49,7 +57,8 @@ var knownFaults = []knownFault{
 		fixedIn: "add-on v1.48.0-eksbuild.2",
 		users:   driverValue("controller", "enableMetrics"),
 		isPresent: func(t *topology.Topology) topology.Answer {
-			return t.Driver.IsAddonBuild("v1.48.0-eksbuild.1").And(t.Driver.SwitchesOn("controller", "enableMetrics"))
+			return isAddonBuild(&t.Driver, "v1.48.0-eksbuild.1").
+				And(switchesOn(&t.Driver, "controller", "enableMetrics"))
 		},
 		message: "would make the add-on fail",
 		detail:  "With metrics on, this build ends in CREATE_FAILED, and the cluster gets no driver.",
@@ -59,7 +68,7 @@ var knownFaults = []knownFault{
 		fixedIn: "driver " + release.DriverMisreadsLabeler[0].Until.String(),
 		users:   driverValue("node", "metadataSources"),
 		isPresent: func(t *topology.Topology) topology.Answer {
-			return t.Driver.AsksTheLabeler().And(t.Driver.Has(release.DriverMisreadsLabeler))
+			return asksTheLabeler(&t.Driver).And(t.Driver.Has(release.DriverMisreadsLabeler))
 		},
 		message: "names a source that this driver cannot read",
 		detail:  "The plugin passes over metadata-labeler, and crashes if no other source works.",
@@ -69,8 +78,9 @@ var knownFaults = []knownFault{
 			"unless the CSIDriver's `fsGroupPolicy` is `File`",
 		source:  driverRepository + "#1982",
 		fixedIn: "Kubernetes " + release.KubeletOwnsSinglePodVolumes.Since().String(),
-		users:   (*topology.Topology).OwnersOfSinglePodVolumes, isPresent: (*topology.Topology).SkipsSinglePodVolumes,
-		message: "would find its ReadWriteOncePod volume owned by root",
+		users:   ownersOfSinglePodVolumes, isPresent: skipsSinglePodVolumes,
+		settings: []cluster.Setting{cluster.OfVolumes},
+		message:  "would find its ReadWriteOncePod volume owned by root",
 		detail: "Unless the CSIDriver has the fsGroupPolicy File, this kubelet does not apply fsGroup to it, " +
 			"and a process that is not root cannot write there.",
 		fix: advise(ownByInitContainer,
@@ -81,8 +91,9 @@ var knownFaults = []knownFault{
 		name:      "Nor is it applied to a PersistentVolume without `fsType`, unless that policy is `File`",
 		source:    driverRepository + "#1365",
 		fixedIn:   "chart " + release.ChartSetsFSGroupPolicy.Since().String(),
-		users:     (*topology.Topology).OwnersOfUntypedVolumes,
-		isPresent: func(t *topology.Topology) topology.Answer { return t.Driver.LacksFSGroupPolicy() },
+		users:     ownersOfUntypedVolumes,
+		settings:  []cluster.Setting{cluster.OfVolumes},
+		isPresent: func(t *topology.Topology) topology.Answer { return lacksFSGroupPolicy(&t.Driver) },
 		message:   "would find its volume owned by root",
 		detail: "The PersistentVolume has no fsType, so under this CSIDriver the kubelet does not apply fsGroup, " +
 			"and a process that is not root cannot write there.",
@@ -90,8 +101,8 @@ var knownFaults = []knownFault{
 	},
 	{
 		name: "A VolumeAttributesClass on an in-tree volume crashes the resizer", source: driverRepository + "#2340",
-		fixedIn:   "driver " + release.DriverSparesInTreeVolumes.Since().String(),
-		users:     (*topology.Topology).TunedInTreeClaims,
+		fixedIn: "driver " + release.DriverSparesInTreeVolumes.Since().String(),
+		users:   tunedInTreeClaims, settings: []cluster.Setting{cluster.OfAttributesClass},
 		isPresent: driverLacks(release.DriverSparesInTreeVolumes),
 		message:   "can crash the driver's controller",
 		detail:    "It names a VolumeAttributesClass for an in-tree volume, on which this driver's resizer panics.",
@@ -99,8 +110,8 @@ var knownFaults = []knownFault{
 	},
 	{
 		name: "A VolumeAttributesClass on an in-tree volume has no effect", source: driverRepository + "#2573",
-		fixedIn:   "No release",
-		users:     (*topology.Topology).TunedInTreeClaims,
+		fixedIn: "No release",
+		users:   tunedInTreeClaims, settings: []cluster.Setting{cluster.OfAttributesClass},
 		isPresent: driverHas(release.DriverSparesInTreeVolumes),
 		message:   "would not get its attributes",
 		detail:    "The driver's resizer passes over in-tree volumes, migrated ones too.",
@@ -154,12 +165,111 @@ func checkKnownFaults(t *topology.Topology, out *output) {
 		if isPresent.Verdict == verdict.No {
 			continue
 		}
-		f := finding.Finding{Message: fault.message, Detail: fault.detail + " See " + fault.source + ".", Fix: fault.fix}
+		f := finding.Finding{
+			Message: fault.message, Detail: fault.detail + " See " + fault.source + ".", Fix: fault.fix,
+			SetAt: lineOfVersion(&t.Driver),
+		}
 		if f.Fix == "" {
 			f.Fix = advise(restartsDriver.to("Upgrade to %s or later", fault.fixedIn))
 		}
 		for _, user := range fault.users(t) {
-			out.Judge(user, isPresent, f, only(fault.source))
+			out.At(fault.settings...).Judge(user, isPresent, f, only(fault.source))
 		}
 	}
+}
+
+// taintedGroups lists the groups whose new nodes wait for the plugin to lift its start-up taint.
+func taintedGroups(t *topology.Topology) []cluster.Object {
+	var tainted []cluster.Object
+	for _, g := range t.PluginGroups() {
+		if _, has := g.StartupTaint(); has {
+			tainted = append(tainted, g.Object())
+		}
+	}
+	return tainted
+}
+
+// isAddonBuild tells whether the driver is this very build of the EKS add-on.
+func isAddonBuild(d *topology.Driver, build string) topology.Answer {
+	return topology.Certain(d.Installer == cluster.Addon && d.Version.String() == build)
+}
+
+// switchesOn tells whether the user's values set a key to true.
+func switchesOn(d *topology.Driver, path ...string) topology.Answer {
+	values := chart.UserValues(d.Driver)
+	if d.ValuesUnknown || cluster.IsUnknown(values.Text(path...)) {
+		return topology.Maybe(topology.MissingValues)
+	}
+	return topology.Certain(values.On(path...))
+}
+
+// asksTheLabeler tells whether a plugin has the labeler among its sources of metadata.
+func asksTheLabeler(d *topology.Driver) topology.Answer {
+	asks := func(p *topology.Plugin) bool { return slices.Contains(p.Sources(), cluster.FromLabeler) }
+	return topology.Certain(slices.ContainsFunc(d.Plugins, asks)).Unless(d.LacksPlugins())
+}
+
+// fsGroupOwners lists the workloads that set fsGroup, and mount a file system by such a claim.
+func fsGroupOwners(t *topology.Topology, isSuch func(topology.Claim) bool) []cluster.Object {
+	mounts := func(c topology.Claim) bool { return !c.Block && isSuch(c) }
+	var owners []cluster.Object
+	for _, w := range t.Workloads {
+		if w.SetsFSGroup && (slices.ContainsFunc(w.Own, mounts) || slices.ContainsFunc(w.Shared, mounts)) {
+			owners = append(owners, w.Object())
+		}
+	}
+	return owners
+}
+
+// ownersOfSinglePodVolumes lists the workloads that set fsGroup, and mount a file system as ReadWriteOncePod.
+func ownersOfSinglePodVolumes(t *topology.Topology) []cluster.Object {
+	return fsGroupOwners(t, func(c topology.Claim) bool { return c.Asks(corev1.ReadWriteOncePod) })
+}
+
+// ownersOfUntypedVolumes lists the workloads that set fsGroup, and mount a volume of the driver that has no fsType.
+func ownersOfUntypedVolumes(t *topology.Topology) []cluster.Object {
+	return fsGroupOwners(t, func(c topology.Claim) bool {
+		return c.Bound != nil && c.Bound.LacksFSType && c.Bound.Driver == cluster.DriverProvisioner
+	})
+}
+
+// lacksFSGroupPolicy tells whether the CSIDriver leaves it to the kubelet to decide which volumes get their fsGroup.
+func lacksFSGroupPolicy(d *topology.Driver) topology.Answer {
+	switch d.Installer {
+	case cluster.ByKops:
+		return topology.Yes
+	case cluster.Chart:
+		return topology.Certain(!release.ChartSetsFSGroupPolicy.In(d.ChartVersion())).
+			Or(switchesOn(d, "useOldCSIDriver"))
+	}
+	return topology.Unsure("The fsGroupPolicy of the CSIDriver is not known. " +
+		"See that `kubectl get csidriver " + cluster.DriverProvisioner + " -o yaml` shows File.")
+}
+
+// skipsSinglePodVolumes tells whether the kubelet leaves a ReadWriteOncePod volume to root.
+// The add-on's CSIDriver is not published, and is taken to lack the policy that would prevent that.
+func skipsSinglePodVolumes(t *topology.Topology) topology.Answer {
+	isAddon := topology.Certain(t.Driver.Installer == cluster.Addon && !t.Driver.Assumed)
+	version := t.Cluster.Versions.Kubernetes
+	ownsThem := topology.Has(release.KubeletOwnsSinglePodVolumes, version, topology.MissingKubernetes)
+	return ownsThem.Not().And(isAddon.Or(lacksFSGroupPolicy(&t.Driver)))
+}
+
+// tunedInTreeClaims lists the claims that name a VolumeAttributesClass, and have or get an in-tree volume.
+func tunedInTreeClaims(t *topology.Topology) []cluster.Object {
+	var tuned []cluster.Object
+	for _, claim := range t.Claims {
+		if claim.AttributesClass != "" && isInTree(claim) {
+			tuned = append(tuned, claim.Object())
+		}
+	}
+	return tuned
+}
+
+func isInTree(c topology.Claim) bool {
+	if c.Bound != nil {
+		return c.Bound.Driver == cluster.InTreeProvisioner
+	}
+	isOther := func(class cluster.Class) bool { return class.Provisioner != cluster.InTreeProvisioner }
+	return len(c.Classes) > 0 && !slices.ContainsFunc(c.Classes, isOther)
 }

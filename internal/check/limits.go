@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
@@ -83,7 +84,7 @@ var attachLimitTooHigh = Rule{
 
 func checkLimitTooHigh(t *topology.Topology, out *output) {
 	for _, g := range t.PluginGroups() {
-		faulty := faultyPlugins(t, g, out, t.LimitTooHigh)
+		faulty := faultyPlugins(t, g, out, limitTooHigh)
 		if len(faulty) == 0 {
 			continue
 		}
@@ -92,14 +93,15 @@ func checkLimitTooHigh(t *topology.Topology, out *output) {
 			Message: "would " + advertisesTooMany(t, worst),
 			Detail:  sumOf(t, worst.Node) + findsNoSlot + others,
 			Fix:     advise(loweringCures(t, worst.Plugin)...) + lowerWorstCase(g, worst),
-			SetAt:   t.Driver.PlaceOfLimit(worst.Plugin),
+			SetAt:   lineOfLimit(&t.Driver, worst.Plugin),
 			Shared:  amongPools(g, "would advertise more volumes than some nodes can attach", excessOf(t, worst)),
 		}
 		if t.Advertises(worst) == cluster.NoLimit {
 			f.Severity = cluster.Warning // a newer ground than the rule
 			f.Detail = "A limit of 0 means no limit. " + f.Detail
 		}
-		out.Report(g.Object(), f, excesses(faulty, func(r topology.Running) int { return excessOf(t, r) }))
+		grounds := excesses(faulty, func(r topology.Running) int { return excessOf(t, r) })
+		out.AtType(worst.Type.Name).Report(g.Object(), f, grounds)
 	}
 }
 
@@ -131,7 +133,7 @@ func checkLimitConflict(t *topology.Topology, out *output) {
 		conflict.Fix = advise(restartsPlugin.to("Remove %s from its arguments", cluster.ReservedFlag))
 	}
 	for _, p := range t.Driver.Plugins {
-		both := p.HasBothFlags()
+		both := hasBothFlags(p)
 		out.Judge(t.Driver.PluginObject(p), both, conflict, only("both flags"))
 		if both.Verdict == verdict.Yes && slices.Equal(p.Path, []string{"node"}) {
 			return // it is the one cause of those that entries inherit
@@ -154,7 +156,7 @@ func checkNoSlots(t *topology.Topology, out *output) {
 	fullNodes := map[*topology.Group][]*topology.Node{}
 	var inPools []*topology.Node
 	for _, g := range t.PluginGroups() {
-		fullNodes[g] = faultyNodes(g, out, (*topology.Node).HasNoSlot)
+		fullNodes[g] = faultyNodes(t, g, out, hasNoSlot)
 		if hasUsableTypes(g, fullNodes[g]) {
 			inPools = append(inPools, fullNodes[g]...)
 		}
@@ -178,11 +180,54 @@ func checkNoSlots(t *topology.Topology, out *output) {
 				but("only those of these types"))
 			f.Shared = amongPools(g, "would have no safe volume slot on some types", len(names))
 		}
-		out.Report(g.Object(), f, becauseOfTypes("no slot on", full))
+		out.AtType(full[0].Type.Name).Report(g.Object(), f, becauseOfTypes("no slot on", full))
 	}
 }
 
 // hasUsableTypes tells whether the group is a pool that can do without the types of these nodes.
 func hasUsableTypes(g *topology.Group, without []*topology.Node) bool {
 	return g.Manager == cluster.Karpenter && len(topology.TypeNames(without)) < len(g.Types)
+}
+
+// limitTooHigh tells whether the plugin has a fixed limit above the node's safe one. A node without any is left out.
+func limitTooHigh(t *topology.Topology, r topology.Running) topology.Answer {
+	_, fixed := r.Plugin.FixedLimit()
+	switch {
+	case !fixed, r.Safe.Limit == 0:
+		return topology.No
+	case t.Advertises(r) > r.Safe.Limit:
+		return topology.Yes
+	}
+	return topology.No.Unless(r.Inexact())
+}
+
+// lineOfLimit returns the line that gives a plugin its fixed limit. It is zero where the input has no such line.
+func lineOfLimit(d *topology.Driver, p *topology.Plugin) cluster.Place {
+	key := chart.LimitKey
+	if p.LimitIsArgument {
+		key = "additionalArgs"
+	}
+	if d.Generated {
+		return cluster.Place{}
+	}
+	// Under kOps the limit is no value, and is said to be where the driver is.
+	return cmp.Or(lineOfPlugin(d, p, key), lineOf(d.Place))
+}
+
+// hasNoSlot tells whether system volumes and network interfaces can take every slot of the node.
+func hasNoSlot(_ *topology.Topology, n *topology.Node) topology.Answer {
+	if n.HasType() && n.Safe.Limit == 0 {
+		return topology.Yes
+	}
+	return topology.No.Unless(n.Inexact())
+}
+
+// hasBothFlags tells whether the plugin gets a fixed limit and a reserve, on which it exits.
+func hasBothFlags(p *topology.Plugin) topology.Answer {
+	_, fixed := p.FixedLimit()
+	_, reserves := p.FixedReserve()
+	if p.SettingsUnknown && (!fixed || !reserves) {
+		return topology.Maybe(topology.MissingValues)
+	}
+	return topology.Certain(fixed && reserves)
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var nodePluginCrashes = Rule{
@@ -26,7 +28,7 @@ var endWithKubernetes = restartsPlugin.to("Add kubernetes to the end of metadata
 func checkPluginCrashes(t *topology.Topology, out *output) {
 	const outcome = " The plugin would exit again and again, and its nodes would mount no volume."
 	for _, p := range t.Driver.Plugins {
-		source, refused := t.RefusedSource(p)
+		source, refused := refusedSource(t, p)
 		out.Judge(sourcesOf(t, p), refused, finding.Finding{
 			Message: fmt.Sprintf("names the metadata source %q, which driver %s refuses",
 				source, t.Driver.Deployed.Version),
@@ -39,17 +41,27 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 	}
 	for _, g := range t.PluginGroups() {
 		out.NotChecked(t.Driver.LacksPlugins())
-		for _, p := range g.RunningPlugins() {
+		for _, p := range runningPlugins(g) {
 			metadata := t.MetadataOf(g, p)
 			obstacle, removal := describeObstacle(t, metadata.Obstacle)
-			out.Judge(g.Object(), metadata.Starts.Not(), finding.Finding{
+			out.At(settingsOf(metadata)...).Judge(g.Object(), metadata.Starts.Not(), finding.Finding{
 				Message: "would run an EBS plugin that exits at once",
+				SetAt:   lineOfPlugin(&t.Driver, p, "metadataSources", "additionalArgs"),
 				Detail: fmt.Sprintf("None of the metadata sources of DaemonSet %s works there (%s).",
 					p.Name, obstacle) + outcome,
 				Fix: advise(endWithKubernetes, removal),
 			}, because("no source for", p.Name))
 		}
 	}
+}
+
+// settingsOf names the group's setting that keeps a plugin from instance metadata, if it is one of the group's.
+func settingsOf(m topology.Metadata) []cluster.Setting {
+	ofGroup := m.Obstacle == topology.HopLimitTooLow || m.Obstacle == topology.EndpointDisabled
+	if ofGroup && m.SeesDevices.Verdict == verdict.No {
+		return []cluster.Setting{cluster.OfMetadata}
+	}
+	return nil
 }
 
 // sourcesOf returns the value that gives a plugin its metadata sources. An entry inherits node's.
@@ -93,4 +105,41 @@ func describeObstacle(t *topology.Topology, obstacle topology.Obstacle) (cause s
 		key = "the driver's hostNetwork"
 	}
 	return "a hop limit of 1 keeps pods from it", restartsPlugin.to("Set %s to true", key).but(onHostNetwork)
+}
+
+// refusedSource returns the first name among the plugin's metadata sources on which the driver's release exits.
+func refusedSource(t *topology.Topology, p *topology.Plugin) (cluster.MetadataSource, topology.Answer) {
+	if p.MetadataSources == "" || p.SettingsUnknown {
+		return "", topology.No
+	}
+	refused := topology.No
+	for _, source := range p.Sources() {
+		takes := topology.No
+		switch source {
+		case cluster.FromIMDS, cluster.FromKubernetes:
+			takes = t.Driver.Has(release.DriverTakesMetadataSources)
+		case cluster.FromLabeler:
+			takes = t.Driver.Has(release.DriverTakesLabeler)
+		}
+		refused = refused.Or(takes.Not())
+		if refused.Verdict == verdict.Yes {
+			return source, refused
+		}
+	}
+	return "", refused
+}
+
+// runningPlugins lists the DaemonSets that are certain to run on some node of the group.
+func runningPlugins(g *topology.Group) []*topology.Plugin {
+	var plugins []*topology.Plugin
+	seen := map[*topology.Plugin]bool{}
+	for n := range g.All() {
+		for _, p := range n.Runs {
+			if !seen[p] {
+				plugins = append(plugins, p)
+				seen[p] = true
+			}
+		}
+	}
+	return plugins
 }

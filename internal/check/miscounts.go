@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var driverMiscounts = Rule{
@@ -29,8 +31,8 @@ func checkMiscounts(t *topology.Topology, out *output) {
 		excess := func(r topology.Running) int { return overcount(t, r) }
 		var mended, lasting []topology.Running
 		var mendedIn release.Version
-		for _, r := range faultyPlugins(t, g, out, t.Miscounts) {
-			end := t.MiscountEnds(r)
+		for _, r := range faultyPlugins(t, g, out, miscounts) {
+			end := miscountEnds(t, r)
 			if !end.Known() {
 				lasting = append(lasting, r)
 				continue
@@ -41,15 +43,16 @@ func checkMiscounts(t *topology.Topology, out *output) {
 			}
 		}
 		if len(mended) > 0 {
-			out.Report(g.Object(), finding.Finding{
+			out.AtType(mended[0].Type.Name).Report(g.Object(), finding.Finding{
+				SetAt:   lineOfVersion(&t.Driver),
 				Message: miscounted(mended), Shared: amongPools(g, miscountedSome, len(mended)),
 				Detail: fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version) +
 					worstMiscount(t, mended) + findsNoSlot + assumedDriver(t),
-				Fix: advise(restartsDriver.to("Upgrade to driver %s or later", g.CountsRightFrom(mendedIn))),
+				Fix: advise(restartsDriver.to("Upgrade to driver %s or later", countsRightFrom(g, mendedIn))),
 			}, excesses(mended, excess))
 		}
 		if len(lasting) > 0 {
-			out.Report(g.Object(), finding.Finding{
+			out.AtType(lasting[0].Type.Name).Report(g.Object(), finding.Finding{
 				Message: miscounted(lasting), Shared: amongPools(g, miscountedSome, len(lasting)),
 				Detail: "The driver assumes more slots than these nodes have, and no release corrects that." +
 					worstMiscount(t, lasting) + findsNoSlot + assumedDriver(t),
@@ -65,7 +68,9 @@ func miscounted(faulty []topology.Running) string {
 	return "would advertise too many volumes on " + phrase.And(topology.TypeNames(nodesOf(faulty)))
 }
 
-func overcount(t *topology.Topology, r topology.Running) int { return t.CountsAtLast(r) - r.Safe.Limit }
+func overcount(t *topology.Topology, r topology.Running) int {
+	return countsAtLast(t, r) - r.Safe.Limit
+}
 
 // worstMiscount gives the numbers, except for releases so old that theirs are not known.
 func worstMiscount(t *topology.Topology, faulty []topology.Running) string {
@@ -76,4 +81,65 @@ func worstMiscount(t *topology.Topology, faulty []topology.Running) string {
 		return ""
 	}
 	return " It can " + advertisesTooMany(t, worst) + "."
+}
+
+// miscounts tells whether the driver starts from more slots than a node has, and no reserve makes up for that.
+func miscounts(t *topology.Topology, r topology.Running) topology.Answer {
+	if _, fixed := r.Plugin.FixedLimit(); fixed || r.Safe.Limit == 0 {
+		return topology.No
+	}
+	version := t.Driver.Deployed.Version
+	if release.DriverOverlooksDisks[r.Type.Family()].In(version) {
+		return topology.Yes
+	}
+	excess := countsAtLast(t, r) - r.Safe.Limit
+	switch {
+	case excess > 0 && attach.Overcount(*r.Type, t.CountingRelease()) > 0:
+		return topology.Yes
+	case excess > 0 && r.CountsForItself() && !r.ReservesTooFew() && t.CorrectsCount(r).Verdict == verdict.Yes:
+		return topology.Yes // a count that is not corrected drifts, which says it all
+	case !version.Known() && attach.SlotsCountedBy(version, *r.Type) > r.Type.Slots:
+		return topology.Maybe(t.Driver.MissingRelease())
+	}
+	return topology.No
+}
+
+// countsAtLast returns what the driver would report if it saw all the network interfaces that the node can get.
+func countsAtLast(t *topology.Topology, r topology.Running) int {
+	if !release.CountOf(r.Type.Name, t.CountingRelease()).SubtractsInterfaces {
+		return t.Advertises(r)
+	}
+	return t.Advertises(r) - r.Safe.InterfaceSlots
+}
+
+// miscountEnds returns the next release that counts the node's type right. It is unknown where there is none.
+func miscountEnds(t *topology.Topology, r topology.Running) release.Version {
+	version := t.CountingRelease()
+	if span, overlooks := release.DriverOverlooksDisks[r.Type.Family()].SpanOf(version); overlooks {
+		return span.Until
+	}
+	if attach.Overcount(*r.Type, version) == 0 {
+		return release.Version{}
+	}
+	return attach.OvercountEnds(*r.Type, version)
+}
+
+// countsRightFrom returns the first release from this one on that miscounts none of the group's types, where any does.
+// An upgrade that mends one type can bring a fault to another.
+func countsRightFrom(g *topology.Group, version release.Version) release.Version {
+	for {
+		ends := []release.Version{version}
+		for _, row := range g.Types {
+			if attach.Overcount(*row, version) == 0 {
+				continue
+			}
+			if end := attach.OvercountEnds(*row, version); end.Known() {
+				ends = append(ends, end)
+			}
+		}
+		if len(ends) == 1 {
+			return version
+		}
+		version = slices.MaxFunc(ends, release.Version.Compare)
+	}
 }

@@ -11,17 +11,22 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
+// question is one about a node, or about a plugin on it.
+type question[T any] func(*topology.Topology, T) topology.Answer
+
 // faultyNodes returns the group's nodes for which a question's answer is yes. It records the maybes as not checked.
-func faultyNodes(g *topology.Group, out *output, isFaulty func(*topology.Node) topology.Answer) []*topology.Node {
-	launched, launches := g.Launches(faultyAmong(g.All(), out, isFaulty))
+func faultyNodes(
+	t *topology.Topology, g *topology.Group, out *output, isFaulty question[*topology.Node],
+) []*topology.Node {
+	launched, launches := g.Launches(faultyAmong(t, g.All(), out, isFaulty))
 	out.NotChecked(launches.Missing)
 	return launched
 }
 
-func faultyAmong[T any](all iter.Seq[T], out *output, isFaulty func(T) topology.Answer) []T {
+func faultyAmong[T any](t *topology.Topology, all iter.Seq[T], out *output, isFaulty question[T]) []T {
 	var faulty []T
 	for one := range all {
-		switch answer := isFaulty(one); answer.Verdict {
+		switch answer := isFaulty(t, one); answer.Verdict {
 		case verdict.Yes:
 			faulty = append(faulty, one)
 		case verdict.Maybe:
@@ -33,11 +38,11 @@ func faultyAmong[T any](all iter.Seq[T], out *output, isFaulty func(T) topology.
 
 // faultyPlugins is faultyNodes for a question about each plugin that runs on the group.
 func faultyPlugins(
-	t *topology.Topology, g *topology.Group, out *output, isFaulty func(topology.Running) topology.Answer,
+	t *topology.Topology, g *topology.Group, out *output, isFaulty question[topology.Running],
 ) []topology.Running {
 	running, hidden := t.RunningOn(g)
 	out.NotChecked(hidden)
-	faulty := faultyAmong(slices.Values(running), out, isFaulty)
+	faulty := faultyAmong(t, slices.Values(running), out, isFaulty)
 	launched, launches := g.Launches(nodesOf(faulty))
 	out.NotChecked(launches.Missing)
 	if len(launched) == len(faulty) {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -20,7 +21,10 @@ func amongPools(g *topology.Group, message string, weight int) finding.Shared {
 // output takes what the running rule says, each thing once, at the level that the user has set.
 type output struct {
 	rule   Rule
-	report Report
+	report *Report
+	// settings are those that cause what is reported, the most specific first.
+	settings []cluster.Setting
+	origins  map[cluster.Object]cluster.Origins
 
 	levels      cluster.Levels
 	groupLevels map[cluster.Object]cluster.Levels
@@ -30,13 +34,78 @@ type output struct {
 
 func newOutput(t *topology.Topology, levels cluster.Levels) *output {
 	out := &output{
-		levels: levels, driver: &t.Driver, report: Report{Grounds: map[finding.Finding]Grounds{}},
+		levels: levels, driver: &t.Driver, report: &Report{Grounds: map[finding.Finding]Grounds{}},
 		groupLevels: map[cluster.Object]cluster.Levels{}, omitted: map[cluster.Gap]bool{},
+		origins: map[cluster.Object]cluster.Origins{},
 	}
 	for _, g := range t.Groups {
-		out.groupLevels[g.Object()] = g.Rules
+		out.groupLevels[g.Object()], out.origins[g.Object()] = g.Rules, g.Origins
+	}
+	for _, class := range t.Classes {
+		out.origins[class.Object()] = class.Origins
+	}
+	for _, class := range t.Cluster.AttributesClasses {
+		out.origins[class.Object()] = class.Origins
+	}
+	for _, claim := range t.Claims {
+		out.origins[claim.Object()] = claim.Origins
+	}
+	for _, volume := range t.Volumes {
+		out.origins[volume.Object()] = volume.Origins
+	}
+	for _, w := range t.Workloads {
+		out.origins[w.Object()] = w.Origins
 	}
 	return out
+}
+
+// At returns an output whose findings point at the first of these settings that their object has written.
+func (o *output) At(settings ...cluster.Setting) *output {
+	pointing := *o
+	pointing.settings = settings
+	return &pointing
+}
+
+// AtType is At for one of a group's instance types.
+func (o *output) AtType(name string) *output { return o.At(cluster.OfType(name), cluster.OfTypes) }
+
+// AtTaint is At for one of a group's taints.
+func (o *output) AtTaint(key string) *output { return o.At(cluster.OfTaint(key), cluster.OfTaints) }
+
+// placeOf is zero where none of the settings is known to be written.
+func placeOf(object cluster.Place, origins cluster.Origins, settings ...cluster.Setting) cluster.Place {
+	if origin := origins.Of(settings...); origin.Line > 0 {
+		return object.From(origin)
+	}
+	return cluster.Place{}
+}
+
+// lineOf gives a place the form of Finding.SetAt.
+func lineOf(place cluster.Place) cluster.Place {
+	if place.Line == 0 {
+		return cluster.Place{}
+	}
+	return cluster.Place{File: place.File, Line: place.Line}
+}
+
+// lineOfVersion is for a finding that another release of the driver would end.
+func lineOfVersion(d *topology.Driver) cluster.Place {
+	return lineOf(placeOf(d.Place, d.Origins, cluster.OfVersion))
+}
+
+// placeOfValue returns where the first of these keys is set, under a path of the driver's values.
+func placeOfValue(d *topology.Driver, path []string, keys ...string) cluster.Place {
+	for _, key := range keys {
+		if whole := append(slices.Clone(path), key); d.Sets(whole...) && !d.Generated {
+			return d.PlaceOf(whole...)
+		}
+	}
+	return cluster.Place{}
+}
+
+// lineOfPlugin returns the line of the first of these values that a plugin has or inherits, or its DaemonSet's.
+func lineOfPlugin(d *topology.Driver, p *topology.Plugin, keys ...string) cluster.Place {
+	return lineOf(cmp.Or(p.Place, placeOfValue(d, p.Path, keys...), placeOfValue(d, []string{"node"}, keys...)))
 }
 
 // level returns the running rule's level for an object. A group's own setting wins over the cluster's.
@@ -53,6 +122,7 @@ func (o *output) Report(object cluster.Object, f finding.Finding, grounds ...Gro
 	}
 	f.Rule = o.rule.ID
 	f.Object = object
+	f.At = cmp.Or(f.At, placeOf(object.Place, o.origins[object], o.settings...))
 	f.Severity = o.level(object, f.Severity)
 	f.Fix = cmp.Or(f.Fix, o.rule.Fix)
 	if o.driver.Sensitive && o.rule.quotesValues {
@@ -75,7 +145,7 @@ func (o *output) withheld(f finding.Finding) finding.Finding {
 	f.Fix = o.rule.Fix
 	f.Shared = finding.Shared{}
 	if !f.Object.IsGroup() {
-		f.Object = o.driver.Object()
+		f.Object, f.At = o.driver.Object(), cluster.Place{}
 	}
 	return f
 }

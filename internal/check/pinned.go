@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var podVolumeZoneConflict = Rule{
@@ -32,23 +33,24 @@ func checkPinnedPods(t *topology.Topology, out *output) {
 	for _, w := range t.Workloads {
 		for _, pod := range w.Pinned {
 			if len(pod.Zones) == 0 {
-				out.Report(w.Object(), tornBetweenZones(pod), because("torn", claimNames(pod.Claims)...))
+				out.At(cluster.OfVolumes).Report(w.Object(), tornBetweenZones(pod),
+					because("torn", claimNames(pod.Claims)...))
 			}
 		}
 		pinned, _ := w.PodsByZone()
 		for _, zone := range slices.Sorted(maps.Keys(pinned)) {
-			out.Judge(w.Object(), t.HasNoNodeIn(w, zone), finding.Finding{
+			out.At(cluster.OfPlacement).Judge(w.Object(), hasNoNodeIn(t, w, zone), finding.Finding{
 				Message: "would have no node in " + zone + ", where its volumes are",
 				Detail: fmt.Sprintf("No group there matches its selector, affinity and tolerations. "+
-					"The pods that mount %s would stay Pending.", phrase.And(phrase.Quoted(w.ClaimsIn(zone)))),
+					"The pods that mount %s would stay Pending.", phrase.And(phrase.Quoted(claimsIn(w, zone)))),
 				Fix: advise(
 					addsNodes.to("Add a group in %s with the labels and taints that it expects", zone),
 					restartsPods.to("Widen its selector and tolerations"),
 				),
-			}, because("no node in "+zone+" for", w.ClaimsIn(zone)...))
+			}, because("no node in "+zone+" for", claimsIn(w, zone)...))
 		}
-		clash, clashes := t.ClashOf(w)
-		out.Judge(w.Object(), clashes, describeClash(clash), measured(
+		clash, clashes := clashOf(t, w)
+		out.At(cluster.OfSpreading).Judge(w.Object(), clashes, describeClash(clash), measured(
 			fmt.Sprintf("pods too many for %s by %s", clash.Constraint, clash.TopologyKey), clash.Pinned-clash.Allowed))
 	}
 }
@@ -75,21 +77,40 @@ func tornBetweenZones(pod topology.PinnedPod) finding.Finding {
 	}
 }
 
-func describeClash(clash topology.Clash) finding.Finding {
-	const onlyAWish = "the scheduler may then go against it"
-	f := finding.Finding{
-		Message: fmt.Sprintf("cannot meet its %s where its volumes are", clash.Constraint),
-		Detail: fmt.Sprintf("Volumes hold %s to %s, and the constraint on %s allows %d there. "+
-			"The rest would stay Pending.",
-			phrase.Count(clash.Pinned, "pod"), clash.Zone, clash.TopologyKey, clash.Allowed),
-		Fix: advise(restartsPods.to("Make it preferred in place of required").but(onlyAWish), moveVolume),
+// claimsIn lists the names of the claims that hold the workload's pods to a zone.
+func claimsIn(w *topology.Workload, zone string) []string {
+	var names []string
+	for _, pod := range w.Pinned {
+		for _, claim := range pod.Claims {
+			if slices.Equal(pod.Zones, []string{zone}) {
+				names = append(names, claim.Name)
+			}
+		}
 	}
-	switch clash.Constraint {
-	case topology.Spreading:
-		f.Fix = advise(restartsPods.to("Set whenUnsatisfiable: ScheduleAnyway").but(onlyAWish), moveVolume)
-	case topology.Affinity:
-		f.Detail = fmt.Sprintf("Volumes hold %s to %s, and the pods that it must be near by %s are held to another "+
-			"zone. Some would stay Pending.", phrase.Count(clash.Pinned, "pod"), clash.Zone, clash.TopologyKey)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// hasNoNodeIn tells whether a zone has nodes for volumes and none takes the workload, while some elsewhere do.
+func hasNoNodeIn(t *topology.Topology, w *topology.Workload, zone string) topology.Answer {
+	if t.Serves([]string{zone}).Verdict == verdict.No {
+		return topology.No // the volume itself is stranded
 	}
-	return f
+	taken, takenAnywhere := topology.No, verdict.No
+	for _, g := range t.VolumeGroups() {
+		taken = taken.Or(g.TakesIn(w, zone))
+		if taken.Verdict == verdict.Yes {
+			return topology.No
+		}
+		takenAnywhere = max(takenAnywhere, g.Takes(w.Placement))
+	}
+	switch {
+	case taken.Verdict == verdict.Maybe:
+		return taken.FirstMissing()
+	case t.LacksNodes() != nil:
+		return topology.Maybe(t.LacksNodes())
+	case takenAnywhere == verdict.No:
+		return topology.UnsureOf(w.Object(), "no group in any zone takes its pods. Check its selector and tolerations.")
+	}
+	return topology.Yes
 }

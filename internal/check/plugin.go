@@ -26,27 +26,32 @@ var nodePluginMissing = Rule{
 }
 
 func checkPluginMissing(t *topology.Topology, out *output) {
-	out.NotChecked(t.LacksNodesBesideFargate())
+	out.NotChecked(lacksNodesBesideFargate(t))
 	for _, g := range t.PluginGroups() {
-		bare := faultyNodes(g, out, func(n *topology.Node) topology.Answer { return t.HasPlugin(n).Not() })
+		bare := faultyNodes(t, g, out, lacksPlugin)
 		if len(bare) > 0 {
-			obstacles, detail, fix := whyBare(t, g, bare)
-			message := "would run no EBS plugin" + onTypes(g, bare)
-			f := finding.Finding{Message: message, Detail: detail, Fix: fix}
-			out.Report(g.Object(), f, obstacles, becauseOfTypes("no plugin on", bare))
+			f, obstacles, settings := whyBare(t, g, bare)
+			f.Message = "would run no EBS plugin" + onTypes(g, bare)
+			out.At(settings...).Report(g.Object(), f, obstacles, becauseOfTypes("no plugin on", bare))
 		}
 	}
 }
 
 const neverStarts = " Pods with EBS volumes would never start there."
 
-func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (obstacles Grounds, detail, fix string) {
+// whyBare also names the group's settings that keep the plugin off.
+func whyBare(
+	t *topology.Topology, g *topology.Group, bare []*topology.Node,
+) (finding.Finding, Grounds, []cluster.Setting) {
 	forOtherOS := func(p *topology.Plugin) bool { return p.OS != g.Image.OS() }
 	plugins := slices.DeleteFunc(slices.Clone(t.Driver.Plugins), forOtherOS)
 	if len(plugins) == 0 {
 		key := map[string]string{"linux": "enableLinux", "windows": "enableWindows"}[g.Image.OS()]
-		return only("no DaemonSet"), "The driver has no DaemonSet for " + g.Image.OS() + "." + neverStarts,
-			advise(restartsNothing.to("Set node.%s to true", key))
+		return finding.Finding{
+			Detail: "The driver has no DaemonSet for " + g.Image.OS() + "." + neverStarts,
+			Fix:    advise(restartsNothing.to("Set node.%s to true", key)),
+			SetAt:  lineOf(placeOfValue(&t.Driver, []string{"node"}, key)),
+		}, only("no DaemonSet"), []cluster.Setting{cluster.OfImage}
 	}
 	tolerate := "Set node.tolerateAllTaints to true, or put a toleration for it first in node.tolerations"
 	if t.Driver.Observed != nil {
@@ -55,25 +60,43 @@ func whyBare(t *topology.Topology, g *topology.Group, bare []*topology.Node) (ob
 	for _, p := range plugins {
 		if p.Placement.Selects(bare[0].Node) != verdict.No {
 			repelling := slices.Concat(p.Placement.BlockedBy(g.AnyNode()), p.Placement.EvictedBy(g.AnyNode()))
-			return becauseOfTaints(repelling), whyRepelled(p, g), advise(restartsPlugin.to("%s", tolerate))
+			var settings []cluster.Setting
+			for _, taint := range repelling {
+				settings = append(settings, cluster.OfTaint(taint.Key))
+			}
+			return finding.Finding{
+				Detail: whyRepelled(p, g), Fix: advise(restartsPlugin.to("%s", tolerate)),
+				SetAt: lineOfPlugin(&t.Driver, p, "tolerations", "tolerateAllTaints"),
+			}, becauseOfTaints(repelling), append(settings, cluster.OfTaints)
 		}
 	}
+	ofType := []cluster.Setting{cluster.OfType(bare[0].Type.Name), cluster.OfTypes}
 	span, excludesA1 := release.ChartExcludesA1.SpanOf(t.Driver.ChartVersion())
 	if excludesA1 && !slices.ContainsFunc(bare, func(n *topology.Node) bool { return n.Type.Family() != "a1" }) {
-		detail = "This release of the driver keeps its plugin off a1 instances." + neverStarts
-		return only("not selected"), detail, advise(
-			restartsNothing.to("Set a1CompatibilityDaemonSet to true"),
-			restartsDriver.to("Upgrade to driver %s", release.DriverOfChart(span.Until)),
-		)
+		return finding.Finding{
+			Detail: "This release of the driver keeps its plugin off a1 instances." + neverStarts,
+			SetAt:  lineOfVersion(&t.Driver),
+			Fix: advise(
+				restartsNothing.to("Set a1CompatibilityDaemonSet to true"),
+				restartsDriver.to("Upgrade to driver %s", release.DriverOfChart(span.Until)),
+			),
+		}, only("not selected"), ofType
 	}
-	detail = "No DaemonSet's nodeSelector and affinity match these nodes." + neverStarts
+	detail := "No DaemonSet's nodeSelector and affinity match these nodes." + neverStarts
 	step := "Widen one of them"
 	isEntry := func(p *topology.Plugin) bool { return slices.Contains(p.Path, chart.EntriesKey) }
 	if slices.ContainsFunc(plugins, isEntry) {
 		detail += " An additionalDaemonSets entry inherits node's selector and affinity."
 		step += " to these nodes alone, and give each entry an affinity of its own"
 	}
-	return only("not selected"), detail, advise(restartsPlugin.to("%s", step)) + orStateless
+	settings := []cluster.Setting{cluster.OfLabels}
+	if onTypes(g, bare) != "" {
+		settings = ofType
+	}
+	return finding.Finding{
+		Detail: detail, Fix: advise(restartsPlugin.to("%s", step)) + orStateless,
+		SetAt: lineOfPlugin(&t.Driver, plugins[0], "nodeSelector", "affinity"),
+	}, only("not selected"), settings
 }
 
 func whyRepelled(p *topology.Plugin, g *topology.Group) string {
@@ -107,7 +130,7 @@ func checkPluginDoubled(t *topology.Topology, out *output) {
 		out.Report(t.Driver.Object(), installedTwice(t.Cluster), measured("further drivers", len(t.Cluster.Drivers)-1))
 	}
 	for _, g := range t.PluginGroups() {
-		crowded := faultyNodes(g, out, t.HasTwoPlugins)
+		crowded := faultyNodes(t, g, out, hasTwoPlugins)
 		if len(crowded) == 0 {
 			continue
 		}
@@ -146,33 +169,6 @@ func installedTwice(c *cluster.Cluster) finding.Finding {
 	}
 }
 
-var driverNotInstalled = Rule{
-	ID: "driver-not-installed", Level: cluster.Warning, check: checkDriverInstalled,
-	Title:   "An EBS storage class has no driver",
-	Symptom: claimWaits,
-	Why: "From Kubernetes 1.23 every EBS volume goes through the CSI driver, " +
-		"those of the in-tree provisioner kubernetes.io/aws-ebs too. EKS does not install the driver by itself.",
-	Fix: advise(restartsNothing.to("Install the aws-ebs-csi-driver add-on or chart, with an IAM role")) +
-		" If it is installed elsewhere, set addon_version or chart_version (--addon-version, --chart-version).",
-}
-
-func checkDriverInstalled(t *topology.Topology, out *output) {
-	classes := slices.Concat(t.ClassesInPlay(), t.UnlistedClassesInPlay())
-	detail := "The input shows no aws-ebs-csi-driver add-on or chart, and no Auto Mode. " +
-		"Without one, every claim stays Pending."
-	if t.HasAutoMode() {
-		detail = "The input shows no aws-ebs-csi-driver add-on or chart, " +
-			"and Auto Mode serves only classes with the provisioner " +
-			cluster.AutoModeProvisioner + ". Every claim stays Pending."
-	}
-	for _, class := range classes {
-		if class.NeedsDriver() {
-			f := finding.Finding{Message: "would have no driver", Detail: detail}
-			out.Judge(class.Object(), t.HasDriver().Not(), f, only("no driver"))
-		}
-	}
-}
-
 var karpenterDaemonSetOverhead = Rule{
 	ID: "karpenter-daemonset-overhead", Level: cluster.Warning, check: checkKarpenterOverhead, quotesValues: true,
 	Title:   "An old Karpenter reserves room for every plugin DaemonSet on every node",
@@ -194,7 +190,7 @@ func checkKarpenterOverhead(t *topology.Topology, out *output) {
 			continue
 		}
 		out.NotChecked(t.Driver.LacksPlugins())
-		if count := g.CountPlugins(); count > 1 {
+		if count := countPlugins(g); count > 1 {
 			out.Judge(g.Object(), budgetsAll, finding.Finding{
 				Message: fmt.Sprintf("would budget for %d EBS plugins on each node", count),
 				Detail: fmt.Sprintf("Karpenter %s adds up the requests and pod slots of every DaemonSet that one of "+
@@ -202,4 +198,52 @@ func checkKarpenterOverhead(t *topology.Topology, out *output) {
 			}, measured("further plugins", count-1))
 		}
 	}
+}
+
+// lacksNodesBesideFargate is set for a driver with Fargate alone. The nodes that it serves must then be elsewhere.
+func lacksNodesBesideFargate(t *topology.Topology) topology.Missing {
+	hasNodes := func(g *topology.Group) bool { return g.Manager != cluster.Fargate }
+	if t.Driver.Assumed || len(t.Groups) == 0 || slices.ContainsFunc(t.Groups, hasNodes) {
+		return nil
+	}
+	return topology.Lacking("The input shows only Fargate, which mounts no EBS volume, so no node was checked. " +
+		"Add the cluster's node groups or NodePools.")
+}
+
+// lacksPlugin tells whether no plugin stays on the node. The Windows image does not run on Linux, wherever it is sent.
+func lacksPlugin(t *topology.Topology, n *topology.Node) topology.Answer {
+	usable := func(p *topology.Plugin) bool { return p.OS == n.Group.Image.OS() }
+	switch {
+	case slices.ContainsFunc(n.Runs, usable):
+		return topology.No
+	case slices.ContainsFunc(n.MayRun, usable):
+		return topology.Maybe(t.LacksPlacement(n))
+	}
+	return topology.Yes.Unless(t.Driver.LacksPlugins())
+}
+
+// hasTwoPlugins tells whether more than one plugin lands on the node.
+func hasTwoPlugins(t *topology.Topology, n *topology.Node) topology.Answer {
+	landing := len(n.Runs) + len(n.Evicted)
+	switch {
+	case landing > 1:
+		return topology.Yes
+	case landing+len(n.MayRun) > 1:
+		return topology.Maybe(t.LacksPlacement(n))
+	}
+	return topology.No.Unless(t.Driver.LacksPlugins())
+}
+
+// countPlugins counts the DaemonSets that may run on some node of the group.
+func countPlugins(g *topology.Group) int {
+	matched := map[*topology.Plugin]bool{}
+	for n := range g.All() {
+		for _, p := range n.Runs {
+			matched[p] = true
+		}
+		for _, p := range n.MayRun {
+			matched[p] = true
+		}
+	}
+	return len(matched)
 }

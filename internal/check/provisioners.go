@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var provisionerMismatch = Rule{
@@ -27,19 +28,19 @@ var ifVolumesExist = " " + advise(copiesVolume.to("If it has volumes, restore a 
 
 func checkProvisioners(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
-		out.Judge(class.Object(), t.HasNodesFor(class.Provisioner).Not(), classWithoutNodes(class),
-			because("no node for", class.Provisioner))
+		out.At(cluster.OfProvisioner).Judge(class.Object(), hasNodesFor(t, class.Provisioner).Not(),
+			classWithoutNodes(class), because("no node for", class.Provisioner))
 	}
 	for _, class := range t.UnlistedClassesInPlay() {
 		f := classWithoutNodes(class)
 		f.Severity = cluster.Warning
 		f.Fix = advise(needsClaim.to("Make a class with the provisioner %s, and name that in the claims",
 			cluster.AutoModeProvisioner))
-		out.Judge(class.Object(), t.HasNodesFor(class.Provisioner).Not(), f, because("no node for", class.Provisioner))
+		out.Judge(class.Object(), hasNodesFor(t, class.Provisioner).Not(), f, because("no node for", class.Provisioner))
 	}
 	for _, volume := range t.Volumes {
 		if !volume.Released {
-			out.Judge(volume.Object(), t.HasNodesFor(volume.Driver).Not(), finding.Finding{
+			out.At(cluster.OfProvisioner).Judge(volume.Object(), hasNodesFor(t, volume.Driver).Not(), finding.Finding{
 				Message: "would have no node that " + volume.Driver + " serves", Severity: cluster.Warning,
 				Detail: "A volume keeps its driver whatever its class says, so it could not be attached.",
 				Fix: advise(addsNodes.to("Keep a group that its driver serves"),
@@ -82,18 +83,18 @@ func checkKindOfNode(t *topology.Topology, w *topology.Workload, out *output) {
 		return
 	}
 	for _, claim := range w.Mounts() {
-		groups, strays := t.StraysFromAutoMode(w, claim)
+		groups, strays := straysFromAutoMode(t, w, claim)
 		names := make([]string, len(groups))
 		for i, g := range groups {
 			names[i] = g.Object().Name
 		}
-		out.Judge(w.Object(), strays, finding.Finding{
+		out.At(cluster.OfPlacement).Judge(w.Object(), strays, finding.Finding{
 			Message: "can land on nodes that cannot mount Auto Mode's volumes", Severity: cluster.Warning,
 			Detail: fmt.Sprintf("Only Auto Mode nodes run %s, and nothing keeps the pods off %s.",
 				cluster.AutoModeProvisioner, phrase.And(phrase.Quoted(slices.Compact(names)))),
 			Fix: advise(restartsPods.to("Give the pods the nodeSelector %s: auto", cluster.ComputeTypeLabel)),
 		}, because("strays to", names...))
-		out.Judge(w.Object(), t.IsConfinedToAutoMode(w, claim), finding.Finding{
+		out.At(cluster.OfPlacement).Judge(w.Object(), isConfinedToAutoMode(t, w, claim), finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "would run only on Auto Mode nodes, with a volume of the ordinary driver",
 			Detail: "Auto Mode nodes do not run " + cluster.DriverProvisioner +
@@ -102,4 +103,92 @@ func checkKindOfNode(t *topology.Topology, w *topology.Workload, out *output) {
 				restoreUnder(cluster.AutoModeProvisioner)),
 		}, because("only Auto Mode for", claim.Name))
 	}
+}
+
+// ofAutoMode tells whether Auto Mode's driver, and not the ordinary one, serves an EBS claim.
+func ofAutoMode(c topology.Claim) verdict.Verdict {
+	if c.Bound != nil {
+		return verdict.Of(c.Bound.Driver == cluster.AutoModeProvisioner)
+	}
+	ordinary := slices.ContainsFunc(c.Classes, cluster.Class.NeedsDriver)
+	auto := slices.ContainsFunc(c.Classes, func(class cluster.Class) bool { return !class.NeedsDriver() })
+	if ordinary == auto {
+		return verdict.Maybe
+	}
+	return verdict.Of(auto)
+}
+
+// keepsToAutoMode tells whether the claim's class lets the scheduler choose only Auto Mode nodes.
+func keepsToAutoMode(t *topology.Topology, c topology.Claim) bool {
+	classes := c.Classes
+	if c.Bound != nil {
+		classes = t.ClassesFor(topology.Claim{Claim: cluster.Claim{Class: &c.Bound.Class}})
+	}
+	return slices.ContainsFunc(classes, func(class cluster.Class) bool {
+		for _, term := range class.AllowedTopologies {
+			for _, expression := range term.MatchLabelExpressions {
+				if expression.Key == cluster.ComputeTypeLabel || expression.Key == cluster.AutoModeZoneLabel {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}
+
+// takenBy tells whether a group of Auto Mode, or else an ordinary one, takes the workload, and returns those that do.
+func takenBy(t *topology.Topology, w *topology.Workload, autoMode bool) ([]*topology.Group, topology.Answer) {
+	var groups []*topology.Group
+	taken := topology.No
+	for _, g := range t.NodeGroups() {
+		if (g.Manager == cluster.AutoMode) != autoMode {
+			continue
+		}
+		switch g.Takes(w.Placement) {
+		case verdict.Yes:
+			groups = append(groups, g)
+			taken = topology.Yes
+		case verdict.Maybe:
+			taken = taken.Or(topology.UnsureOf(w.Object(),
+				"which kind of node takes it hangs on labels or taints that the input does not settle. State those."))
+		}
+	}
+	return groups, taken.FirstMissing()
+}
+
+// straysFromAutoMode tells whether a pod with a claim of Auto Mode can land on ordinary nodes,
+// and returns their groups.
+func straysFromAutoMode(
+	t *topology.Topology, w *topology.Workload, c topology.Claim,
+) ([]*topology.Group, topology.Answer) {
+	if ofAutoMode(c) != verdict.Yes || !t.HasAutoMode() || keepsToAutoMode(t, c) {
+		return nil, topology.No
+	}
+	return takenBy(t, w, false)
+}
+
+// isConfinedToAutoMode tells whether a pod with a claim of the ordinary driver can land only on Auto Mode nodes.
+// Where the cluster has no others, the fault is the class's or the volume's.
+func isConfinedToAutoMode(t *topology.Topology, w *topology.Workload, c topology.Claim) topology.Answer {
+	if ofAutoMode(c) != verdict.No || !t.HasAutoMode() || t.HasOnlyAutoMode() {
+		return topology.No
+	}
+	_, byAutoMode := takenBy(t, w, true)
+	_, byOrdinary := takenBy(t, w, false)
+	// Auto Mode launches a node for any pod whose wishes its pools allow.
+	confined := topology.Certain(byAutoMode.Verdict != verdict.No).And(byOrdinary.Not())
+	if confined.Verdict == verdict.Yes {
+		return topology.Yes.Unless(t.LacksNodes())
+	}
+	return confined
+}
+
+// hasNodesFor tells whether the cluster has the kind of node that an EBS provisioner serves.
+// A cluster that shows no node of either kind passes for an ordinary one.
+func hasNodesFor(t *topology.Topology, provisioner string) topology.Answer {
+	ofAutoMode := provisioner == cluster.AutoModeProvisioner
+	if !ofAutoMode && !t.HasOnlyAutoMode() || ofAutoMode && t.HasAutoMode() {
+		return topology.Yes
+	}
+	return topology.No.Unless(t.LacksNodes())
 }

@@ -2,8 +2,11 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -25,7 +28,7 @@ var rollingUpdateDeadlock = Rule{
 
 func checkRollouts(t *topology.Topology, out *output) {
 	for _, w := range t.Workloads {
-		keepsOld := w.KeepsOldPods()
+		keepsOld := keepsOldPods(w)
 		if keepsOld.Verdict == verdict.No {
 			continue
 		}
@@ -33,7 +36,7 @@ func checkRollouts(t *topology.Topology, out *output) {
 			out.NotChecked(w.Unfollowed)
 		}
 		for _, claim := range w.Shared {
-			stuck := keepsOld.And(t.ShutsOut(claim, w))
+			stuck := keepsOld.And(shutsOut(t, claim, w))
 			f := finding.Finding{
 				Message: "can hang in a rolling update",
 				Detail: fmt.Sprintf("Claim %q is for one node, and no old pod may go before the new one is ready. "+
@@ -43,7 +46,7 @@ func checkRollouts(t *topology.Topology, out *output) {
 				f.Detail = fmt.Sprintf("Claim %q is for one pod, and no old pod may go before the new one is ready. "+
 					"The new pod stays Pending for ever.", claim.Name)
 			}
-			out.Judge(w.Object(), stuck, f, only("keeps old pods"))
+			out.At(cluster.OfStrategy).Judge(w.Object(), stuck, f, only("keeps old pods"))
 			if stuck.Verdict == verdict.Yes {
 				break
 			}
@@ -71,7 +74,7 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			out.NotChecked(w.Unfollowed)
 		}
 	}
-	for _, shared := range t.SharedClaims() {
+	for _, shared := range sharedClaims(t) {
 		users := make([]string, len(shared.Users))
 		grounds := Grounds{}
 		for i, w := range shared.Users {
@@ -90,7 +93,7 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			f.Fix = advise(copiesVolume.to("Give each pod a claim of its own, as a StatefulSet does"))
 			grounds.Add(only("for one pod"))
 		}
-		out.Judge(shared.Object(), t.ShutsOut(shared.Claim, shared.Users...), f, grounds)
+		out.At(cluster.OfAccessModes).Judge(shared.Object(), shutsOut(t, shared.Claim, shared.Users...), f, grounds)
 	}
 }
 
@@ -101,29 +104,96 @@ func describeUser(w *topology.Workload) string {
 	return fmt.Sprintf("%s %q", w.Kind, w.Name)
 }
 
-var accessModeUnsupported = Rule{
-	ID: "access-mode-unsupported", Level: cluster.Warning, check: checkAccessModes,
-	Title: "A claim asks for an EBS volume that several nodes share",
-	Symptom: "rpc error: code = InvalidArgument desc = Volume capabilities not supported\n" +
-		"Volume capabilities MULTI_NODE_MULTI_WRITER not supported. Only AccessModes[ReadWriteOnce] supported.",
-	Why: "EBS has no shared file system. The driver takes ReadWriteMany only for an io2 volume with volumeMode " +
-		"Block, or from driver 1.67 for such an io1 volume. It never takes ReadOnlyMany.",
-	Fix: advise(needsClaim.to("Ask for ReadWriteOnce with a claim for each pod, or share the files on EFS")),
+// sharedClaim is an EBS claim with the long-running workloads that mount it by name.
+type sharedClaim struct {
+	topology.Claim
+	Users []*topology.Workload
 }
 
-func checkAccessModes(t *topology.Topology, out *output) {
-	for _, claim := range t.Claims {
-		mode, refused := t.RefusedMode(claim)
-		f := finding.Finding{
-			Message: fmt.Sprintf("asks for %s, which EBS does not give", mode),
-			Detail:  "The driver would refuse it, and its pods would never start.",
+// sharedClaims lists the EBS claims that more than one long-running pod mounts.
+func sharedClaims(t *topology.Topology) []sharedClaim {
+	var shared []sharedClaim
+	positions := map[cluster.Object]int{}
+	for _, w := range t.Workloads {
+		if !w.RunsForGood() || w.Repeats {
+			continue
 		}
-		kind := "mode"
-		if mode == corev1.ReadWriteMany && claim.Block {
-			f.Message = "asks for ReadWriteMany on a type other than io2"
-			f.Fix = advise(needsClaim.to("Use a class with the type io2, or ask for ReadWriteOnce"))
-			kind = "block mode"
+		for _, claim := range w.Shared {
+			name := claim.Object()
+			if _, seen := positions[name]; !seen {
+				positions[name] = len(shared)
+				shared = append(shared, sharedClaim{Claim: claim})
+			}
+			shared[positions[name]].Users = append(shared[positions[name]].Users, w)
 		}
-		out.Judge(claim.Object(), refused, f, because(kind, mode))
 	}
+	return slices.DeleteFunc(shared, func(c sharedClaim) bool {
+		return len(c.Users) == 1 && c.Users[0].Replicas == 1 && c.Users[0].Kind != cluster.DaemonSet
+	})
+}
+
+// shutsOut tells whether a pod of these workloads can be kept from the claim because another of them has it.
+func shutsOut(t *topology.Topology, claim topology.Claim, users ...*topology.Workload) topology.Answer {
+	if claim.Asks(corev1.ReadWriteOncePod) {
+		return topology.Yes
+	}
+	return claim.IsForOneNode().And(topology.Certain(!topology.ShareOneHost(users) && !leavesOneNode(t, users)))
+}
+
+// leavesOneNode tells whether no zone can have a second node that takes any of the workloads.
+// A volume holds its pods to its zone, so they then meet on that node.
+func leavesOneNode(t *topology.Topology, users []*topology.Workload) bool {
+	if t.LacksNodes() != nil {
+		return false
+	}
+	nodes := map[string]int{}
+	for _, g := range t.VolumeGroups() {
+		if !slices.ContainsFunc(users, func(w *topology.Workload) bool { return g.Takes(w.Placement) != verdict.No }) {
+			continue
+		}
+		if !g.IsAutoScalingGroup() || g.Unknown.Has(cluster.MaxSize) {
+			return false
+		}
+		zones := g.Zones
+		isDaemonSet := func(w *topology.Workload) bool { return w.Kind == cluster.DaemonSet }
+		// A DaemonSet has a pod in every zone.
+		if len(zones) == 0 || slices.ContainsFunc(users, isDaemonSet) {
+			zones = []string{""}
+		}
+		for _, zone := range zones {
+			nodes[zone] += g.Max
+		}
+	}
+	for zone, count := range nodes {
+		if count > 1 || zone != "" && count+nodes[""] > 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// keepsOldPods tells whether a rollout of the workload starts a new pod while no old one may go.
+func keepsOldPods(w *topology.Workload) topology.Answer {
+	switch {
+	case w.Kind != cluster.Deployment || w.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
+		return topology.No
+	case cluster.IsUnknown(string(w.Strategy.Type)):
+		return topology.UnsureOf(w.Object(), "its strategy is not known. Check again once it is.")
+	}
+	var written appsv1.RollingUpdateDeployment
+	if w.Strategy.RollingUpdate != nil {
+		written = *w.Strategy.RollingUpdate
+	}
+	scaled := func(value *intstr.IntOrString, roundUp bool) (int, error) {
+		value = intstr.ValueOrDefault(value, intstr.FromString("25%"))
+		return intstr.GetScaledValueFromIntOrPercent(value, w.Replicas, roundUp)
+	}
+	unavailable, unavailableErr := scaled(written.MaxUnavailable, false)
+	surge, surgeErr := scaled(written.MaxSurge, true)
+	if unavailableErr != nil || surgeErr != nil {
+		return topology.UnsureOf(w.Object(), "maxSurge or maxUnavailable is neither a "+
+			"number nor a percentage. Correct it.")
+	}
+	// Where both come to 0, Kubernetes lets one old pod go.
+	return topology.Certain(unavailable == 0 && surge > 0)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
@@ -22,7 +23,8 @@ var startupTaintMissing = Rule{
 	Why: "Until the plugin has reported a count in the node's CSINode, " +
 		"the scheduler sees no limit, and every waiting pod can land there. " +
 		"The taint " + cluster.StartupTaintKey + " holds pods back until then, unless they tolerate it. " +
-		"The rule counts the pods, of one workload or of many, that fit on one node by their requests.",
+		"The rule counts the pods, of one workload or of many, that fit on one node by their requests, " +
+		"after the kubelet's default reserve.",
 	Fix: advise(restartsPlugin.to("With driver 1.45 or later, tell Cluster Autoscaler of that taint, "+
 		"give it to a managed group with the effect NoSchedule, as startup_taint = true does, "+
 		"and restart the plugin right after").but(keepsTaint)) + " " +
@@ -45,14 +47,14 @@ func checkStartupTaintMissing(t *topology.Topology, out *output) {
 		if w.VolumesPerPod() == 0 || w.Kind == cluster.DaemonSet {
 			continue
 		}
-		if w.CanCrowdOneNode() {
+		if canCrowdOneNode(w) {
 			out.NotChecked(t.Driver.LacksPlugins())
 		}
 		for _, c := range t.CandidatesFor(w) {
 			if c.IsServerless() || told[c.Group] {
 				continue
 			}
-			if w.CanCrowdOneNode() && w.Volumes() > c.UsualLimit() {
+			if canCrowdOneNode(w) && w.Volumes() > c.UsualLimit() {
 				told[c.Group] = checkFloodOfOne(t, w, c, out)
 			}
 			if w.RunsForGood() && !w.Repeats {
@@ -73,13 +75,13 @@ const takesAnyNumber = "Until the plugin reports that, the node takes any number
 
 // checkFloodOfOne reports whether it has dealt with the group.
 func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Candidate, out *output) bool {
-	flood := t.FloodOf(c.Group, w)
-	floods, grounds := flood.Exceeds(c.UsualLimit()), floodGrounds(flood, c.UsualLimit())
+	flood := floodOf(t, c.Group, w)
+	floods, grounds := flood.exceeds(c.UsualLimit()), floodGrounds(flood, c.UsualLimit())
 	if taint, tainted := c.StartupTaint(); tainted {
-		out.Judge(w.Object(), floods.And(w.Tolerates(taint)).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
+		out.Judge(w.Object(), floods.And(toleratesTaint(w, taint)).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
 		return false
 	}
-	out.Judge(c.Object(), floods.And(c.GrowsWithoutStartupTaint()), finding.Finding{
+	out.At(cluster.OfTaints).Judge(c.Object(), floods.And(growsWithoutStartupTaint(c.Group)), finding.Finding{
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, c.Group),
 		Detail: fmt.Sprintf("%s %q has %d volumes, and a node's limit is %d. %s",
 			w.Kind, w.Name, w.Volumes(), c.UsualLimit(), takesAnyNumber),
@@ -88,8 +90,8 @@ func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Can
 }
 
 func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topology.Workload, limit int, out *output) {
-	flood := t.FloodOf(g, workloads...)
-	out.Judge(g.Object(), flood.Exceeds(limit).And(g.GrowsWithoutStartupTaint()), finding.Finding{
+	flood := floodOf(t, g, workloads...)
+	out.At(cluster.OfTaints).Judge(g.Object(), flood.exceeds(limit).And(growsWithoutStartupTaint(g)), finding.Finding{
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, g),
 		Detail: fmt.Sprintf("By their requests, pods of %d workloads with %d volumes fit on one node, "+
 			"whose limit is %d. %s",
@@ -97,7 +99,7 @@ func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topo
 	}, floodGrounds(flood, limit))
 }
 
-func floodGrounds(flood topology.Flood, limit int) Grounds {
+func floodGrounds(flood flood, limit int) Grounds {
 	return measured("volumes too many", flood.Volumes-limit)
 }
 
@@ -151,11 +153,55 @@ func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
 		isOther := func(taint corev1.Taint) bool { return taint.Key != cluster.StartupTaintKey }
 		misplaced := slices.DeleteFunc(slices.Clone(g.Taints), isOther)
 		if g.Manager == cluster.Karpenter && len(misplaced) > 0 {
-			out.Report(g.Object(), finding.Finding{
+			out.AtTaint(cluster.StartupTaintKey).Report(g.Object(), finding.Finding{
 				Message: "would launch no node for ordinary pods",
 				Detail: fmt.Sprintf("Karpenter treats %s as permanent, since it is under taints.",
 					describeTaints(misplaced)),
 			}, only("permanent"))
 		}
 	}
+}
+
+// keepsApart tells whether a required anti-affinity gives each replica a domain of its own, by this label.
+func keepsApart(w *topology.Workload, topologyKey string) bool {
+	return slices.ContainsFunc(w.Placement.AntiAffinity(), func(term *schedule.Term) bool {
+		return term.Key == topologyKey && term.Selects(w.Placement) == verdict.Yes
+	})
+}
+
+// growsWithoutStartupTaint tells whether the group gets further nodes that take pods before their limit is known.
+func growsWithoutStartupTaint(g *topology.Group) topology.Answer {
+	if _, tainted := g.StartupTaint(); tainted {
+		return topology.No
+	}
+	return g.CanGrow().And(topology.Yes.Unless(g.Lacks(cluster.Taints))).FirstMissing()
+}
+
+// podsIn returns the most pods of the workload that can be in a zone. An empty zone stands for any.
+func podsIn(w *topology.Workload, zone string) int {
+	if len(w.Pinned) == 0 {
+		return w.Replicas
+	}
+	pinned, free := w.PodsByZone()
+	most := 0
+	for own, count := range pinned {
+		if zone == "" || cluster.SameZone(own, zone) != verdict.No {
+			most = max(most, count)
+		}
+	}
+	return most + free
+}
+
+// canCrowdOneNode tells whether several of the workload's pods, each with volumes of its own, may land on one node.
+func canCrowdOneNode(w *topology.Workload) bool {
+	return len(w.Own) > 0 && w.Replicas > 1 && !keepsApart(w, corev1.LabelHostname)
+}
+
+// toleratesTaint tells whether the workload's pods tolerate a taint.
+func toleratesTaint(w *topology.Workload, taint corev1.Taint) topology.Answer {
+	_, tolerated := w.Placement.Toleration(taint)
+	if tolerated == verdict.Maybe {
+		return topology.UnsureOf(w.Object(), "one of its tolerations is not known. Check again once it is.")
+	}
+	return topology.Answer{Verdict: tolerated}
 }

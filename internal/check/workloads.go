@@ -34,9 +34,9 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 		if w.VolumesPerPod() == 0 {
 			continue
 		}
-		fargate := t.RunsOnFargate(w)
+		fargate := runsOnFargate(t, w)
 		out.NotChecked(fargate.Missing)
-		switch capacity := t.CapacityFor(w); {
+		switch capacity := capacityFor(t, w); {
 		case fargate.Verdict == verdict.Yes:
 			out.Report(w.Object(), finding.Finding{
 				Message: "would run on Fargate, which cannot mount EBS volumes",
@@ -48,14 +48,14 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 		case capacity.Missing != nil:
 			out.NotChecked(capacity.Missing)
 		case w.VolumesPerPod() > capacity.Largest:
-			out.Report(w.Object(), finding.Finding{
+			out.At(cluster.OfVolumes).Report(w.Object(), finding.Finding{
 				Message: fmt.Sprintf("would mount %d volumes in one pod, and no node takes more than %d",
 					w.VolumesPerPod(), capacity.Largest),
 				Detail: "The pod would stay Pending.",
 				Fix:    advise(addLargerGroup),
 			}, measured("volumes too many in a pod", w.VolumesPerPod()-capacity.Largest))
 		case w.Gathered() > capacity.Largest:
-			out.Report(w.Object(), finding.Finding{
+			out.At(cluster.OfSpreading, cluster.OfPlacement).Report(w.Object(), finding.Finding{
 				Message: fmt.Sprintf("would gather %d volumes on one node, which takes at most %d",
 					w.Gathered(), capacity.Largest),
 				Detail: "A required affinity or selector ties the pods to one host, " +
@@ -64,7 +64,8 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 					restartsPods.to("Make the affinity preferred or zone-wide").but("they may part")),
 			}, measured("volumes too many on a node", w.Gathered()-capacity.Largest))
 		case w.OwnVolumes() > capacity.Room:
-			out.Report(w.Object(), lackOfRoom("would need", w.OwnVolumes(), capacity.Room, capacity.Candidates),
+			out.At(cluster.OfReplicas).Report(w.Object(),
+				lackOfRoom("would need", w.OwnVolumes(), capacity.Room, capacity.Candidates),
 				measured(tooManyInAll, w.OwnVolumes()-capacity.Room))
 		case capacity.Room < topology.Unbounded:
 			bounded = append(bounded, w)
@@ -74,10 +75,10 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 		}
 	}
 	crowded := map[*topology.Workload]bool{}
-	for _, crowd := range t.Crowds(bounded) {
+	for _, crowd := range crowdsAmong(t, bounded) {
 		crowding := lackOfRoom("would together need", crowd.Needed, crowd.Room, crowd.Candidates)
 		for _, w := range crowd.Workloads {
-			out.Report(w.Object(), crowding, measured(tooManyInAll, crowd.Needed-crowd.Room))
+			out.At(cluster.OfReplicas).Report(w.Object(), crowding, measured(tooManyInAll, crowd.Needed-crowd.Room))
 			crowded[w] = true
 		}
 	}
@@ -85,14 +86,15 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 }
 
 func checkZonesHaveRoom(t *topology.Topology, workloads []*topology.Workload, out *output) {
-	for _, crowd := range t.ZoneCrowds(workloads) {
+	for _, crowd := range zoneCrowds(t, workloads) {
 		f := lackOfRoom("would need", crowd.Needed, crowd.Room, crowd.Candidates)
 		f.Severity = cluster.Warning
 		f.Message = fmt.Sprintf("would need %d volumes in %s, and the nodes there have room for %d",
 			crowd.Needed, crowd.Zone, crowd.Room)
 		f.Detail = "Volumes that exist stay in their zone. " + f.Detail
 		for _, w := range crowd.Workloads {
-			out.Report(w.Object(), f, measured("volumes too many in "+crowd.Zone, crowd.Needed-crowd.Room))
+			out.At(cluster.OfReplicas).Report(w.Object(), f,
+				measured("volumes too many in "+crowd.Zone, crowd.Needed-crowd.Room))
 		}
 	}
 }
@@ -109,4 +111,54 @@ func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate)
 		Detail:  fmt.Sprintf("That is %s at full size. The remaining pods would stay Pending.", phrase.And(sizes)),
 		Fix:     advise(addsNodes.to("Raise the groups' maximum size"), addLargerGroup),
 	}
+}
+
+// roomOf is how many volumes the group holds at full size, of pods with this many of their own beside shared ones.
+func roomOf(c *topology.Candidate, own, shared int) int {
+	if !c.IsAutoScalingGroup() || c.Unknown.Has(cluster.MaxSize) || own == 0 {
+		return topology.Unbounded
+	}
+	podsPerNode := max(c.Most-shared, 0) / own
+	return min(c.Max*podsPerNode*own, topology.Unbounded)
+}
+
+// capacity compares what a workload needs with what its nodes offer.
+type capacity struct {
+	Candidates []*topology.Candidate
+	// Largest is the highest limit of a node that takes it, and Room how many of its own volumes all of them hold.
+	Largest, Room int
+	// Missing says why those mean nothing, or is nil.
+	Missing topology.Missing
+}
+
+// capacityFor measures the groups that may take a workload, at their full size.
+func capacityFor(t *topology.Topology, w *topology.Workload) capacity {
+	if unknown := t.Driver.LacksPlugins(); unknown != nil {
+		return capacity{Missing: unknown}
+	}
+	if unlisted := t.LacksNodes(); unlisted != nil {
+		return capacity{Missing: unlisted}
+	}
+	capacity := capacity{Candidates: t.CandidatesFor(w)}
+	for _, c := range capacity.Candidates {
+		capacity.Largest = max(capacity.Largest, c.Most)
+		capacity.Room = min(capacity.Room+roomOf(c, len(w.Own), w.SharedVolumes()), topology.Unbounded)
+	}
+	switch {
+	case len(capacity.Candidates) == 0:
+		capacity.Missing = topology.MissingFor(w.Object(),
+			"no group takes its pods and can mount its volumes. Check its selector, tolerations and storage class.")
+	case capacity.Largest == topology.Unbounded:
+		capacity.Missing = topology.MissingFor(w.Object(),
+			"the limit of a node that takes its pods is not known, as under Auto Mode or without instance types.")
+	}
+	return capacity
+}
+
+// runsOnFargate tells whether a Fargate profile claims the workload's pods.
+func runsOnFargate(t *topology.Topology, w *topology.Workload) topology.FargateAnswer {
+	if w.Annotations[cluster.ComputeTypeLabel] == "ec2" {
+		return topology.FargateAnswer{Answer: topology.No}
+	}
+	return t.OnFargate(w.Namespace, w.Labels)
 }

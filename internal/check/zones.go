@@ -36,7 +36,7 @@ func checkGroupSpansZones(t *topology.Topology, out *output) {
 		} else if slices.ContainsFunc(g.Zones, cluster.IsStandInZone) {
 			where = "several zones"
 		}
-		out.Judge(g.Object(), t.SpansZonesAlone(g), finding.Finding{
+		out.At(cluster.OfZones).Judge(g.Object(), spansZonesAlone(t, g), finding.Finding{
 			Message: "would span " + where,
 			Detail: "A volume attaches only in its own zone, and Auto Scaling picks the zone of each new node. " +
 				"A pod can stay Pending while nodes arrive elsewhere.",
@@ -68,7 +68,7 @@ func checkVolumeZones(t *topology.Topology, out *output) {
 		if volume.Released {
 			continue
 		}
-		served := t.HasNodeFor(volume)
+		served := hasNodeFor(t, volume)
 		out.NotChecked(served.Missing)
 		if served.Verdict == verdict.No {
 			stranded = append(stranded, volume)
@@ -84,8 +84,8 @@ func checkVolumeZones(t *topology.Topology, out *output) {
 	}
 	for _, volume := range stranded {
 		zones := phrase.And(volume.Zones)
-		out.Report(volume.Object(), finding.Finding{Message: "would have no node in " + zones, Detail: details[zones]},
-			because("no node in", volume.Zones...))
+		f := finding.Finding{Message: "would have no node in " + zones, Detail: details[zones]}
+		out.At(cluster.OfZones).Report(volume.Object(), f, because("no node in", volume.Zones...))
 	}
 }
 
@@ -112,7 +112,50 @@ func checkSingleType(t *topology.Topology, out *output) {
 				f.Fix = advise(restartsNothing.to("Allow a second instance type in the pool's requirements").
 					but("Karpenter may then consolidate onto it"))
 			}
-			out.Judge(g.Object(), t.HangsOnOneType(g), f, because("only", g.Types[0].Name))
+			out.AtType(g.Types[0].Name).Judge(g.Object(), hangsOnOneType(t, g), f, because("only", g.Types[0].Name))
 		}
 	}
+}
+
+// spansZonesAlone tells whether an Auto Scaling group spans zones, and in some of them
+// no Auto Scaling group of that one zone takes the same pods.
+func spansZonesAlone(t *topology.Topology, g *topology.Group) topology.Answer {
+	if !g.SpansZones() {
+		return topology.No.Unless(g.Lacks(cluster.Zones))
+	}
+	isUncovered := func(zone string) bool {
+		return !t.AnyTakesPodsOf(g, func(other *topology.Group) bool {
+			isOnlyThere := slices.Equal(other.Zones, []string{zone}) && !other.Unknown.Has(cluster.Zones)
+			return other.IsAutoScalingGroup() && isOnlyThere
+		})
+	}
+	return topology.Certain(g.InEveryZone || slices.ContainsFunc(g.Zones, isUncovered))
+}
+
+// hangsOnOneType tells whether the group has one instance type, and in some zone no other type takes its pods.
+func hangsOnOneType(t *topology.Topology, g *topology.Group) topology.Answer {
+	if len(g.Types) != 1 || g.Unknown.Has(cluster.Types) {
+		return topology.No
+	}
+	isOtherType := func(n topology.Node) bool { return n.Type != g.Types[0] }
+	for n := range g.All() {
+		for _, zone := range n.Zones {
+			isAlternative := func(other *topology.Group) bool {
+				sharesZone := zone == "" || slices.Contains(other.Zones, zone) || other.MayBeIn(zone)
+				return sharesZone && slices.ContainsFunc(other.Nodes, isOtherType)
+			}
+			if !t.AnyTakesPodsOf(g, isAlternative) {
+				return topology.Yes.Unless(t.LacksNodes())
+			}
+		}
+	}
+	return topology.No
+}
+
+// hasNodeFor tells whether a group can have a node in the volume's zone.
+func hasNodeFor(t *topology.Topology, volume cluster.Volume) topology.Answer {
+	if len(volume.Zones) == 0 || slices.ContainsFunc(volume.Zones, cluster.IsZoneID) {
+		return topology.UnsureOf(volume.Object(), "the name of its zone is not in the input. Add its nodeAffinity.")
+	}
+	return t.Serves(volume.Zones)
 }

@@ -99,6 +99,8 @@ func (c *Cluster) NewNode(node cluster.Node) *Node {
 	return n
 }
 
+var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+
 // Refuses returns all that keeps the pod off the node.
 func (n *Node) Refuses(pod *Pod) Refusal {
 	own, peers := n.RefusesItself(pod), n.RefusesForPeers(pod)
@@ -109,7 +111,7 @@ func (n *Node) Refuses(pod *Pod) Refusal {
 func (n *Node) RefusesItself(pod *Pod) Refusal {
 	var r Refusal
 	if n.IsCordoned {
-		_, tolerated := pod.Toleration(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+		_, tolerated := pod.Toleration(cordon)
 		r.unless(tolerated, Cordoned)
 	}
 	for _, taint := range n.taints {

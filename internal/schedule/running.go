@@ -55,7 +55,8 @@ func PodOf(s *snapshot.Snapshot, pod *snapshot.Pod) *Pod {
 	p.Namespace, p.Labels, p.Requests, p.IsTerminating = pod.Namespace, pod.Labels, pod.Requests, pod.IsDeleted()
 	for _, m := range s.MountsOf(pod) {
 		if !slices.ContainsFunc(p.Volumes, func(v *Volume) bool { return v.Key == m.Key() && v.Driver == m.Driver }) {
-			p.Volumes = append(p.Volumes, &Volume{Key: m.Key(), Driver: m.Driver, Zones: m.Zones(), Affinity: m.Affinity()})
+			volume := &Volume{Key: m.Key(), Driver: m.Driver, Zones: m.Zones(), Affinity: m.Affinity()}
+			p.Volumes = append(p.Volumes, volume)
 		}
 	}
 	return p

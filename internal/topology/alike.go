@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -50,6 +52,17 @@ func (g *Group) alikeTo(pod *schedule.Pod) []*alikeNodes {
 	return parts
 }
 
+// KindsFor yields one of each kind of the group's nodes that a pod can tell apart.
+func (g *Group) KindsFor(pod *schedule.Pod) iter.Seq[cluster.Node] {
+	return func(yield func(cluster.Node) bool) {
+		for _, part := range g.alikeTo(pod) {
+			if !yield(part.Node) {
+				return
+			}
+		}
+	}
+}
+
 // isSelectedBy tells whether a pod's selector and affinity match any of the group's nodes.
 func (g *Group) isSelectedBy(pod *schedule.Pod) verdict.Verdict {
 	if whole := pod.Selects(g.AnyNode()); whole != verdict.Maybe {
@@ -80,4 +93,23 @@ func (t *Topology) setLimits() {
 			}
 		}
 	}
+}
+
+// LargestNodes returns the nodes with the most CPU, the most memory and the most pods. One of unknown type may be any.
+func (g *Group) LargestNodes() []*Node {
+	if g.largest != nil {
+		return g.largest
+	}
+	all := slices.Collect(g.All())
+	for _, size := range []func(*Node) int{
+		func(n *Node) int { return cmp.Or(n.Type.VCPUs, Unbounded) },
+		func(n *Node) int { return n.Type.MemoryMiB },
+		func(n *Node) int { return n.MaxPods },
+	} {
+		largest := slices.MaxFunc(all, func(a, b *Node) int { return cmp.Compare(size(a), size(b)) })
+		if !slices.Contains(g.largest, largest) {
+			g.largest = append(g.largest, largest)
+		}
+	}
+	return g.largest
 }

@@ -12,7 +12,8 @@ import (
 // Missing lists the inputs without which a question has no sure answer. Each says what to supply, and names no rule.
 type Missing []cluster.Gap
 
-func missing(reason string) Missing { return Missing{{Reason: reason}} }
+// Lacking is an input that the cluster as a whole lacks.
+func Lacking(reason string) Missing { return Missing{{Reason: reason}} }
 
 // MissingFor is an input that one object lacks. The reason follows the object's name and a colon.
 func MissingFor(object cluster.Object, reason string) Missing {
@@ -21,18 +22,19 @@ func MissingFor(object cluster.Object, reason string) Missing {
 
 // missingVersion is a product's version. name is the word in its argument and its flag.
 func missingVersion(product, name string) Missing {
-	return missing(fmt.Sprintf("The version of %s is not known. Set %s_version (--%[2]s-version).", product, name))
+	return Lacking(fmt.Sprintf("The version of %s is not known. Set %s_version (--%[2]s-version).", product, name))
 }
 
 // The versions that several questions need.
 var (
-	missingKubernetes = missingVersion("Kubernetes", "kubernetes")
-	missingKops       = missingVersion("kOps", "kops")
-	missingAutoscaler = missingVersion("Cluster Autoscaler", "autoscaler")
+	MissingKubernetes = missingVersion("Kubernetes", "kubernetes")
+	MissingKops       = missingVersion("kOps", "kops")
+	MissingAutoscaler = missingVersion("Cluster Autoscaler", "autoscaler")
 	MissingKarpenter  = missingVersion("Karpenter", "karpenter")
 )
 
-var missingNetwork = missing("The CNI or its settings are not known. " +
+// MissingNetwork stands for the CNI and its settings.
+var MissingNetwork = Lacking("The CNI or its settings are not known. " +
 	"Set cni in the network block (--cni), with the other network settings.")
 
 // Answer is a verdict that, where it is maybe, comes with what is missing.
@@ -41,25 +43,34 @@ type Answer struct {
 	Missing Missing
 }
 
+// The sure answers.
 var (
-	yes = Answer{Verdict: verdict.Yes}
-	no  = Answer{Verdict: verdict.No}
+	Yes = Answer{Verdict: verdict.Yes}
+	No  = Answer{Verdict: verdict.No}
 )
 
-func certain(holds bool) Answer { return Answer{Verdict: verdict.Of(holds)} }
+// Certain is yes or no.
+func Certain(holds bool) Answer { return Answer{Verdict: verdict.Of(holds)} }
 
-func maybe(missing Missing) Answer { return Answer{verdict.Maybe, missing} }
+// Maybe is the answer for want of some inputs.
+func Maybe(missing Missing) Answer { return Answer{verdict.Maybe, missing} }
 
-// unless returns the answer, or maybe if anything is missing.
-func (a Answer) unless(missing Missing) Answer {
+// Unsure is Maybe for one input that the cluster lacks.
+func Unsure(reason string) Answer { return Maybe(Lacking(reason)) }
+
+// UnsureOf is Maybe for one input that an object lacks.
+func UnsureOf(object cluster.Object, reason string) Answer { return Maybe(MissingFor(object, reason)) }
+
+// Unless returns the answer, or maybe if anything is missing.
+func (a Answer) Unless(missing Missing) Answer {
 	if missing != nil {
-		return maybe(missing)
+		return Maybe(missing)
 	}
 	return a
 }
 
-// firstMissing keeps the first of several missing inputs, since supplying that may settle the answer.
-func (a Answer) firstMissing() Answer {
+// FirstMissing keeps the first of several missing inputs, since supplying that may settle the answer.
+func (a Answer) FirstMissing() Answer {
 	if len(a.Missing) > 1 {
 		a.Missing = Missing{a.Missing[0]}
 	}
@@ -72,12 +83,12 @@ func (a Answer) And(b Answer) Answer { return a.joined(b, min(a.Verdict, b.Verdi
 // Or is yes if either is, and no if both are.
 func (a Answer) Or(b Answer) Answer { return a.joined(b, max(a.Verdict, b.Verdict)) }
 
-// anyOf is Or for many answers. It copies what each lacks once, where a chain of Or would at every step.
-func anyOf(answers []Answer) Answer {
-	all := no
+// AnyOf is Or for many answers. It copies what each lacks once, where a chain of Or would at every step.
+func AnyOf(answers []Answer) Answer {
+	all := No
 	for _, answer := range answers {
 		if answer.Verdict == verdict.Yes {
-			return yes
+			return Yes
 		}
 		all.Verdict = max(all.Verdict, answer.Verdict)
 		all.Missing = append(all.Missing, answer.Missing...)
@@ -92,15 +103,15 @@ func (a Answer) joined(b Answer, result verdict.Verdict) Answer {
 	if result != verdict.Maybe {
 		return Answer{Verdict: result}
 	}
-	return maybe(slices.Concat(a.Missing, b.Missing))
+	return Maybe(slices.Concat(a.Missing, b.Missing))
 }
 
 // Has tells whether a version has a behaviour. For a version that nobody stated, it may.
 func Has(behaviour release.Behaviour, version release.Version, unstated Missing) Answer {
 	if !version.Known() {
-		return maybe(unstated)
+		return Maybe(unstated)
 	}
-	return certain(behaviour.In(version))
+	return Certain(behaviour.In(version))
 }
 
 // With adds those of some more missing inputs that are not listed yet.

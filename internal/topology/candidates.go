@@ -96,12 +96,3 @@ func (c *Candidate) UsualLimit() int {
 	}
 	return c.median
 }
-
-// Room is how many volumes the group holds at full size, of pods with this many of their own beside shared ones.
-func (c *Candidate) Room(own, shared int) int {
-	if !c.IsAutoScalingGroup() || c.Unknown.Has(cluster.MaxSize) || own == 0 {
-		return Unbounded
-	}
-	podsPerNode := max(c.Most-shared, 0) / own
-	return min(c.Max*podsPerNode*own, Unbounded)
-}

@@ -27,19 +27,16 @@ type Claim struct {
 	fulfilled bool
 }
 
-// wants tells whether the claim asks for this class.
-func (c Claim) wants(class cluster.Class) bool {
+// Wants tells whether the claim asks for this class.
+func (c Claim) Wants(class cluster.Class) bool {
 	if c.Class == nil {
 		return class.Default
 	}
 	return *c.Class == class.Name
 }
 
-// needsVolume tells whether a volume has yet to be made or found for the claim.
-func (c Claim) needsVolume() bool { return c.Volume == "" && c.Bound == nil && !c.fulfilled }
-
-// NeedsDefault tells whether the claim gets a volume only if there is a default class.
-func (c Claim) NeedsDefault() bool { return c.Class == nil && c.needsVolume() }
+// NeedsVolume tells whether a volume has yet to be made or found for the claim.
+func (c Claim) NeedsVolume() bool { return c.Volume == "" && c.Bound == nil && !c.fulfilled }
 
 // Asks tells whether the claim lists an access mode.
 func (c Claim) Asks(mode corev1.PersistentVolumeAccessMode) bool {
@@ -59,12 +56,12 @@ func (t *Topology) resolveStorage() {
 	if !t.Driver.Sensitive {
 		classes = slices.Concat(classes, t.Driver.Deployed.Classes)
 	}
-	t.Classes = sortedByObject(classes)
+	t.Classes = SortedByObject(classes)
 	t.resolveBuiltIn()
 	t.indexVolumes()
 	t.claimsByName = map[namespacedName][]Claim{}
 	t.numbered = map[namespacedName][]numberedClaim{}
-	for _, declared := range sortedByObject(t.Cluster.Claims) {
+	for _, declared := range SortedByObject(t.Cluster.Claims) {
 		claim := t.follow(declared)
 		t.Claims = append(t.Claims, claim)
 		t.indexClaim(claim)
@@ -79,7 +76,7 @@ func (t *Topology) resolveStorage() {
 }
 
 func (t *Topology) indexVolumes() {
-	t.Volumes = sortedByObject(t.Cluster.Volumes)
+	t.Volumes = SortedByObject(t.Cluster.Volumes)
 	t.volumesByName = map[string]*cluster.Volume{}
 	t.volumesByClaim = map[namespacedName]*cluster.Volume{}
 	for i := range t.Volumes {
@@ -115,7 +112,7 @@ func (t *Topology) follow(declared cluster.Claim) Claim {
 		claim.IsEBS = verdict.Yes
 		return claim
 	}
-	claim.Classes = t.classesFor(claim)
+	claim.Classes = t.ClassesFor(claim)
 	onEBS := 0
 	for _, class := range claim.Classes {
 		if class.IsEBS() {
@@ -131,11 +128,12 @@ func (t *Topology) follow(declared cluster.Claim) Claim {
 	return claim
 }
 
-func (t *Topology) classesFor(claim Claim) []cluster.Class {
+// ClassesFor lists the classes that a claim may get.
+func (t *Topology) ClassesFor(claim Claim) []cluster.Class {
 	var classes []cluster.Class
-	for _, known := range [][]cluster.Class{t.Classes, t.builtIn} {
+	for _, known := range [][]cluster.Class{t.Classes, t.BuiltIn} {
 		for _, class := range known {
-			if claim.wants(class) && !cluster.IsUnknown(class.Name) {
+			if claim.Wants(class) && !cluster.IsUnknown(class.Name) {
 				classes = append(classes, class)
 			}
 		}
@@ -150,4 +148,17 @@ func (c Claim) canBeMadeFor(node cluster.Node) bool {
 		suitsManager := class.NeedsDriver() != (node.Group.Manager == cluster.AutoMode)
 		return suitsManager && volume.IsInZoneOf(node) != verdict.No
 	})
+}
+
+// LacksAccessModes is nil where the claim's modes are known.
+func (c Claim) LacksAccessModes() Missing {
+	if c.Asks(cluster.UnknownText) {
+		return MissingFor(c.Object(), "its access modes or its volume mode are not known. Check again once they are.")
+	}
+	return nil
+}
+
+// IsForOneNode tells whether the claim asks for no more than one node at a time.
+func (c Claim) IsForOneNode() Answer {
+	return Certain(!c.Asks(corev1.ReadWriteMany) && !c.Asks(corev1.ReadOnlyMany)).Unless(c.LacksAccessModes())
 }

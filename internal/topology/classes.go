@@ -1,13 +1,12 @@
 package topology
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/ebs"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // ClassesInPlay lists the input's EBS classes, without those of EKS and kOps unless a claim or a volume uses them.
@@ -18,96 +17,116 @@ func (t *Topology) ClassesInPlay() []cluster.Class {
 }
 
 func (t *Topology) isUsed(class cluster.Class) bool {
-	claimed := slices.ContainsFunc(t.Claims, func(claim Claim) bool { return claim.wants(class) })
+	claimed := slices.ContainsFunc(t.Claims, func(claim Claim) bool { return claim.Wants(class) })
 	return claimed || slices.ContainsFunc(t.Volumes, func(v cluster.Volume) bool { return v.Class == class.Name })
 }
 
-// DefaultClasses lists the classes that are sure to be marked as the default. Of several with one name, it lists one.
-func (t *Topology) DefaultClasses() []cluster.Class {
-	all := slices.Concat(t.Classes, t.builtIn)
-	defaults := slices.DeleteFunc(all, func(class cluster.Class) bool { return !class.Default })
-	return slices.CompactFunc(defaults, func(a, b cluster.Class) bool { return a.Name == b.Name })
-}
-
-// lacksClasses says why the absence of a storage class proves nothing. It is nil where the input shows all of them.
-func (t *Topology) lacksClasses() Missing {
-	if t.mayHideClasses() || t.lacksNodes() != nil && !t.listsRunningClasses() {
-		return missing("The cluster may have storage classes that are not in the input. " +
+// LacksClasses says why the absence of a storage class proves nothing. It is nil where the input shows all of them.
+func (t *Topology) LacksClasses() Missing {
+	if t.MayHideClasses() || t.LacksNodes() != nil && !t.ListsRunningClasses() {
+		return Lacking("The cluster may have storage classes that are not in the input. " +
 			"Check the claims together with all that makes the cluster and its classes.")
 	}
 	return nil
 }
 
-func (t *Topology) listsRunningClasses() bool {
+// ListsRunningClasses tells whether a running cluster has listed its classes.
+func (t *Topology) ListsRunningClasses() bool {
 	return slices.ContainsFunc(t.Classes, func(class cluster.Class) bool { return class.Running })
 }
 
-func (t *Topology) mayHideClasses() bool {
+// MayHideClasses tells whether input that is unread or unknown may hold a class.
+func (t *Topology) MayHideClasses() bool {
 	isUnnamed := func(class cluster.Class) bool { return cluster.IsUnknown(class.Name) }
 	hiddenInValues := t.Driver.Deployed.ClassesUnknown || t.Driver.Sensitive
 	return t.Cluster.MayLack(gap.Classes) || hiddenInValues || slices.ContainsFunc(t.Classes, isUnnamed)
 }
 
-// HasDefaultClass tells whether a claim that names no class gets one.
-func (t *Topology) HasDefaultClass() Answer {
-	if len(t.DefaultClasses()) > 0 {
-		return yes
+// RequestFor returns what the cluster's driver would ask of EC2 for a class.
+func (t *Topology) RequestFor(class cluster.Class, attributes map[string]string) ebs.Request {
+	request := ebs.Request{Class: class, Driver: t.Driver.Deployed.Version, Attributes: attributes}
+	if t.Driver.runsNewest() {
+		request.Driver = release.NewestCounted
 	}
-	showsClasses := len(t.Classes) > 0 && !t.mayHideClasses()
-	madeWithout := t.Cluster.Versions.Kubernetes.Known() && t.lacksClasses() == nil
-	mayBeBuiltIn := (t.Cluster.ByKops || t.mayKeepOldDefault()) && !t.listsRunningClasses()
-	if mayBeBuiltIn || !showsClasses && !madeWithout {
-		return maybe(missing("A claim names no class, " +
-			"and the cluster may have a default one that is not in the input. Add all of its StorageClasses."))
-	}
-	return no
+	controller := t.Driver.Deployed.Controller
+	request.SkipsInvalidTags = t.Driver.LacksController() != nil || controller != nil && controller.SkipsInvalidTags
+	return request
 }
 
-// otherProviders matches the names that people give to classes of other kinds of storage, which charts often bring.
-var otherProviders = regexp.MustCompile(`(?i)efs|fsx|nfs|smb|s3|lustre|ontap|local|host-?path|nvme|` +
-	`longhorn|ceph|rook|openebs|mayastor|portworx|topolvm|linstor|directpv|juicefs`)
-
-// LacksItsClass tells whether a claim waits for a volume of a class that the cluster does not have.
-func (t *Topology) LacksItsClass(claim Claim) Answer {
-	if claim.Class == nil || *claim.Class == "" || !claim.needsVolume() || len(claim.Classes) > 0 {
-		return no
-	}
-	name := *claim.Class
-	isOfClass := func(volume cluster.Volume) bool { return volume.Class == name && volume.ClaimName == "" }
-	switch {
-	case slices.Contains(t.Cluster.OtherVolumeClasses, name), slices.ContainsFunc(t.Volumes, isOfClass):
-		return no // a volume that was made by hand needs no StorageClass
-	case cluster.IsUnknown(name), slices.ContainsFunc(t.Cluster.OtherVolumeClasses, cluster.IsUnknown):
-		return maybe(MissingFor(claim.Object(), "the name of a storage class is not known. Check again once it is."))
-	case otherProviders.MatchString(name):
-		return maybe(MissingFor(claim.Object(),
-			"its class is not in the input, and is named like one of another kind of storage. Add the StorageClass."))
-	case t.Cluster.ByKops && t.Cluster.KopsClassesAt == nil && isKopsClass(name):
-		return maybe(missing("Whether kOps makes its own storage classes is not in the input. " +
-			"Add the Cluster or the class."))
-	}
-	return yes.unless(t.lacksClasses())
+// runsNewest tells whether nothing names a release, so that the newest is taken to run.
+func (d *Driver) runsNewest() bool {
+	return d.Installer != cluster.ByKops && !d.Version.Known() && !d.Sets("image", "tag")
 }
 
-// ClassNames lists, sorted, the names of the classes that the cluster is known to have.
-func (t *Topology) ClassNames() []string {
-	var names []string
-	for _, class := range slices.Concat(t.Classes, t.builtIn) {
-		names = append(names, class.Name)
+// AttributesOf returns the parameters of a claim's VolumeAttributesClass, and false if the input lacks that.
+func (t *Topology) AttributesOf(claim Claim) (map[string]string, bool) {
+	if claim.AttributesClass == "" {
+		return nil, true
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	for _, attributes := range SortedByObject(t.Cluster.AttributesClasses) {
+		if attributes.Name == claim.AttributesClass {
+			return attributes.Parameters, true
+		}
+	}
+	return map[string]string{cluster.UnknownText: cluster.UnknownText}, false
 }
 
-// HasDriver tells whether the cluster has the ordinary driver, or needs none for its ordinary classes.
-func (t *Topology) HasDriver() Answer {
-	// With only Auto Mode nodes, a driver would serve no class.
-	if !t.Driver.Assumed || t.Cluster.ByKops || t.hasOnlyAutoMode() {
-		return yes
+// eksClass is in every EKS cluster. It is the default in those that were created before 1.30.
+var eksClass = cluster.Class{Name: cluster.BuiltInClass, Provisioner: cluster.InTreeProvisioner, WaitsForPod: true}
+
+// kopsClasses come with kOps unless cloudConfig.manageStorageClasses is false.
+var kopsClasses = []cluster.Class{
+	{Name: "default", Provisioner: cluster.InTreeProvisioner},
+	{Name: "gp2", Provisioner: cluster.InTreeProvisioner},
+	{Name: "kops-csi-1-21", Provisioner: cluster.DriverProvisioner, WaitsForPod: true, Default: true},
+	{Name: "kops-ssd-1-17", Provisioner: cluster.InTreeProvisioner, WaitsForPod: true},
+}
+
+// IsKopsClass tells whether kOps makes a class of this name.
+func IsKopsClass(name string) bool {
+	return slices.ContainsFunc(kopsClasses, func(class cluster.Class) bool { return class.Name == name })
+}
+
+// resolveBuiltIn finds the classes that EKS or kOps brings, and that the input does not show itself.
+func (t *Topology) resolveBuiltIn() {
+	if at := t.Cluster.KopsClassesAt; at != nil {
+		for _, class := range kopsClasses {
+			class.Place = *at
+			t.BuiltIn = append(t.BuiltIn, class)
+		}
+	} else {
+		class := eksClass
+		// Who adds a default of their own takes the mark off this one, often in a way that the input does not show.
+		hasOwn := slices.ContainsFunc(t.Classes, func(class cluster.Class) bool { return class.Default })
+		class.Default = t.MayKeepOldDefault() && !hasOwn && t.LacksClasses() == nil
+		t.BuiltIn = []cluster.Class{class}
 	}
-	needed := Has(release.KubernetesNeedsDriver, t.Cluster.Versions.Kubernetes, missingKubernetes)
-	if needed.Verdict == verdict.Yes && t.Cluster.MayLack(gap.Driver) {
-		return maybe(missing("Some input is not known, and may hold the driver. Check again once it is."))
+	t.BuiltIn = slices.DeleteFunc(t.BuiltIn, func(class cluster.Class) bool { return t.shows(class.Name) })
+}
+
+// MayKeepOldDefault tells whether EKS made gp2 the default, and the input does not show what became of it.
+func (t *Topology) MayKeepOldDefault() bool {
+	madeDefault := !t.Cluster.ByKops && release.EKSCreatesDefaultClass.In(t.Cluster.Versions.Kubernetes)
+	return madeDefault && !t.shows(eksClass.Name)
+}
+
+func (t *Topology) shows(name string) bool {
+	return slices.ContainsFunc(t.Classes, func(class cluster.Class) bool { return class.Name == name })
+}
+
+func (t *Topology) isBuiltIn(class cluster.Class) bool {
+	isSame := func(own cluster.Class) bool { return own.Name == class.Name && own.Provisioner == class.Provisioner }
+	return isSame(eksClass) || t.Cluster.ByKops && slices.ContainsFunc(kopsClasses, isSame)
+}
+
+// UnlistedClassesInPlay lists the classes of EKS or kOps that claims use and the input lacks, each placed at a claim.
+func (t *Topology) UnlistedClassesInPlay() []cluster.Class {
+	var used []cluster.Class
+	for _, class := range t.BuiltIn {
+		if at := slices.IndexFunc(t.Claims, func(claim Claim) bool { return claim.Wants(class) }); at >= 0 {
+			class.Place = t.Claims[at].Place
+			used = append(used, class)
+		}
 	}
-	return needed.Not()
+	return used
 }

@@ -20,26 +20,26 @@ func (t *Topology) wouldAdvertise(r Running) int {
 		return limit
 	}
 	if reserved, fixed := r.Plugin.FixedReserve(); fixed {
-		return t.counts(r, reserved)
+		return t.Counts(r, reserved)
 	}
-	if t.MetadataOf(r.group, r.Plugin).SeesDevices.Verdict == verdict.No {
-		return t.counts(r, 1)
+	if t.MetadataOf(r.Of, r.Plugin).SeesDevices.Verdict == verdict.No {
+		return t.Counts(r, 1)
 	}
-	return t.counts(r, r.Safe.SystemVolumes)
+	return t.Counts(r, r.Safe.SystemVolumes)
 }
 
-// counts returns the driver's own count on a new node, if it sets aside this many slots for system volumes.
-func (t *Topology) counts(r Running, reserved int) int {
-	return attach.AdvertisedBy(t.countingRelease(), *r.Type, reserved)
+// Counts returns the driver's own count on a new node, if it sets aside this many slots for system volumes.
+func (t *Topology) Counts(r Running, reserved int) int {
+	return attach.AdvertisedBy(t.CountingRelease(), *r.Type, reserved)
 }
 
-// countingRelease gives a driver whose release is not known the benefit of the doubt. Miscounts says what that hides.
-func (t *Topology) countingRelease() release.Version {
+// CountingRelease gives a driver whose release is not known the benefit of the doubt. Miscounts says what that hides.
+func (t *Topology) CountingRelease() release.Version {
 	return cmp.Or(t.Driver.Deployed.Version, release.NewestCounted)
 }
 
-// countsForItself leaves out plugins with a fixed limit, and nodes with no safe slot or too few pods to fill them.
-func (r Running) countsForItself() bool {
+// CountsForItself leaves out plugins with a fixed limit, and nodes with no safe slot or too few pods to fill them.
+func (r Running) CountsForItself() bool {
 	_, fixed := r.Plugin.FixedLimit()
 	return !fixed && r.Safe.Limit > 0 && r.MaxPods > r.Safe.Limit
 }
@@ -50,46 +50,9 @@ func (r Running) ReservesTooFew() bool {
 	return fixed && reserved < r.Safe.SystemVolumes
 }
 
-// LimitTooHigh tells whether the plugin has a fixed limit above the node's safe one. A node without any is left out.
-func (t *Topology) LimitTooHigh(r Running) Answer {
-	_, fixed := r.Plugin.FixedLimit()
-	switch {
-	case !fixed, r.Safe.Limit == 0:
-		return no
-	case t.Advertises(r) > r.Safe.Limit:
-		return yes
-	}
-	return no.unless(r.Inexact())
-}
-
-// correctsCount tells whether the plugin's count follows the node's network interfaces as they arrive.
-func (t *Topology) correctsCount(r Running) Answer {
-	return t.refreshesCount.And(t.MetadataOf(r.group, r.Plugin).SeesDevices)
-}
-
-// Drifts tells whether the driver's own count can come to exceed the node's safe limit.
-func (t *Topology) Drifts(r Running) Answer {
-	metadata := t.MetadataOf(r.group, r.Plugin)
-	if !r.countsForItself() || metadata.Starts.Verdict == verdict.No {
-		return no
-	}
-	excess := t.Advertises(r) - r.Safe.Limit
-	if r.Safe.InterfaceSlots == 0 && excess > 0 && excess <= attach.Overcount(*r.Type, t.countingRelease()) {
-		return no // a miscount, which says it all
-	}
-	corrected := t.correctsCount(r)
-	if excess > 0 {
-		return certain(r.ReservesTooFew()).Or(corrected.Not().firstMissing())
-	}
-	_, reserves := r.Plugin.FixedReserve()
-	mayMissDisks := metadata.SeesDevices.Verdict == verdict.Maybe && !reserves
-	switch {
-	case mayMissDisks && t.counts(r, 1) > r.Safe.Limit:
-		return metadata.SeesDevices
-	case corrected.Verdict == verdict.Yes:
-		return no
-	}
-	return no.unless(r.Inexact())
+// CorrectsCount tells whether the plugin's count follows the node's network interfaces as they arrive.
+func (t *Topology) CorrectsCount(r Running) Answer {
+	return t.refreshesCount.And(t.MetadataOf(r.Of, r.Plugin).SeesDevices)
 }
 
 // LowestSafe returns the one limit that suits every node of a plugin, in whichever group.

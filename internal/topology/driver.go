@@ -2,7 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
@@ -29,7 +28,7 @@ func (t *Topology) resolveDriver() {
 	d := &t.Driver
 	switch d.Installer {
 	case cluster.ByKops:
-		d.Deployed = t.renderKops(t.Cluster.Versions.Kops)
+		d.Deployed = t.RenderKops(t.Cluster.Versions.Kops)
 	case cluster.Objects:
 		d.Deployed = *d.Observed
 	default:
@@ -44,14 +43,16 @@ func (t *Topology) resolveDriver() {
 	}
 	for _, plugin := range d.Deployed.Plugins {
 		pod := schedule.NewDaemonPod(plugin.Pod)
-		pod.Namespace, pod.Labels = d.namespace(), plugin.Labels
+		pod.Namespace, pod.Labels = d.RunsIn(), plugin.Labels
 		d.Plugins = append(d.Plugins, &Plugin{Plugin: plugin, Placement: pod})
 	}
 }
 
-func (d *Driver) namespace() string { return cmp.Or(d.Namespace, chart.Namespace) }
+// RunsIn returns the driver's namespace, or else the usual one.
+func (d *Driver) RunsIn() string { return cmp.Or(d.Namespace, chart.Namespace) }
 
-func (t *Topology) renderKops(version release.Version) cluster.Deployed {
+// RenderKops returns the driver that a release of kOps would deploy.
+func (t *Topology) RenderKops(version release.Version) cluster.Deployed {
 	controlPlaneGroups := 0
 	for _, g := range t.Groups {
 		if g.ControlPlane {
@@ -62,7 +63,7 @@ func (t *Topology) renderKops(version release.Version) cluster.Deployed {
 }
 
 // MissingValues stands for values of the driver that are not known.
-var MissingValues = missing("The driver's values are not known. Check again after apply, or supply them.")
+var MissingValues = Lacking("The driver's values are not known. Check again after apply, or supply them.")
 
 // Explain ties MissingValues to the installation that lacks them, or says that the input shows none.
 func (d *Driver) Explain(gap cluster.Gap) cluster.Gap {
@@ -77,41 +78,41 @@ func (d *Driver) Explain(gap cluster.Gap) cluster.Gap {
 	return gap
 }
 
-var missingObjects = missing(
+var missingObjects = Lacking(
 	"The input does not show all of the driver. Add its DaemonSets, its Deployment and its CSIDriver.")
 
 // LacksPlugins says why the driver's DaemonSets are not known. It is nil where they are.
 func (d *Driver) LacksPlugins() Missing { return d.lacks(d.Deployed.PluginsUnknown) }
 
-// lacksController says why the driver's controller is not known. It is nil where it is.
-func (d *Driver) lacksController() Missing { return d.lacks(d.Deployed.ControllerUnknown) }
+// LacksController says why the driver's controller is not known. It is nil where it is.
+func (d *Driver) LacksController() Missing { return d.lacks(d.Deployed.ControllerUnknown) }
 
 func (d *Driver) lacks(unknown bool) Missing {
 	switch {
 	case unknown && d.Observed != nil:
 		return missingObjects
 	case unknown && d.Assumed:
-		return missing("The driver's values are not known, as it may be in what was not read. " +
+		return Lacking("The driver's values are not known, as it may be in what was not read. " +
 			"Supply them or its version.")
 	case unknown:
 		return MissingValues
 	case d.unparseable:
-		return missing("The driver's values cannot be read. Mend what values-invalid reports.")
+		return Lacking("The driver's values cannot be read. Mend what values-invalid reports.")
 	}
 	return nil
 }
 
 // Has tells whether the driver's release has a behaviour.
 func (d *Driver) Has(behaviour release.Behaviour) Answer {
-	return Has(behaviour, d.Deployed.Version, d.missingRelease())
+	return Has(behaviour, d.Deployed.Version, d.MissingRelease())
 }
 
-// missingRelease says what to supply where the driver's release is not known.
-func (d *Driver) missingRelease() Missing {
+// MissingRelease says what to supply where the driver's release is not known.
+func (d *Driver) MissingRelease() Missing {
 	if d.Installer == cluster.ByKops {
-		return missingKops
+		return MissingKops
 	}
-	return missing("The tag of the driver's image is not known. Supply it, or check again after apply.")
+	return Lacking("The tag of the driver's image is not known. Supply it, or check again after apply.")
 }
 
 // ControllerObject returns the controller as an object.
@@ -131,22 +132,6 @@ func (d *Driver) PluginObject(p *Plugin) cluster.Object {
 	return d.Key(p.Path...)
 }
 
-// PlaceOfLimit returns the line that gives a plugin its fixed limit. It is zero where the input has no such line.
-func (d *Driver) PlaceOfLimit(p *Plugin) cluster.Place {
-	key := chart.LimitKey
-	if p.LimitIsArgument {
-		key = "additionalArgs"
-	}
-	place := d.PlaceOf(append(slices.Clone(p.Path), key)...)
-	if d.Observed != nil {
-		place = p.Place
-	}
-	if place.Line == 0 || d.Generated {
-		return cluster.Place{}
-	}
-	return cluster.Place{File: place.File, Line: place.Line}
-}
-
 // RefreshesCount tells whether kubelets fetch the plugin's count again as interfaces arrive.
 func (t *Topology) RefreshesCount() Answer {
 	versions := t.Cluster.Versions
@@ -154,12 +139,12 @@ func (t *Topology) RefreshesCount() Answer {
 	if t.Cluster.ByKops {
 		gate = release.UpstreamRefreshesCount
 	}
-	asked := certain(t.Driver.Deployed.RefreshesCount)
+	asked := Certain(t.Driver.Deployed.RefreshesCount)
 	if t.Driver.Deployed.RefreshUnknown {
-		asked = maybe(missingObjects)
+		asked = Maybe(missingObjects)
 	}
 	if t.Driver.Installer == cluster.ByKops {
-		asked = Has(release.KopsRefreshesCount, versions.Kops, missingKops)
+		asked = Has(release.KopsRefreshesCount, versions.Kops, MissingKops)
 	}
-	return Has(gate, versions.Kubernetes, missingKubernetes).And(asked).And(t.Driver.Has(release.DriverRefreshesCount))
+	return Has(gate, versions.Kubernetes, MissingKubernetes).And(asked).And(t.Driver.Has(release.DriverRefreshesCount))
 }

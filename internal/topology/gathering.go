@@ -6,16 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
-
-// keepsApart tells whether a required anti-affinity gives each replica a domain of its own, by this label.
-func (w *Workload) keepsApart(topologyKey string) bool {
-	return slices.ContainsFunc(w.Placement.AntiAffinity(), func(term *schedule.Term) bool {
-		return term.Key == topologyKey && term.Selects(w.Placement) == verdict.Yes
-	})
-}
 
 // followers are the workloads whose required affinity ties them to the host of the same leaders.
 type followers struct{ leaders, members []*Workload }
@@ -27,7 +21,7 @@ func (t *Topology) resolveFollowing() {
 			if term.Key != corev1.LabelHostname {
 				continue
 			}
-			leaders, key := t.selectedBy(term)
+			leaders, key := t.SelectedBy(term)
 			if byLeaders[key] == nil {
 				byLeaders[key] = &followers{leaders: leaders}
 				for _, leader := range leaders {
@@ -42,8 +36,8 @@ func (t *Topology) resolveFollowing() {
 	}
 }
 
-// selectedBy returns the workloads that a term selects, and a key that is equal for the same ones.
-func (t *Topology) selectedBy(term *schedule.Term) ([]*Workload, string) {
+// SelectedBy returns the workloads that a term selects, and a key that is equal for the same ones.
+func (t *Topology) SelectedBy(term *schedule.Term) ([]*Workload, string) {
 	var selected []*Workload
 	var positions []int
 	for i, other := range t.Workloads {
@@ -69,7 +63,7 @@ func (f *followers) volumes() int {
 	add := func(w *Workload) {
 		own += w.OwnVolumes()
 		// Workloads may share the same claims, so only the largest set of those is certain.
-		shared = max(shared, w.sharedVolumes())
+		shared = max(shared, w.SharedVolumes())
 	}
 	for _, member := range f.members {
 		if !member.Repeats {
@@ -96,4 +90,44 @@ func (w *Workload) Gathered() int {
 		}
 	}
 	return most
+}
+
+// ShareOneHost tells whether selectors or required affinity keep all pods of the workloads on one node.
+func ShareOneHost(users []*Workload) bool {
+	if nameOneHost(users) {
+		return true
+	}
+	// Whoever follows a pod that is together with another is so too.
+	together := map[*Workload]bool{}
+	var gather func(*Workload)
+	gather = func(w *Workload) {
+		if together[w] {
+			return
+		}
+		together[w] = true
+		for _, f := range slices.Concat(w.follows, w.leads) {
+			if f.shareOneHost() {
+				for _, other := range slices.Concat(f.leaders, f.members) {
+					gather(other)
+				}
+			}
+		}
+	}
+	gather(users[0])
+	isLoose := func(w *Workload) bool {
+		_, namesHost := schedule.HostOf(w.Pod)
+		isHeld := namesHost || slices.ContainsFunc(w.follows, (*followers).shareOneHost)
+		isOnePod := len(users) > 1 && w.Replicas == 1 && w.Kind != cluster.DaemonSet
+		return !together[w] || !isHeld && !isOnePod
+	}
+	return !slices.ContainsFunc(users, isLoose)
+}
+
+// nameOneHost tells whether each of the workloads names its host, and all may mean the same.
+func nameOneHost(users []*Workload) bool {
+	first, _ := schedule.HostOf(users[0].Pod)
+	return !slices.ContainsFunc(users, func(w *Workload) bool {
+		host, isNamed := schedule.HostOf(w.Pod)
+		return !isNamed || host.Differs(first)
+	})
 }

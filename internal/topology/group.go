@@ -27,7 +27,7 @@ type Group struct {
 	openRequirements []string
 	// inexact and inexactIfShared say what could lower the safe limit: of any type, and of one whose slots are shared.
 	inexact, inexactIfShared Missing
-	lacksMaxPods             Missing
+	LacksMaxPods             Missing
 	partitions               map[string][]*alikeNodes
 	largest                  []*Node
 	metadata                 map[*Plugin]Metadata
@@ -49,7 +49,7 @@ type Node struct {
 	Addresses int
 	*Plugins
 
-	group *Group
+	Of *Group
 	// limit is what the node advertises, or Unbounded.
 	limit int
 }
@@ -64,13 +64,13 @@ func (t *Topology) resolveGroup(declared *cluster.Group, launcher *launcher) (*G
 	g.partitions = map[string][]*alikeNodes{}
 	g.inexact = g.Lacks(cluster.Disks | cluster.Image)
 	g.inexactIfShared = g.inexact
-	g.lacksMaxPods = g.Lacks(cluster.MaxPods)
+	g.LacksMaxPods = g.Lacks(cluster.MaxPods)
 	if g.network.ENIBound == attach.MaxPods {
 		g.inexactIfShared = g.Lacks(cluster.Disks | cluster.Image | cluster.MaxPods)
 	}
 	if t.Cluster.NetworkUnknown {
 		g.network = attach.Network{CNI: attach.Overlay} // the best case
-		g.inexactIfShared = missingNetwork
+		g.inexactIfShared = MissingNetwork
 	}
 	zones := slices.Clone(g.Zones)
 	if len(zones) == 0 || g.Unknown.Has(cluster.Zones) {
@@ -90,7 +90,7 @@ func (t *Topology) resolveGroup(declared *cluster.Group, launcher *launcher) (*G
 func (g *Group) addNode(option launchOption, zones []string) {
 	n := Node{
 		Node: cluster.Node{Group: g.Group, Type: option.row, Zone: zones[0]}, Zones: zones,
-		Launched: option.launched, Plugins: noPlugins, group: g,
+		Launched: option.launched, Plugins: noPlugins, Of: g,
 	}
 	machine := n.machine()
 	n.Safe = machine.Safe()
@@ -110,7 +110,7 @@ func (n *Node) In(zone string) cluster.Node {
 // Launch adds a new node of this kind to a cluster, with its allocatable resources, its limit and its DaemonSets' pods.
 func (t *Topology) Launch(c *schedule.Cluster, n *Node, zone string) *schedule.Node {
 	launched := c.NewNode(n.In(zone))
-	launched.Allocatable = schedule.Allocatable(launched.Node, n.group.network)
+	launched.Allocatable = schedule.Allocatable(launched.Node, n.Of.network)
 	launched.Limits = map[string]schedule.Range{
 		cluster.DriverProvisioner: schedule.AnyAmount, cluster.AutoModeProvisioner: schedule.AnyAmount,
 	}
@@ -129,11 +129,11 @@ func (t *Topology) Launch(c *schedule.Cluster, n *Node, zone string) *schedule.N
 }
 
 // machine returns the node as the limit's arithmetic sees it.
-func (n *Node) machine() attach.Node { return n.Attach(n.group.network) }
+func (n *Node) machine() attach.Node { return n.Attach(n.Of.network) }
 
 // Inexact says what could make the node's safe limit lower than Safe has it. It is nil where Safe is exact.
 func (n *Node) Inexact() Missing {
-	g := n.group
+	g := n.Of
 	switch {
 	case !n.HasType() && g.Unknown.Has(cluster.Types):
 		return g.Lacks(cluster.Types)
@@ -170,9 +170,9 @@ func (g *Group) All() iter.Seq[*Node] {
 // CanGrow tells whether the group gets further nodes when pods wait.
 func (g *Group) CanGrow() Answer {
 	if !g.IsAutoScalingGroup() {
-		return yes
+		return Yes
 	}
-	return certain(g.Max > g.Min).unless(g.Lacks(cluster.MinSize | cluster.MaxSize))
+	return Certain(g.Max > g.Min).Unless(g.Lacks(cluster.MinSize | cluster.MaxSize))
 }
 
 // Launches tells whether the group can come to have one of these nodes, and returns those that a message may name.
@@ -180,14 +180,14 @@ func (g *Group) Launches(nodes []*Node) ([]*Node, Answer) {
 	sure := slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool { return n.Launched != verdict.Yes })
 	switch {
 	case len(nodes) == 0:
-		return nil, no
+		return nil, No
 	case len(sure) > 0:
-		return sure, yes
+		return sure, Yes
 	case len(TypeNames(nodes)) == len(g.Types):
-		return nodes, yes // whichever it launches is among them
+		return nodes, Yes // whichever it launches is among them
 	}
-	return nil, maybe(MissingFor(g.Object(), fmt.Sprintf("some types would fail, but the catalog cannot tell whether "+
-		"%s rules them out. Name the instance types or families in the requirements.", phrase.And(g.openRequirements))))
+	return nil, UnsureOf(g.Object(), fmt.Sprintf("some types would fail, but the catalog cannot tell whether "+
+		"%s rules them out. Name the instance types or families in the requirements.", phrase.And(g.openRequirements)))
 }
 
 // TypeNames lists, sorted, the known types of the nodes.
@@ -200,31 +200,4 @@ func TypeNames(nodes []*Node) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// HasNoSlot tells whether system volumes and network interfaces can take every slot of the node.
-func (n *Node) HasNoSlot() Answer {
-	if n.HasType() && n.Safe.Limit == 0 {
-		return yes
-	}
-	return no.unless(n.Inexact())
-}
-
-// LacksAddresses tells whether the node takes more pods than the CNI has addresses for.
-func (t *Topology) LacksAddresses(n *Node) Answer {
-	switch {
-	case t.Cluster.NetworkUnknown:
-		return maybe(missingNetwork)
-	case !t.Cluster.Network.UsesVPCCNI():
-		return no
-	}
-	return certain(n.MaxPods > n.Addresses).unless(n.group.lacksMaxPods)
-}
-
-// GrowsWithoutStartupTaint tells whether the group gets further nodes that take pods before their limit is known.
-func (g *Group) GrowsWithoutStartupTaint() Answer {
-	if _, tainted := g.StartupTaint(); tainted {
-		return no
-	}
-	return g.CanGrow().And(yes.unless(g.Lacks(cluster.Taints))).firstMissing()
 }

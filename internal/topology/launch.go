@@ -1,12 +1,10 @@
 package topology
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -83,18 +81,6 @@ func (t *Topology) withEFAs(g *cluster.Group) *cluster.Group {
 	withAll := *g
 	withAll.HasAllEFAs = true
 	return &withAll
-}
-
-// RefusedLabels lists the labels for which Karpenter would refuse a pool, and tells whether its release does.
-func (t *Topology) RefusedLabels(g *Group) ([]string, Answer) {
-	keys := slices.Collect(maps.Keys(g.Labels))
-	for _, requirement := range g.Requirements {
-		keys = append(keys, requirement.Key)
-	}
-	keys = slices.DeleteFunc(keys, func(key string) bool { return !karpenter.IsOnceRestricted(key) })
-	slices.Sort(keys)
-	takes := Has(release.KarpenterTakesKubernetesLabels, t.Cluster.Versions.Karpenter, MissingKarpenter)
-	return slices.Compact(keys), certain(g.Manager == cluster.Karpenter && len(keys) > 0).And(takes.Not())
 }
 
 // lookUp returns the rows of these names, each once.

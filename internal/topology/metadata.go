@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // Obstacle is what keeps a plugin from the disks and network interfaces of its node.
@@ -41,14 +39,14 @@ func (t *Topology) MetadataOf(g *Group, p *Plugin) Metadata {
 		return known
 	}
 	if p.SettingsUnknown {
-		return Metadata{Starts: maybe(MissingValues), SeesDevices: maybe(MissingValues)}
+		return Metadata{Starts: Maybe(MissingValues), SeesDevices: Maybe(MissingValues)}
 	}
-	m := Metadata{Starts: no, SeesDevices: no}
+	m := Metadata{Starts: No, SeesDevices: No}
 	sources := p.Sources()
 	for i, source := range sources {
 		works, obstacle := t.sourceWorks(g, p, source)
 		m.Starts = m.Starts.Or(works)
-		m.SeesDevices = m.SeesDevices.Or(works.And(certain(source != cluster.FromKubernetes)))
+		m.SeesDevices = m.SeesDevices.Or(works.And(Certain(source != cluster.FromKubernetes)))
 		m.Obstacle = cmp.Or(m.Obstacle, obstacle)
 		if source != cluster.FromKubernetes {
 			continue
@@ -67,24 +65,24 @@ func (t *Topology) MetadataOf(g *Group, p *Plugin) Metadata {
 func (t *Topology) sourceWorks(g *Group, p *Plugin, source cluster.MetadataSource) (Answer, Obstacle) {
 	switch {
 	case source == cluster.FromIMDS && p.IMDSDisabled:
-		return no, IMDSDisabled
+		return No, IMDSDisabled
 	case source == cluster.FromIMDS && g.MetadataOff:
-		return no, EndpointDisabled
+		return No, EndpointDisabled
 	case source == cluster.FromIMDS:
 		return t.reachesIMDS(g, p.Pod.HostNetwork), HopLimitTooLow
 	case source == cluster.FromLabeler:
 		return t.runsLabeler(), LabelerNotRunning
 	}
-	return yes, NoObstacle
+	return Yes, NoObstacle
 }
 
 func (t *Topology) runsLabeler() Answer {
 	controller := t.Driver.Deployed.Controller
 	if controller == nil {
-		return maybe(missing("The plugin relies on the metadata labeler, " +
-			"and the controller that would run it is not in the input."))
+		return Unsure("The plugin relies on the metadata labeler, " +
+			"and the controller that would run it is not in the input.")
 	}
-	return certain(controller.RunsLabeler).unless(t.Driver.lacksController())
+	return Certain(controller.RunsLabeler).Unless(t.Driver.LacksController())
 }
 
 // hopsNeeded is the hop limit at which pods are sure to reach instance metadata.
@@ -100,41 +98,19 @@ func (t *Topology) hopsNeeded() int {
 func (t *Topology) reachesIMDS(g *Group, hostNetwork bool) Answer {
 	switch {
 	case g.MetadataOff:
-		return no
+		return No
 	case hostNetwork, g.TokensOptional:
-		return yes
+		return Yes
 	case g.Unknown.Has(cluster.Metadata):
-		return maybe(g.Lacks(cluster.Metadata))
+		return Maybe(g.Lacks(cluster.Metadata))
 	case g.HopLimit >= t.hopsNeeded():
-		return yes
+		return Yes
 	case g.HopLimit <= 1:
-		return no
+		return No
 	case t.Cluster.NetworkUnknown:
-		return maybe(missingNetwork)
+		return Maybe(MissingNetwork)
 	}
-	return maybe(MissingFor(g.Object(), "behind an overlay network, "+
+	return UnsureOf(g.Object(), "behind an overlay network, "+
 		"a hop limit of 2 may not let pods reach instance metadata. Run the plugin with hostNetwork, which only "+
-		"restarts it."))
-}
-
-// RefusedSource returns the first name among the plugin's metadata sources on which the driver's release exits.
-func (t *Topology) RefusedSource(p *Plugin) (cluster.MetadataSource, Answer) {
-	if p.MetadataSources == "" || p.SettingsUnknown {
-		return "", no
-	}
-	refused := no
-	for _, source := range p.Sources() {
-		takes := no
-		switch source {
-		case cluster.FromIMDS, cluster.FromKubernetes:
-			takes = t.Driver.Has(release.DriverTakesMetadataSources)
-		case cluster.FromLabeler:
-			takes = t.Driver.Has(release.DriverTakesLabeler)
-		}
-		refused = refused.Or(takes.Not())
-		if refused.Verdict == verdict.Yes {
-			return source, refused
-		}
-	}
-	return "", refused
+		"restarts it.")
 }

@@ -42,8 +42,8 @@ func indexPeers(groups []*Group) peers {
 	return index
 }
 
-// anyTakesPodsOf tells whether a group that mounts volumes and passes the test admits every pod that g does.
-func (t *Topology) anyTakesPodsOf(g *Group, test func(*Group) bool) bool {
+// AnyTakesPodsOf tells whether a group that mounts volumes and passes the test admits every pod that g does.
+func (t *Topology) AnyTakesPodsOf(g *Group, test func(*Group) bool) bool {
 	if t.peers == nil {
 		t.peers = indexPeers(t.VolumeGroups())
 	}
@@ -55,14 +55,15 @@ func (t *Topology) anyTakesPodsOf(g *Group, test func(*Group) bool) bool {
 				candidates = fewer
 			}
 		}
-		if slices.ContainsFunc(candidates, func(other *Group) bool { return test(other) && other.admits(g, taints) }) {
+		if slices.ContainsFunc(candidates, func(other *Group) bool { return test(other) && other.Admits(g, taints) }) {
 			return true
 		}
 	}
 	return false
 }
 
-func (g *Group) admits(like *Group, tolerated []corev1.Taint) bool {
+// Admits tells whether the group has another's labels and system, and no taint but these.
+func (g *Group) Admits(like *Group, tolerated []corev1.Taint) bool {
 	for key, value := range like.Labels {
 		if own, has := g.Labels[key]; !has || own != value {
 			return false

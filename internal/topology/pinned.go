@@ -61,25 +61,11 @@ func (w *Workload) PodsByZone() (pinned map[string]int, free int) {
 	return pinned, free
 }
 
-// ClaimsIn lists the names of the claims that hold the workload's pods to a zone.
-func (w *Workload) ClaimsIn(zone string) []string {
-	var names []string
-	for _, pod := range w.Pinned {
-		for _, claim := range pod.Claims {
-			if slices.Equal(pod.Zones, []string{zone}) {
-				names = append(names, claim.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// takesIn tells whether the group can have a node in a zone that takes the workload's pods.
-func (g *Group) takesIn(w *Workload, zone string) Answer {
+// TakesIn tells whether the group can have a node in a zone that takes the workload's pods.
+func (g *Group) TakesIn(w *Workload, zone string) Answer {
 	isIn := g.IsIn(zone)
 	if isIn.Verdict == verdict.No {
-		return no
+		return No
 	}
 	selected := verdict.No
 	for _, part := range g.alikeTo(w.Placement) {
@@ -95,43 +81,4 @@ func (g *Group) takesIn(w *Workload, zone string) Answer {
 			"labels or taints that the input does not settle. State those.")
 	}
 	return isIn.And(takes)
-}
-
-// HasNoNodeIn tells whether a zone has nodes for volumes and none takes the workload, while some elsewhere do.
-func (t *Topology) HasNoNodeIn(w *Workload, zone string) Answer {
-	if t.Serves([]string{zone}).Verdict == verdict.No {
-		return no // the volume itself is stranded
-	}
-	taken, takenAnywhere := no, verdict.No
-	for _, g := range t.VolumeGroups() {
-		taken = taken.Or(g.takesIn(w, zone))
-		if taken.Verdict == verdict.Yes {
-			return no
-		}
-		takenAnywhere = max(takenAnywhere, g.Takes(w.Placement))
-	}
-	switch {
-	case taken.Verdict == verdict.Maybe:
-		return taken.firstMissing()
-	case t.lacksNodes() != nil:
-		return maybe(t.lacksNodes())
-	case takenAnywhere == verdict.No:
-		return maybe(MissingFor(w.Object(), "no group in any zone takes its pods. Check its selector and tolerations."))
-	}
-	return yes
-}
-
-// podsIn returns the most pods of the workload that can be in a zone. An empty zone stands for any.
-func (w *Workload) podsIn(zone string) int {
-	if len(w.Pinned) == 0 {
-		return w.Replicas
-	}
-	pinned, free := w.PodsByZone()
-	most := 0
-	for own, count := range pinned {
-		if zone == "" || cluster.SameZone(own, zone) != verdict.No {
-			most = max(most, count)
-		}
-	}
-	return most + free
 }

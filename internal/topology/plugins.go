@@ -121,32 +121,8 @@ func (t *Topology) pluginsOn(node cluster.Node) *Plugins {
 	return plugins
 }
 
-// HasPlugin tells whether a plugin stays on the node. The Windows image does not run on Linux, wherever it is sent.
-func (t *Topology) HasPlugin(n *Node) Answer {
-	usable := func(p *Plugin) bool { return p.OS == n.Group.Image.OS() }
-	switch {
-	case slices.ContainsFunc(n.Runs, usable):
-		return yes
-	case slices.ContainsFunc(n.MayRun, usable):
-		return maybe(t.lacksPlacement(n))
-	}
-	return no.unless(t.Driver.LacksPlugins())
-}
-
-// HasTwoPlugins tells whether more than one plugin lands on the node.
-func (t *Topology) HasTwoPlugins(n *Node) Answer {
-	landing := len(n.Runs) + len(n.Evicted)
-	switch {
-	case landing > 1:
-		return yes
-	case landing+len(n.MayRun) > 1:
-		return maybe(t.lacksPlacement(n))
-	}
-	return no.unless(t.Driver.LacksPlugins())
-}
-
-// lacksPlacement says why it is not certain which plugins run on the node. It is nil where that is certain.
-func (t *Topology) lacksPlacement(n *Node) Missing {
+// LacksPlacement says why it is not certain which plugins run on the node. It is nil where that is certain.
+func (t *Topology) LacksPlacement(n *Node) Missing {
 	if len(n.MayRun) == 0 {
 		return t.Driver.LacksPlugins()
 	}
@@ -156,7 +132,7 @@ func (t *Topology) lacksPlacement(n *Node) Missing {
 			"the plugin selects nodes by %s, which the input does not settle. "+
 				"State the group's labels.", phrase.And(asked)))
 	}
-	if unsettled := n.group.Lacks(cluster.Labels | cluster.Taints); unsettled != nil {
+	if unsettled := n.Of.Lacks(cluster.Labels | cluster.Taints); unsettled != nil {
 		return unsettled
 	}
 	return MissingFor(n.Group.Object(), "the plugin selects nodes by something that is known only once they run.")
@@ -176,7 +152,7 @@ func (t *Topology) RunningOn(g *Group) ([]Running, Missing) {
 	running := make([]Running, 0, len(g.Nodes))
 	var hidden Missing
 	for n := range g.All() {
-		hidden = hidden.With(t.lacksPlacement(n))
+		hidden = hidden.With(t.LacksPlacement(n))
 		if !n.HasType() {
 			hidden = hidden.With(n.Inexact())
 			continue
@@ -190,43 +166,4 @@ func (t *Topology) RunningOn(g *Group) ([]Running, Missing) {
 		}
 	}
 	return running, hidden
-}
-
-// CountPlugins counts the DaemonSets that may run on some node of the group.
-func (g *Group) CountPlugins() int {
-	matched := map[*Plugin]bool{}
-	for n := range g.All() {
-		for _, p := range n.Runs {
-			matched[p] = true
-		}
-		for _, p := range n.MayRun {
-			matched[p] = true
-		}
-	}
-	return len(matched)
-}
-
-// RunningPlugins lists the DaemonSets that are certain to run on some node of the group.
-func (g *Group) RunningPlugins() []*Plugin {
-	var plugins []*Plugin
-	seen := map[*Plugin]bool{}
-	for n := range g.All() {
-		for _, p := range n.Runs {
-			if !seen[p] {
-				plugins = append(plugins, p)
-				seen[p] = true
-			}
-		}
-	}
-	return plugins
-}
-
-// HasBothFlags tells whether the plugin gets a fixed limit and a reserve, on which it exits.
-func (p *Plugin) HasBothFlags() Answer {
-	_, fixed := p.FixedLimit()
-	_, reserves := p.FixedReserve()
-	if p.SettingsUnknown && (!fixed || !reserves) {
-		return maybe(MissingValues)
-	}
-	return certain(fixed && reserves)
 }

@@ -74,7 +74,7 @@ func (t *Topology) slotsOf(n *Node) Slots {
 	slots.Advertised = n.limit
 	r := Running{n, n.Runs[0]}
 	if _, fixed := r.Plugin.FixedLimit(); !fixed && !r.ReservesTooFew() {
-		slots.Follows = t.correctsCount(r).Verdict == verdict.Yes && n.limit-n.Safe.InterfaceSlots <= n.Safe.Limit
+		slots.Follows = t.CorrectsCount(r).Verdict == verdict.Yes && n.limit-n.Safe.InterfaceSlots <= n.Safe.Limit
 	}
 	return slots
 }

@@ -28,9 +28,9 @@ type Topology struct {
 	// EC2 is nil without access to AWS.
 	EC2 *cluster.EC2Facts
 
-	types          catalog.Catalog
+	Catalog        catalog.Catalog
 	refreshesCount Answer
-	builtIn        []cluster.Class
+	BuiltIn        []cluster.Class
 	volumesByClaim map[namespacedName]*cluster.Volume
 	// numbered holds the claims whose names end in an ordinal, by the rest of the name.
 	numbered      map[namespacedName][]numberedClaim
@@ -60,7 +60,7 @@ func Resolve(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 
 // ResolveNodes works out only the nodes and their safe limits, for those who ask nothing of the driver or of storage.
 func ResolveNodes(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
-	t := &Topology{Cluster: c, Driver: Driver{Driver: c.Driver()}, types: types}
+	t := &Topology{Cluster: c, Driver: Driver{Driver: c.Driver()}, Catalog: types}
 	launcher := newLauncher(types)
 	for i := range c.Groups {
 		g, err := t.resolveGroup(&c.Groups[i], launcher)
@@ -97,8 +97,8 @@ func (t *Topology) GroupsByObject() [][]*Group {
 	return gathered
 }
 
-// nodeGroups returns the groups that have nodes, which a Fargate profile does not.
-func (t *Topology) nodeGroups() []*Group {
+// NodeGroups returns the groups that have nodes, which a Fargate profile does not.
+func (t *Topology) NodeGroups() []*Group {
 	return t.GroupsWhere(func(g *cluster.Group) bool { return g.Manager != cluster.Fargate })
 }
 
@@ -120,8 +120,8 @@ func (t *Topology) HasAutoMode() bool {
 	return slices.ContainsFunc(t.Groups, func(g *Group) bool { return g.Manager == cluster.AutoMode })
 }
 
-// hasOnlyAutoMode tells whether the input shows Auto Mode, and no node that the ordinary driver could serve.
-func (t *Topology) hasOnlyAutoMode() bool {
+// HasOnlyAutoMode tells whether the input shows Auto Mode, and no node that the ordinary driver could serve.
+func (t *Topology) HasOnlyAutoMode() bool {
 	return t.HasAutoMode() && !slices.ContainsFunc(t.Groups, func(g *Group) bool { return !g.IsServerless() })
 }
 
@@ -140,22 +140,24 @@ func (t *Topology) Nodes() iter.Seq[cluster.Node] {
 	}
 }
 
-var missingGroups = missing("The cluster is shown only in part, so another group may serve. " +
+// MissingGroups stands for groups beyond the input.
+var MissingGroups = Lacking("The cluster is shown only in part, so another group may serve. " +
 	"Check with all of its groups.")
 
-// lacksNodes says why the absence of a suitable node proves nothing. It is nil where the input shows all nodes.
-func (t *Topology) lacksNodes() Missing {
+// LacksNodes says why the absence of a suitable node proves nothing. It is nil where the input shows all nodes.
+func (t *Topology) LacksNodes() Missing {
 	switch {
 	case len(t.Groups) == 0:
-		return missing("The input shows no nodes. Add the cluster's node groups.")
+		return Lacking("The input shows no nodes. Add the cluster's node groups.")
 	case t.Cluster.Hidden() == gap.Anything:
-		return missing("The cluster may be shown only in part, as what was not read may hold another group.")
+		return Lacking("The cluster may be shown only in part, as what was not read may hold another group.")
 	case !t.Cluster.ShowsAllNodes():
-		return missingGroups
+		return MissingGroups
 	}
 	return nil
 }
 
-func sortedByObject[T interface{ Object() cluster.Object }](items []T) []T {
+// SortedByObject returns a copy in an order that does not depend on the input's.
+func SortedByObject[T interface{ Object() cluster.Object }](items []T) []T {
 	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return a.Object().Compare(b.Object()) })
 }

@@ -34,22 +34,22 @@ type Workload struct {
 	leads []*followers
 }
 
-// sharedVolumes counts the volumes that all replicas mount.
-func (w *Workload) sharedVolumes() int { return len(w.Shared) + w.InlineVolumes }
+// SharedVolumes counts the volumes that all replicas mount.
+func (w *Workload) SharedVolumes() int { return len(w.Shared) + w.InlineVolumes }
 
 // OwnVolumes counts the volumes that the replicas have to themselves.
 func (w *Workload) OwnVolumes() int { return w.Replicas * len(w.Own) }
 
 // VolumesPerPod counts the volumes that one pod mounts.
-func (w *Workload) VolumesPerPod() int { return len(w.Own) + w.sharedVolumes() }
+func (w *Workload) VolumesPerPod() int { return len(w.Own) + w.SharedVolumes() }
 
 // Volumes counts the volumes of all replicas.
-func (w *Workload) Volumes() int { return w.OwnVolumes() + w.sharedVolumes() }
+func (w *Workload) Volumes() int { return w.OwnVolumes() + w.SharedVolumes() }
 
 func (t *Topology) resolveWorkloads() {
 	type identity struct{ kind, namespace, name string }
 	largest := map[identity]*Workload{}
-	for _, declared := range sortedByObject(t.Cluster.Workloads) {
+	for _, declared := range SortedByObject(t.Cluster.Workloads) {
 		w := t.resolveWorkload(declared)
 		if w.Replicas == 0 {
 			continue
@@ -137,20 +137,6 @@ func (w *Workload) mount(claim Claim, claims *[]Claim) {
 
 func (w *Workload) lack(reason string) {
 	w.Unfollowed = w.Unfollowed.With(MissingFor(w.Object(), reason))
-}
-
-// CanCrowdOneNode tells whether several of the workload's pods, each with volumes of its own, may land on one node.
-func (w *Workload) CanCrowdOneNode() bool {
-	return len(w.Own) > 0 && w.Replicas > 1 && !w.keepsApart(corev1.LabelHostname)
-}
-
-// Tolerates tells whether the workload's pods tolerate a taint.
-func (w *Workload) Tolerates(taint corev1.Taint) Answer {
-	_, tolerated := w.Placement.Toleration(taint)
-	if tolerated == verdict.Maybe {
-		return maybe(MissingFor(w.Object(), "one of its tolerations is not known. Check again once it is."))
-	}
-	return Answer{Verdict: tolerated}
 }
 
 // Mounts lists the workload's EBS claims. A StatefulSet's claims that exist stand beside its templates.

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -11,65 +10,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
-
-var scaleFromZeroLabels = Rule{
-	ID: "scale-from-zero-labels", Level: cluster.Error, check: checkScaleFromZero,
-	Title: "The autoscaler cannot see that an empty group would suit a pod",
-	Symptom: "pod didn't trigger scale-up: 1 node(s) didn't match PersistentVolume's node affinity\n" +
-		"pod didn't trigger scale-up: 1 node(s) had volume node affinity conflict\n" +
-		"Could not get a CSINode object for the node (logged beside it, and not the cause)",
-	Why: "For a group without nodes, Cluster Autoscaler imagines one from the Auto Scaling group's tags. " +
-		"Old releases leave out the zone label that volumes require, " +
-		"and every release needs tags for a self-managed group's labels and taints. " +
-		"It remembers real nodes until it restarts, which hides the fault for a while. A missing tag for a taint " +
-		"gives only a warning: the imagined node then takes more pods than a real one, not fewer.",
-	Fix: advise(
-		restartsNothing.to("Tag the Auto Scaling group, as the asg_tags of ebsk8s_node_pool do"),
-		restartsAutoscaler.to("For the zone label alone, upgrade the autoscaler"),
-	),
-}
-
-func checkScaleFromZero(t *topology.Topology, out *output) {
-	for _, g := range t.ScalingGroups() {
-		switch label, zone, mistagged := g.WrongZoneTag(); {
-		case g.Lacks(cluster.MinSize) != nil:
-			out.NotChecked(g.Lacks(cluster.MinSize))
-		case g.Min > 0:
-		case mistagged:
-			out.Report(g.Object(), finding.Finding{
-				Message: fmt.Sprintf("would be taken for a group in %s, not %s", zone, phrase.And(g.Zones)),
-				Detail: "The tag " + cluster.LabelTagPrefix + label + " says so. " +
-					"The autoscaler would grow it for the wrong volumes.",
-				Fix: advise(restartsNothing.to("Set the tag to the group's own zone")),
-			}, because("wrong tag for", label))
-		default:
-			checkTemplate(t, g, out)
-		}
-	}
-}
-
-func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
-	gaps := t.TemplateGapsOf(g)
-	out.NotChecked(gaps.Missing)
-	imagines := fmt.Sprintf("Cluster Autoscaler %s imagines a node for an empty group, and that one ",
-		t.Cluster.Versions.Autoscaler)
-	tags := slices.Concat(gaps.Labels, gaps.Taints)
-	fix := advise(restartsNothing.to("Give the Auto Scaling group these tags: %s", strings.Join(tags, ", ")))
-	grounds := because("no tag", tags...)
-	switch {
-	case len(gaps.Labels) > 0:
-		out.Report(g.Object(), finding.Finding{
-			Message: "can fail to grow from zero for a waiting pod", Fix: fix,
-			Detail: imagines + "differs from a real node. Pods with volumes there can stay Pending.",
-		}, grounds)
-	case len(gaps.Taints) > 0:
-		out.Report(g.Object(), finding.Finding{
-			Message: "can be grown from zero for a pod that it repels", Fix: fix, Severity: cluster.Warning,
-			Detail: imagines + "lacks the group's taints. " +
-				"The pod waits until a real node shows them and another group is grown.",
-		}, grounds)
-	}
-}
 
 var mixedInstanceSizes = Rule{
 	ID: "mixed-instance-sizes", Level: cluster.Warning, check: checkMixedSizes, OfGroup: true,
@@ -85,15 +25,16 @@ func checkMixedSizes(t *topology.Topology, out *output) {
 		lacksSize := func(row *catalog.InstanceType) bool { return row.VCPUs == 0 }
 		types := slices.DeleteFunc(slices.Clone(g.Types), lacksSize)
 		var odd []string
+		var settings []cluster.Setting
 		grounds := Grounds{}
 		for _, row := range types {
 			if differInSize(row, types[0]) {
-				odd = append(odd, describeSize(row))
+				odd, settings = append(odd, describeSize(row)), append(settings, cluster.OfType(row.Name))
 				grounds.Add(because("odd size", row.Name))
 			}
 		}
 		if len(odd) > 0 {
-			out.Judge(g.Object(), g.CanGrow(), finding.Finding{
+			out.At(append(settings, cluster.OfTypes)...).Judge(g.Object(), g.CanGrow(), finding.Finding{
 				Message: "would mix instance sizes",
 				Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
 					describeSize(types[0]), phrase.And(odd)),
@@ -134,7 +75,7 @@ func checkArchitectures(t *topology.Topology, out *output) {
 		unfit := map[catalog.Architecture][]string{catalog.AMD64: arm, catalog.ARM64: x86}[g.Image.Architecture]
 		switch {
 		case len(x86) > 0 && len(arm) > 0:
-			out.Report(g.Object(), finding.Finding{
+			out.At(cluster.OfTypes).Report(g.Object(), finding.Finding{
 				Message: "would mix x86 and arm64 instance types",
 				Detail: fmt.Sprintf("No image runs on both %s (x86) and %s (arm64), "+
 					"so the group would fail to launch nodes.",
@@ -142,7 +83,7 @@ func checkArchitectures(t *topology.Topology, out *output) {
 				Fix: advise(needsGroup.to("Put them in separate groups")),
 			}, only("mixed"))
 		case len(unfit) > 0:
-			out.Report(g.Object(), finding.Finding{
+			out.At(cluster.OfImage, cluster.OfType(unfit[0]), cluster.OfTypes).Report(g.Object(), finding.Finding{
 				Message: fmt.Sprintf("cannot boot %s on %s", g.Image.TypeFor(g.Image.Architecture), phrase.And(unfit)),
 				Detail:  fmt.Sprintf("That image is for %s, so the group would fail to create.", g.Image.Architecture),
 				Fix:     advise(needsGroup.to("Choose the AMI type for their architecture")),

@@ -1,0 +1,82 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+)
+
+var accessModeUnsupported = Rule{
+	ID: "access-mode-unsupported", Level: cluster.Warning, check: checkAccessModes,
+	Title: "A claim asks for an EBS volume that several nodes share",
+	Symptom: "rpc error: code = InvalidArgument desc = Volume capabilities not supported\n" +
+		"Volume capabilities MULTI_NODE_MULTI_WRITER not supported. Only AccessModes[ReadWriteOnce] supported.",
+	Why: "EBS has no shared file system. The driver takes ReadWriteMany only for an io2 volume with volumeMode " +
+		"Block, or from driver 1.67 for such an io1 volume. It never takes ReadOnlyMany.",
+	Fix: advise(needsClaim.to("Ask for ReadWriteOnce with a claim for each pod, or share the files on EFS")),
+}
+
+func checkAccessModes(t *topology.Topology, out *output) {
+	for _, claim := range t.Claims {
+		mode, refused := refusedMode(t, claim)
+		f := finding.Finding{
+			Message: fmt.Sprintf("asks for %s, which EBS does not give", mode),
+			Detail:  "The driver would refuse it, and its pods would never start.",
+		}
+		kind := "mode"
+		if mode == corev1.ReadWriteMany && claim.Block {
+			f.Message = "asks for ReadWriteMany on a type other than io2"
+			f.Fix = advise(needsClaim.to("Use a class with the type io2, or ask for ReadWriteOnce"))
+			kind = "block mode"
+		}
+		out.At(cluster.OfAccessModes).Judge(claim.Object(), refused, f, because(kind, mode))
+	}
+}
+
+// refusedMode returns an access mode of the claim that EBS cannot give.
+// Several nodes can have a volume only as a raw io2 or io1 block device, and never for reading alone.
+func refusedMode(t *topology.Topology, c topology.Claim) (corev1.PersistentVolumeAccessMode, topology.Answer) {
+	mode, refused := corev1.ReadWriteMany, topology.Yes
+	switch {
+	case c.IsEBS == verdict.No || c.IsForOneNode().Verdict == verdict.Yes:
+		return "", topology.No
+	case c.IsEBS == verdict.Maybe:
+		return "", topology.UnsureOf(c.Object(), "the input does not show what provides it. Add its StorageClass.")
+	case c.LacksAccessModes() != nil:
+		return "", topology.Maybe(c.LacksAccessModes())
+	case c.Asks(corev1.ReadOnlyMany):
+		mode = corev1.ReadOnlyMany
+	case c.Block:
+		refused = takesMultiAttach(t, c).Not()
+	}
+	return mode, refused
+}
+
+func takesMultiAttach(t *topology.Topology, c topology.Claim) topology.Answer {
+	classes := c.Classes
+	if len(classes) == 0 {
+		classes = []cluster.Class{{Parameters: map[string]string{"type": cluster.UnknownText}}}
+	}
+	var types []string
+	if attributes, isKnown := t.AttributesOf(c); isKnown {
+		for _, class := range classes {
+			types = append(types, t.RequestFor(class, attributes).TypeName())
+		}
+	}
+	switch {
+	case slices.Contains(types, "io2"):
+		return topology.Yes
+	case slices.Contains(types, "io1"):
+		return t.Driver.Has(release.DriverMultiAttachesIO1)
+	case len(types) == 0 || slices.ContainsFunc(types, cluster.IsUnknown):
+		return topology.UnsureOf(c.Object(), "the type of its volume is not in the input. See that it is io2.")
+	}
+	return topology.No
+}
