@@ -135,7 +135,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 }
 
 func TestASettingThatIsNotWrittenHasNoPlace(t *testing.T) {
-	_, report := scene{others: []string{inZone("b")}, more: class("a", "")}.check(t)
+	_, report := scene{others: []string{inZone("c")}, more: class("a", "")}.check(t)
 	at := slices.IndexFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == "immediate-binding" })
 	if at < 0 || report.Findings[at].At != (cluster.Place{}) {
 		t.Errorf("got %+v", report.Findings)

@@ -198,7 +198,7 @@ func isAddonBuild(d *topology.Driver, build string) topology.Answer {
 func switchesOn(d *topology.Driver, path ...string) topology.Answer {
 	values := chart.UserValues(d.Driver)
 	if d.ValuesUnknown || cluster.IsUnknown(values.Text(path...)) {
-		return topology.Maybe(topology.MissingValues)
+		return topology.Maybe(d.MissingValues())
 	}
 	return topology.Certain(values.On(path...))
 }

@@ -133,7 +133,7 @@ func checkLimitConflict(t *topology.Topology, out *output) {
 		conflict.Fix = advise(restartsPlugin.to("Remove %s from its arguments", cluster.ReservedFlag))
 	}
 	for _, p := range t.Driver.Plugins {
-		both := hasBothFlags(p)
+		both := hasBothFlags(&t.Driver, p)
 		out.Judge(t.Driver.PluginObject(p), both, conflict, only("both flags"))
 		if both.Verdict == verdict.Yes && slices.Equal(p.Path, []string{"node"}) {
 			return // it is the one cause of those that entries inherit
@@ -223,11 +223,11 @@ func hasNoSlot(_ *topology.Topology, n *topology.Node) topology.Answer {
 }
 
 // hasBothFlags tells whether the plugin gets a fixed limit and a reserve, on which it exits.
-func hasBothFlags(p *topology.Plugin) topology.Answer {
+func hasBothFlags(d *topology.Driver, p *topology.Plugin) topology.Answer {
 	_, fixed := p.FixedLimit()
 	_, reserves := p.FixedReserve()
 	if p.SettingsUnknown && (!fixed || !reserves) {
-		return topology.Maybe(topology.MissingValues)
+		return topology.Maybe(d.MissingValues())
 	}
 	return topology.Certain(fixed && reserves)
 }

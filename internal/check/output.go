@@ -153,7 +153,6 @@ func (o *output) withheld(f finding.Finding) finding.Finding {
 // NotChecked records the inputs that the running rule lacks, if any.
 func (o *output) NotChecked(missing topology.Missing) {
 	for _, gap := range missing {
-		gap = o.driver.Explain(gap)
 		gap.Rule = o.rule.ID
 		if !o.omitted[gap] && o.level(gap.Object, "") != cluster.Off {
 			o.omitted[gap] = true

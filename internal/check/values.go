@@ -30,7 +30,7 @@ var valuesIgnored = Rule{
 // checkValues passes on what the chart's model says under the running rule.
 func checkValues(t *topology.Topology, out *output) {
 	if t.Driver.ValuesUnknown {
-		out.NotChecked(topology.MissingValues)
+		out.NotChecked(t.Driver.MissingValues())
 	}
 	faults := map[cluster.Object]int{}
 	for _, d := range t.Driver.Diagnostics {

@@ -62,20 +62,13 @@ func (t *Topology) RenderKops(version release.Version) cluster.Deployed {
 	return chart.RenderKops(t.Driver.Driver, version, controlPlaneGroups)
 }
 
-// MissingValues stands for values of the driver that are not known.
-var MissingValues = Lacking("The driver's values are not known. Check again after apply, or supply them.")
-
-// Explain ties MissingValues to the installation that lacks them, or says that the input shows none.
-func (d *Driver) Explain(gap cluster.Gap) cluster.Gap {
-	switch {
-	case gap != MissingValues[0]:
-	case d.Assumed:
-		gap.Reason = "The input shows no driver, and what was not read may hold one. " +
-			"Add that, or pass its values (--values)."
-	default:
-		gap.Object = d.Object()
+// MissingValues stands for values that are not known: those of this installation, or of one that the input lacks.
+func (d *Driver) MissingValues() Missing {
+	if d.Assumed {
+		return Lacking("The input shows no driver, and what was not read may hold one. " +
+			"Add that, or pass its values (--values).")
 	}
-	return gap
+	return MissingFor(d.Object(), "The driver's values are not known. Check again after apply, or supply them.")
 }
 
 var missingObjects = Lacking(
@@ -95,7 +88,7 @@ func (d *Driver) lacks(unknown bool) Missing {
 		return Lacking("The driver's values are not known, as it may be in what was not read. " +
 			"Supply them or its version.")
 	case unknown:
-		return MissingValues
+		return d.MissingValues()
 	case d.unparseable:
 		return Lacking("The driver's values cannot be read. Mend what values-invalid reports.")
 	}

@@ -39,7 +39,8 @@ func (t *Topology) MetadataOf(g *Group, p *Plugin) Metadata {
 		return known
 	}
 	if p.SettingsUnknown {
-		return Metadata{Starts: Maybe(MissingValues), SeesDevices: Maybe(MissingValues)}
+		unknown := Maybe(t.Driver.MissingValues())
+		return Metadata{Starts: unknown, SeesDevices: unknown}
 	}
 	m := Metadata{Starts: No, SeesDevices: No}
 	sources := p.Sources()

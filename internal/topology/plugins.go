@@ -159,7 +159,7 @@ func (t *Topology) RunningOn(g *Group) ([]Running, Missing) {
 		}
 		for _, p := range n.Runs {
 			if p.SettingsUnknown {
-				hidden = hidden.With(MissingValues)
+				hidden = hidden.With(t.Driver.MissingValues())
 			} else {
 				running = append(running, Running{n, p})
 			}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness/kube"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
 // The large cluster. Every fifth pod has a volume, and every hundredth is Pending.
@@ -140,7 +140,7 @@ func BenchmarkLargeCluster(b *testing.B) {
 	var baseline, dumpMiB float64
 	b.Run("kubectl", func(b *testing.B) {
 		var peakMiB float64
-		baseline, peakMiB = best(b, dump, harness.Tool(b, "kubectl"), "get", live.DumpKinds(), "-A", "-o", "json", "--cache-dir", dir)
+		baseline, peakMiB = best(b, dump, harness.Tool(b, "kubectl"), "get", strings.Fields(gap.DumpCommand)[2], "-A", "-o", "json", "--cache-dir", dir)
 		info, err := os.Stat(dump)
 		if err != nil {
 			b.Fatal(err)

@@ -20,7 +20,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness/kube"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
 const rolesPath = "/apis/rbac.authorization.k8s.io/v1/"
@@ -69,7 +69,7 @@ func (u user) eachWay(t *testing.T, onCluster, onDump []string, judge func(t *te
 	})
 	for _, format := range []string{"yaml", "json"} {
 		t.Run(format, func(t *testing.T) {
-			dump, _ := u.run(t, nil, "get", live.DumpKinds(), "-A", "-o", format)
+			dump, _ := u.run(t, nil, "get", strings.Fields(gap.DumpCommand)[2], "-A", "-o", format)
 			output, exit := u.run(t, dump, onDump...)
 			judge(t, output, exit)
 		})

@@ -111,14 +111,3 @@ func (k kind) path(namespace string) string {
 	}
 	return path + "/" + k.resource
 }
-
-// DumpKinds lists, for kubectl get, the kinds that every cluster has and a dump should hold.
-func DumpKinds() string {
-	var names []string
-	for _, k := range kinds {
-		if !k.optional {
-			names = append(names, k.resource)
-		}
-	}
-	return strings.Join(names, ",")
-}

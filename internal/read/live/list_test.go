@@ -146,6 +146,12 @@ func TestTheGuideMakesAWholeDump(t *testing.T) {
 	if guide := harness.ReadFile(t, "../../../templates/guides/stuck.md.tmpl"); !strings.Contains(guide, gap.DumpCommand) {
 		t.Errorf("the guide lacks %s", gap.DumpCommand)
 	}
+	dumped := strings.Split(strings.Fields(gap.DumpCommand)[2], ",")
+	for _, k := range kinds {
+		if slices.Contains(dumped, k.resource) == k.optional {
+			t.Errorf("%s is optional: %t, and the dump has %s", k.resource, k.optional, dumped)
+		}
+	}
 }
 
 func TestAForbiddenKindIsNamed(t *testing.T) {
