@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ type key struct {
 	isTwin      bool
 }
 
-func (u *unit) allKeys(scope string) func(yield func(key) bool) {
+func (u *unit) allKeys(scope string) iter.Seq[key] {
 	return func(yield func(key) bool) {
 		for i, name := range slices.Concat(u.keys, u.twinKeys) {
 			if !yield(key{scope, name, i >= len(u.keys)}) {

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -135,7 +136,7 @@ func (r *repository) labelBySite() {
 }
 
 // ancestors yields a folder and those above it.
-func ancestors(folder string) func(yield func(string) bool) {
+func ancestors(folder string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for folder != "" && yield(folder) && folder != path.Dir(folder) {
 			folder = path.Dir(folder)

@@ -21,7 +21,12 @@ func Join(parts []cluster.Cluster) []cluster.Cluster {
 		for _, o := range slices.Concat(singletonsOf(&nameless), objectsOf(nameless.Workloads)) {
 			files = append(files, cluster.Member{Path: o.Place.Source()})
 		}
-		return standApart(clusters, nameless, undecided(files))
+		expectNodePools(&nameless)
+		for i := range clusters {
+			expectNodePools(&clusters[i])
+			mayHave(&clusters[i], &nameless)
+		}
+		return withRest(clusters, nameless, undecided(files))
 	case len(clusters) == 1:
 		clusters[0].Add(nameless)
 	default:
@@ -58,12 +63,8 @@ func clipped(part cluster.Cluster) cluster.Cluster {
 	return part
 }
 
-func standApart(clusters []cluster.Cluster, rest cluster.Cluster, tie cluster.Gap) []cluster.Cluster {
-	expectNodePools(&rest)
-	for i := range clusters {
-		expectNodePools(&clusters[i])
-		mayHave(&clusters[i], &rest)
-	}
+// withRest adds what could belong to any of the clusters.
+func withRest(clusters []cluster.Cluster, rest cluster.Cluster, tie cluster.Gap) []cluster.Cluster {
 	if rest.IsEmpty() {
 		clusters[0].Gaps = slices.Concat(clusters[0].Gaps, rest.Gaps)
 		return clusters
@@ -99,9 +100,13 @@ func mayHave(c, part *cluster.Cluster) {
 	c.Access.Add(part.Access)
 	needsClasses := len(c.Claims)+len(c.Workloads) > 0
 	c.AddUnlisted(part.Hidden())
-	if len(part.Drivers) > 0 || part.ControllerHasRole || needsClasses && len(part.Classes) > 0 {
+	if len(part.Drivers) > 0 || part.ControllerHasRole {
 		c.AddUnlisted(gap.Anything)
-	} else if len(part.Groups) > 0 {
+	}
+	if needsClasses && len(part.Classes) > 0 {
+		c.AddUnlisted(gap.Classes)
+	}
+	if len(part.Groups) > 0 {
 		c.AddUnlisted(gap.Groups)
 	}
 	c.NetworkUnknown = c.NetworkUnknown || part.NetworkUnknown || part.Network != attach.Network{}

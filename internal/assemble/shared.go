@@ -10,7 +10,7 @@ import (
 )
 
 // mostRepeats bounds how often shared workloads are checked over again: their number, times that of the variants.
-const mostRepeats = 2000
+const mostRepeats = 10_000
 
 // joinVariants forms the variants of one cluster. Past mostRepeats, those that offer the shared workloads the same
 // nodes, driver and classes leave them to the first.

@@ -73,9 +73,8 @@ func (r *repository) define(u *unit, s *site) {
 		known = append(known, made.Name)
 	}
 	for _, name := range known {
-		// A site is the last of its namesakes, or else it has taken in a further unit.
-		if all := r.namesakes[name]; len(all) == 0 || all[len(all)-1] != s && (len(s.units) == 1 || !slices.Contains(all, s)) {
-			r.namesakes[name] = append(all, s)
+		if !slices.Contains(r.namesakes[name], s) {
+			r.namesakes[name] = append(r.namesakes[name], s)
 		}
 	}
 }

@@ -63,9 +63,18 @@ func (r *repository) form() ([]cluster.Cluster, error) {
 		}
 	}
 	tie := undecided(stray)
-	clusters := r.finish(all, tie)
+	r.finish(all, tie)
 	if isSeveral {
-		return besideOthers(clusters, rest, tie), nil
+		expectNodePools(&rest)
+		all = append(all, formed{rest, variant{units: common}})
+		leaveOpen(all)
+	}
+	clusters := make([]cluster.Cluster, len(all))
+	for i := range all {
+		clusters[i] = all[i].Cluster
+	}
+	if isSeveral {
+		return withRest(clusters[:len(all)-1], rest, tie), nil
 	}
 	return clusters, nil
 }
@@ -98,19 +107,18 @@ func variantsOf(units []*unit) []variant {
 }
 
 // finish names each cluster's variant and members, and leaves unknown what a unit outside it could change.
-func (r *repository) finish(all []formed, tie cluster.Gap) []cluster.Cluster {
+func (r *repository) finish(all []formed, tie cluster.Gap) {
 	doubtful := where(r.units, func(u *unit) bool { return len(u.names) == 0 && (len(u.label) > 0 || u.site != nil) })
 	addsNetwork := slices.ContainsFunc(r.units, func(u *unit) bool {
 		return len(u.names) == 0 && u.content.Network != attach.Network{}
 	})
-	clusters := make([]cluster.Cluster, len(all))
-	for i, f := range all {
-		c := f.Cluster
-		c.Variant, c.Members = strings.Join(f.label, "/"), r.membersOf(f.units, r.isStray(&f))
+	for i := range all {
+		f, c := &all[i], &all[i].Cluster
+		c.Variant, c.Members = strings.Join(f.label, "/"), r.membersOf(f.units, r.isStray(f))
 		for _, u := range f.mayHave(doubtful) {
-			mayHave(&c, &u.content)
+			mayHave(c, &u.content)
 		}
-		if r.isStray(&f) {
+		if r.isStray(f) {
 			c.AddGap(tie)
 		}
 		// Without a cluster or a CNI of its own, it may be a stray part of a variant that has one.
@@ -122,9 +130,7 @@ func (r *repository) finish(all []formed, tie cluster.Gap) []cluster.Cluster {
 		if c.Name == "" && len(c.Groups) == 0 && len(c.Classes) > 0 && !slices.ContainsFunc(f.units, isReal) {
 			c.AddUnlisted(gap.Classes)
 		}
-		clusters[i] = c
 	}
-	return clusters
 }
 
 // isStray tells a variant that has none of the input's clusters, and does not say that it is for another.
@@ -139,13 +145,14 @@ func (v variant) mayHave(doubtful []*unit) []*unit {
 	for _, u := range v.units {
 		families[u.family], isMember[u] = true, true
 	}
+	isSample := v.isSample()
 	return where(doubtful, func(u *unit) bool {
 		// One of a set of alternatives may go with this variant, under another name than this variant's.
 		isUnmatched := !families[u.family] && len(v.label) > 0 && (len(u.label) < 2 || u.label[0] == v.label[0])
 		// Roles, and what was not read, may serve other clusters than the nearest.
 		isGuessed := u.site != nil && u.bond != 0 && !u.isStaged() && u.content.IsEmpty() &&
 			(u.site.folder == "." || !layout.Holds(u.site.folder, u.Folder))
-		return !isMember[u] && (isUnmatched || isGuessed)
+		return (isUnmatched || isGuessed) && !isMember[u] && (isSample || !u.isSample())
 	})
 }
 
@@ -157,7 +164,7 @@ func (r *repository) membersOf(units []*unit, isUndecided bool) []cluster.Member
 		switch {
 		case u.content.IsEmpty() && len(u.names) == 0:
 			continue
-		case isUndecided:
+		case isUndecided && (len(u.label) > 0 || r.hasSeveral()):
 			bond = cluster.Undecided
 		case bond != 0:
 		case len(u.label) > 0:
@@ -172,18 +179,28 @@ func (r *repository) membersOf(units []*unit, isUndecided bool) []cluster.Member
 	return members
 }
 
-// besideOthers adds what could belong to any of several clusters. So could each cluster that has no name.
-func besideOthers(clusters []cluster.Cluster, rest cluster.Cluster, tie cluster.Gap) []cluster.Cluster {
-	for i := range clusters {
-		if clusters[i].Name != "" {
+// leaveOpen is for an input with several clusters, where each that has no name could be a part of any that has one.
+// The last is what could belong to any at all.
+func leaveOpen(all []formed) {
+	isSample := make([]bool, len(all))
+	for i := range all {
+		isSample[i] = all[i].isSample()
+	}
+	for i := range all {
+		if all[i].Name != "" {
 			continue
 		}
-		for j := range clusters {
-			if clusters[j].Name != "" {
-				mayHave(&clusters[j], &clusters[i])
+		for j := range all[:len(all)-1] {
+			if (all[j].Name != "" || i == len(all)-1) && (isSample[j] || !isSample[i]) {
+				mayHave(&all[j].Cluster, &all[i].Cluster)
 			}
 		}
-		clusters[i].AddUnlisted(gap.Anything)
+		all[i].AddUnlisted(gap.Anything)
 	}
-	return standApart(clusters, rest, tie)
+}
+
+// isSample tells a variant that has nothing but samples. Those are no part of a cluster that is not one.
+func (v variant) isSample() bool {
+	own := where(v.units, func(u *unit) bool { return !u.isEmpty() })
+	return len(own) > 0 && !slices.ContainsFunc(own, func(u *unit) bool { return !u.isSample() })
 }

@@ -103,7 +103,8 @@ func buildsOn(upper, lower *render.Kustomization) bool {
 	}
 	isEnvironment := layout.Stage(name) != "" || parent == "overlays" || layout.HoldsClusters(parent)
 	isBase := func(dir string) bool { return layout.IsShared(filepath.Base(dir)) && !files.Holds(lower.Dir, dir) }
-	return isEnvironment || len(upper.Bases) == 1 && slices.ContainsFunc(lower.Bases, isBase)
+	return isEnvironment || slices.ContainsFunc(own, layout.IsSample) ||
+		len(upper.Bases) == 1 && slices.ContainsFunc(lower.Bases, isBase)
 }
 
 // followTrees reads what the entry points lead to, and keeps as units those that no other leads to.

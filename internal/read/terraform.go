@@ -3,7 +3,6 @@ package read
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -58,7 +57,7 @@ func (s *scan) readTerraform() error {
 }
 
 func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) error {
-	isRead, isUsed := map[string]bool{}, map[string]bool{}
+	isUsed := map[string]bool{}
 	for i, reading := range readings {
 		if reading.Err == nil {
 			s.addReading(reading)
@@ -66,26 +65,18 @@ func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) erro
 			return err
 		}
 		s.skipAll(reading.NotRead)
-		for _, path := range reading.FilesRead {
-			isRead[s.Identity(path)] = true
-		}
 		for _, path := range reading.FilesUsed {
 			isUsed[s.Identity(path)] = true
 		}
 	}
-	// A template, or a part of a resource, is no manifest of its own. A file that the code only looks into still is.
+	// A part of a resource is no manifest of its own. A file that the code only looks into still is.
 	for f := range s.Untaken() {
-		if isRead[f.Identity] && !f.IsNamed {
-			if text, _ := s.Text(f); isUsed[f.Identity] || interpolation.Match(text) {
-				s.Take(f)
-			}
+		if isUsed[f.Identity] && !f.IsNamed {
+			s.Take(f)
 		}
 	}
 	return nil
 }
-
-// interpolation matches what templatefile would fill in, outside a comment.
-var interpolation = regexp.MustCompile(`(?m)^[^#\n]*[$%]\{`)
 
 // addReading takes in what a root module declares, or a plan, or both together.
 func (s *scan) addReading(reading terraform.Reading) {

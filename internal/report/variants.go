@@ -12,7 +12,10 @@ import (
 // NewResults is NewResult for each cluster and its report. What is said of several variants of one cluster
 // is said once, in a further result that names those variants, or none if it is true of all.
 func NewResults(clusters []cluster.Cluster, reports []check.Report) []Result {
-	s := &sharing{clusters: clusters, own: make([]check.Report, len(reports))}
+	s := &sharing{clusters: clusters, own: make([]check.Report, len(reports)), namesakes: map[string]int{}}
+	for i := range clusters {
+		s.namesakes[clusters[i].Name]++
+	}
 	share(s, reports, func(r *check.Report) *[]finding.Finding { return &r.Findings })
 	share(s, reports, func(r *check.Report) *[]cluster.Gap { return &r.NotChecked })
 	var results []Result
@@ -20,13 +23,11 @@ func NewResults(clusters []cluster.Cluster, reports []check.Report) []Result {
 		variants := &cluster.Cluster{Name: shared.name, Variant: shared.variants}
 		results = append(results, NewResult(variants, shared.Report))
 	}
-	namesakes := map[string]int{}
 	for i := range clusters {
 		results = append(results, NewResult(&clusters[i], s.own[i]))
-		namesakes[clusters[i].Name]++
 	}
 	for i := range results {
-		results[i].hasSiblings = namesakes[results[i].Cluster.Name] > 1
+		results[i].hasSiblings = s.namesakes[results[i].Cluster.Name] > 1
 	}
 	return results
 }
@@ -35,6 +36,8 @@ type sharing struct {
 	clusters []cluster.Cluster
 	own      []check.Report
 	shared   []*sharedReport
+	// namesakes counts the clusters of each name.
+	namesakes map[string]int
 }
 
 type sharedReport struct {
@@ -52,8 +55,8 @@ func share[T comparable](s *sharing, reports []check.Report, list func(*check.Re
 	for i := range reports {
 		for _, item := range *list(&reports[i]) {
 			key := said{s.clusters[i].Name, item}
-			if s.clusters[i].Variant != "" && !slices.Contains(holders[key], i) {
-				holders[key] = append(holders[key], i)
+			if among := holders[key]; s.clusters[i].Variant != "" && (among == nil || among[len(among)-1] != i) {
+				holders[key] = append(among, i)
 			}
 		}
 	}
@@ -62,7 +65,7 @@ func share[T comparable](s *sharing, reports []check.Report, list func(*check.Re
 			target := &s.own[i]
 			if among := holders[said{s.clusters[i].Name, item}]; len(among) > 1 && among[0] == i {
 				target = s.reportOf(among)
-			} else if len(among) > 1 && slices.Contains(among, i) {
+			} else if len(among) > 1 && s.clusters[i].Variant != "" {
 				continue
 			}
 			*list(target) = append(*list(target), item)
@@ -73,17 +76,12 @@ func share[T comparable](s *sharing, reports []check.Report, list func(*check.Re
 // reportOf returns the report of what these variants of one cluster share.
 func (s *sharing) reportOf(among []int) *check.Report {
 	name := s.clusters[among[0]].Name
-	var variants []string
-	isAll := true
-	for i := range s.clusters {
-		if slices.Contains(among, i) {
-			variants = append(variants, s.clusters[i].Variant)
-		} else if s.clusters[i].Name == name {
-			isAll = false
-		}
-	}
 	wanted := &sharedReport{name: name}
-	if !isAll {
+	if len(among) < s.namesakes[name] {
+		variants := make([]string, len(among))
+		for i, at := range among {
+			variants[i] = s.clusters[at].Variant
+		}
 		wanted.variants = phrase.And(variants)
 	}
 	isWanted := func(r *sharedReport) bool { return r.name == name && r.variants == wanted.variants }

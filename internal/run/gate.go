@@ -1,5 +1,5 @@
-// Package run runs a whole check: it scans each job of a configuration, applies the rules, sets aside what is
-// accepted, and says whether the rest fails.
+// Package run runs a whole check: it reads each job of a configuration, forms its clusters, applies the rules,
+// sets aside what is accepted, and says whether the rest fails.
 package run
 
 import (

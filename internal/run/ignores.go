@@ -56,9 +56,11 @@ func (in *ignores) identify(path string) string {
 // begin takes in the entries that a job brings.
 func (in *ignores) begin(job Job, found []accept.Entry) {
 	// The file's own are owed by the last job, which is the one that knows whether all was read.
-	in.owed = slices.DeleteFunc(in.owed, func(o owed) bool {
-		return slices.ContainsFunc(in.file.Ignore, func(e config.Ignore) bool { return e.Entry == o.Entry })
-	})
+	isOwn := map[accept.Entry]bool{}
+	for _, e := range in.file.Ignore {
+		isOwn[e.Entry] = true
+	}
+	in.owed = slices.DeleteFunc(in.owed, func(o owed) bool { return isOwn[o.Entry] })
 	for _, e := range in.file.Ignore {
 		in.owed = append(in.owed, owed{e.Entry, job.Settings.Levels, !job.IsWhole || job.Cluster != nil})
 	}
@@ -116,7 +118,7 @@ func (in *ignores) entriesFor(job Job, c *cluster.Cluster) []accept.Entry {
 
 func (in *ignores) sift(job Job, c *cluster.Cluster, found check.Report) (check.Report, error) {
 	for _, d := range found.Findings {
-		if err := in.readBeyond(d.Object.Place.File); err != nil {
+		if err := cmp.Or(in.readBeyond(d.Object.Place.File), in.readBeyond(d.At.File)); err != nil {
 			return found, err
 		}
 	}

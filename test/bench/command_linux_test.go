@@ -41,14 +41,7 @@ func costOf(b *testing.B, arguments ...string) cost {
 // costOfChecking checks a small eksctl cluster with further managed groups, and other manifests.
 func costOfChecking(b *testing.B, groups string, manifests ...string) cost {
 	b.Helper()
-	text := `apiVersion: eksctl.io/v1alpha5
-kind: ClusterConfig
-metadata: {name: bench, region: us-east-1, version: "1.33"}
-iam: {withOIDC: true}
-addons: [{name: aws-ebs-csi-driver}]
-managedNodeGroups:
-- {name: system, instanceTypes: [m7i.large, m7a.large], availabilityZones: [us-east-1a]}
-` + groups + strings.Join(manifests, "")
+	text := smallCluster + groups + strings.Join(manifests, "")
 	file := filepath.Join(b.TempDir(), "cluster.yaml")
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		b.Fatal(err)

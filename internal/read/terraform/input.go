@@ -45,8 +45,8 @@ type Reading struct {
 	Parts []cluster.Cluster
 	// NotRead lists what was passed over and bears on no cluster.
 	NotRead []cluster.Gap
-	// FilesRead are those that the code reads with functions such as file, and FilesUsed those that become objects.
-	FilesRead, FilesUsed []string
+	// FilesUsed are those that become objects or values in its resources.
+	FilesUsed []string
 	// Err is a fault in the plan. One in source is listed as not read.
 	Err error
 
@@ -190,7 +190,7 @@ func (all *inputReader) readRoot(index int) Reading {
 	}
 	return Reading{
 		Folder: root.Folder, Parts: in.result(), NotRead: notRead,
-		FilesRead: root.FilesRead(readFiles...), FilesUsed: root.FilesUsed(readFiles...),
-		made: in.made(), isLibrary: root.IsLibrary(),
+		FilesUsed: root.FilesUsed(readFiles...),
+		made:      in.made(), isLibrary: root.IsLibrary(),
 	}
 }

@@ -1,7 +1,9 @@
 package accept
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -21,6 +23,13 @@ type List struct {
 	used map[Entry]bool
 	// unaccepted holds, by rule, the objects whose findings were kept.
 	unaccepted map[string][]cluster.Object
+	// hints are the same for all unused entries of one rule and sort.
+	hints map[hintKey]string
+}
+
+type hintKey struct {
+	rule      string
+	isComment bool
 }
 
 // Sift parts findings into those that stand and those that an entry accepts.
@@ -28,12 +37,17 @@ func (l *List) Sift(entries []Entry, found []finding.Finding) (kept []finding.Fi
 	if l.unaccepted == nil {
 		l.unaccepted = map[string][]cluster.Object{}
 	}
+	match := l.matcher(entries)
+	l.hints = map[hintKey]string{}
 	for _, d := range found {
-		if by, ok := l.match(entries, d.Rule, d.Object); ok {
+		// A comment may stand above the object, or above its setting that is at fault.
+		atFault := d.Object
+		atFault.Place = cmp.Or(d.At, d.Object.Place)
+		if by, ok := match(d.Rule, slices.Compact([]cluster.Object{d.Object, atFault})...); ok {
 			ignored = append(ignored, Ignored{d, by})
 		} else {
 			kept = append(kept, d)
-			l.unaccepted[d.Rule] = append(l.unaccepted[d.Rule], d.Object)
+			l.unaccepted[d.Rule] = append(l.unaccepted[d.Rule], atFault)
 		}
 	}
 	return kept, ignored
@@ -42,18 +56,19 @@ func (l *List) Sift(entries []Entry, found []finding.Finding) (kept []finding.Fi
 // SiftGaps drops what a rule could not check of an object whose finding would be accepted anyway.
 func (l *List) SiftGaps(entries []Entry, gaps []cluster.Gap) []cluster.Gap {
 	var kept []cluster.Gap
+	match := l.matcher(entries)
 	for _, gap := range gaps {
 		if gap.Object.Kind == "" {
 			kept = append(kept, gap)
-		} else if _, ok := l.match(entries, gap.Rule, gap.Object); !ok {
+		} else if _, ok := match(gap.Rule, gap.Object); !ok {
 			kept = append(kept, gap)
 		}
 	}
 	return kept
 }
 
-// match returns the first entry that applies, and counts all that do as used.
-func (l *List) match(entries []Entry, rule string, object cluster.Object) (first Entry, found bool) {
+// matcher returns a function that gives the first entry that applies, and counts all that do as used.
+func (l *List) matcher(entries []Entry) func(rule string, objects ...cluster.Object) (Entry, bool) {
 	identify := l.Identify
 	if identify == nil {
 		identify = filepath.Clean
@@ -61,16 +76,17 @@ func (l *List) match(entries []Entry, rule string, object cluster.Object) (first
 	if l.used == nil {
 		l.used = map[Entry]bool{}
 	}
-	for _, e := range entries {
-		if e.Rule != rule || !e.covers(object, identify) {
-			continue
+	index := newIndex(entries, identify)
+	return func(rule string, objects ...cluster.Object) (first Entry, found bool) {
+		for _, object := range objects {
+			for _, at := range index.candidates(rule, object) {
+				if e := entries[at]; e.covers(object, identify) {
+					l.used[e], first, found = true, cmp.Or(first, e), true
+				}
+			}
 		}
-		l.used[e] = true
-		if !found {
-			first, found = e, true
-		}
+		return first, found
 	}
-	return first, found
 }
 
 // IsUsed tells whether the entry has matched anything so far.
@@ -83,6 +99,14 @@ func (l *List) Unused(e Entry) finding.Finding {
 		name += " on " + e.Object
 	}
 	object := cluster.Object{Kind: cluster.KindIgnore, Name: name, Place: e.Place}
-	return finding.IgnoreUnused.About(object, "matches no finding", e.hint(l.unaccepted[e.Rule]),
+	key := hintKey{e.Rule, e.isComment()}
+	hint := l.hints[key]
+	if hint == "" {
+		hint = e.hint(l.unaccepted[e.Rule])
+	}
+	if l.hints != nil {
+		l.hints[key] = hint
+	}
+	return finding.IgnoreUnused.About(object, "matches no finding", hint,
 		"Remove it, or correct it. Left as it is, it could hide a later fault.")
 }

@@ -99,3 +99,19 @@ func TestBadEntries(t *testing.T) {
 		})
 	}
 }
+
+func TestACommentCoversTheObjectOrItsSettingAtFault(t *testing.T) {
+	found := on(cluster.Object{Name: "web", Place: cluster.Place{File: "base.yaml", Line: 3}})
+	found[0].At = cluster.Place{File: "patch.yaml", Line: 70}
+	for file, spans := range map[string]map[accept.Span]bool{
+		"base.yaml":  {{First: 1, Last: 9}: true, {First: 70, Last: 70}: false},
+		"patch.yaml": {{First: 1, Last: 9}: false, {First: 70, Last: 70}: true, {First: 2, Last: 200}: true},
+	} {
+		for span, want := range spans {
+			comment, _ := accept.NewComment(cluster.Place{File: file}, rule, "known", span)
+			if _, ignored := new(accept.List).Sift([]accept.Entry{comment}, found); len(ignored) > 0 != want {
+				t.Errorf("%s %v: got %v", file, span, ignored)
+			}
+		}
+	}
+}

@@ -55,7 +55,8 @@ func (l yamlLines) below(at int) accept.Span {
 	if at == len(l) {
 		return accept.Span{First: at + 1}
 	}
-	if first, end := l.document(at); l.standsForObject(at, first, end) {
+	if l.standsForObject(at) {
+		first, end := l.document(at)
 		return accept.Span{First: first + 1, Last: end}
 	}
 	end := at + 1
@@ -82,7 +83,15 @@ func (l yamlLines) document(at int) (first, end int) {
 }
 
 // standsForObject tells whether a line is the first of a Kubernetes object, or one that names it.
-func (l yamlLines) standsForObject(at, first, end int) bool {
-	isFirst := !slices.ContainsFunc(l[first:at], isData)
-	return headKey.MatchString(l[at]) || isFirst && slices.ContainsFunc(l[at:end], headKey.MatchString)
+func (l yamlLines) standsForObject(at int) bool {
+	if headKey.MatchString(l[at]) {
+		return true
+	}
+	for above := at - 1; above >= 0 && !documentEnd.MatchString(l[above]); above-- {
+		if isData(l[above]) {
+			return false
+		}
+	}
+	_, end := l.document(at)
+	return slices.ContainsFunc(l[at:end], headKey.MatchString)
 }
