@@ -18,6 +18,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 )
 
 func missing(t *testing.T, what string) {
@@ -119,12 +120,16 @@ func examine(t *testing.T, shown []byte) examined {
 
 func examineAll(t *testing.T, shown []byte) []examined {
 	t.Helper()
-	parts, err := terraform.ReadPlan("plan.json", shown)
+	decoded, err := plan.Decode("plan.json", shown)
 	if err != nil {
 		t.Fatal(err)
 	}
+	readings, err := terraform.Read(terraform.Input{Plans: []*plan.Plan{decoded}})
+	if err != nil || readings[0].Err != nil {
+		t.Fatal(err, readings)
+	}
 	var all []examined
-	for _, c := range assemble.Join(parts) {
+	for _, c := range assemble.Join(readings[0].Parts) {
 		report, err := check.Run(check.Input{Cluster: &c, Catalog: catalog.Embedded()})
 		if err != nil {
 			t.Fatal(err)

@@ -47,6 +47,7 @@ func (r *groupReader) read() {
 	if r.isManaged() {
 		r.readManagedTypes()
 		r.group.Labels = r.textMap(r.setting("labels"), cluster.Labels)
+		r.place(cluster.OfLabels, r.setting("labels"))
 		r.readTaints()
 	} else {
 		r.readSelfManagedTypes()
@@ -95,6 +96,8 @@ func (r *groupReader) readSizes() {
 	}
 	r.group.Min = r.count(r.setting("min_size"), fewest, cluster.MinSize)
 	r.group.Max = r.count(r.setting("max_size"), defaultMaxSize, cluster.MaxSize)
+	r.place(cluster.OfMinSize, r.setting("min_size"))
+	r.place(cluster.OfMaxSize, r.setting("max_size"))
 	r.group.Start = r.count(r.setting("desired_size"), 1, cluster.StartSize)
 	if r.group.Unknown.Has(cluster.StartSize) {
 		r.group.Start = r.group.Min
@@ -104,6 +107,7 @@ func (r *groupReader) readSizes() {
 func (r *groupReader) readManagedTypes() {
 	g := &r.group
 	g.InstanceTypes = r.texts(r.setting("instance_types"), cluster.Types)
+	r.placeTypes(r.setting("instance_types"), r.setting("instance_types").children()...)
 	capacity := cmp.Or(r.text(r.setting("capacity_type"), cluster.Labels), "ON_DEMAND")
 	if !cluster.IsUnknown(capacity) {
 		g.ToolLabels[cluster.CapacityTypeLabel] = capacity
@@ -128,6 +132,7 @@ func (r *groupReader) readSelfManagedTypes() {
 		overrides := r.objects(policy.at("override"), value.List, []string{"instance_type"}, cluster.Types)
 		for _, override := range overrides {
 			names = append(names, r.text(override.at("instance_type"), cluster.Types))
+			r.placeTypes(policy.at("override"), override.at("instance_type"))
 		}
 	}
 	requirements := r.settingSince(V19, "instance_requirements")
@@ -137,6 +142,7 @@ func (r *groupReader) readSelfManagedTypes() {
 		r.group.Unknown |= cluster.Types
 	default:
 		names = []string{r.text(r.setting("instance_type"), cluster.Types)}
+		r.placeTypes(r.setting("instance_type"), r.setting("instance_type"))
 		if names[0] == "" {
 			return // the launch template decides
 		}
@@ -161,6 +167,7 @@ func normalized(names []string) []string {
 }
 
 func (r *groupReader) readTaints() {
+	r.place(cluster.OfTaints, r.setting("taints"))
 	for _, written := range r.objects(r.setting("taints"), value.Map, taintKeys, cluster.Taints) {
 		key := r.requiredText(written.at("key"), cluster.Taints)
 		text := r.text(written.at("value"), cluster.Taints)
@@ -170,6 +177,7 @@ func (r *groupReader) readTaints() {
 			r.refuse(written.at("effect"), "NO_SCHEDULE, NO_EXECUTE or PREFER_NO_SCHEDULE", cluster.Taints)
 		} else if !cluster.IsUnknown(key+text) && !slices.Contains(r.group.Taints, taint) {
 			r.group.Taints = append(r.group.Taints, taint)
+			r.place(cluster.OfTaint(key), written.at("key"))
 		}
 	}
 }
@@ -179,6 +187,7 @@ func (r *groupReader) readTags() {
 	r.group.Tags = map[string]string{}
 	for _, tags := range []argument{r.root.at("tags"), r.setting("tags"), r.setting("autoscaling_group_tags")} {
 		maps.Copy(r.group.Tags, r.textMap(tags, cluster.Tags))
+		r.place(cluster.OfTags, tags)
 	}
 }
 

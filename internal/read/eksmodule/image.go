@@ -45,6 +45,7 @@ func (r *groupReader) userDataFamily() attach.Family {
 func (r *groupReader) readImage(maker templateMaker) {
 	g := &r.group
 	id := r.setting("ami_id")
+	r.place(cluster.OfImage, id, r.setting("ami_type"), r.settingBefore(V21, "platform"))
 	hasOwnImage := r.text(id, 0) != ""
 	// Up to v20 the module asks whether ami_id is "", so that a null too makes it drop ami_type.
 	dropsType := hasOwnImage || id.is(value.Null) && !r.Version.isTyped()
@@ -79,10 +80,15 @@ func (r *groupReader) readUserData() {
 		return
 	}
 	var text strings.Builder
+	var origin value.Origin
 	for _, part := range r.userDataParts() {
-		text.WriteString(r.text(part, 0) + "\n")
+		written := r.text(part, 0)
+		text.WriteString(written + "\n")
+		if written != "" && (origin.Line == 0 || userdata.TellsKubelet(written)) {
+			origin = part.origin()
+		}
 	}
-	userdata.Apply(&g.Group, text.String())
+	userdata.Apply(&g.Group, text.String(), origin)
 	if cluster.IsUnknown(text.String()) {
 		r.markPending(fromUserData)
 		g.Pending |= g.Unknown & cluster.Image

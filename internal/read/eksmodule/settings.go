@@ -2,7 +2,9 @@ package eksmodule
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -40,6 +42,23 @@ func (r *groupReader) settingBefore(end Version, key string) argument {
 		return argument{}
 	}
 	return r.setting(key)
+}
+
+// place records the first of some values that is set as the origin of a setting.
+func (r *groupReader) place(setting cluster.Setting, values ...argument) {
+	if at := slices.IndexFunc(values, argument.isSet); at >= 0 {
+		r.group.Origins.Set(setting, values[at].origin())
+	}
+}
+
+// placeTypes records where the group's types are written, as a whole and each.
+func (r *groupReader) placeTypes(all argument, each ...argument) {
+	r.place(cluster.OfTypes, all)
+	for _, name := range each {
+		if name.is(value.Text) && !name.isUnknown() {
+			r.place(cluster.OfType(catalog.Normalize(name.node.Text)), name)
+		}
+	}
 }
 
 func (r *groupReader) markPending(aspects cluster.Aspects) {

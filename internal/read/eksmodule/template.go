@@ -101,6 +101,7 @@ func (r *groupReader) takeHopLimitOfEKS() {
 }
 
 func (r *groupReader) readDisks() {
+	r.place(cluster.OfDisks, r.setting("block_device_mappings"), r.setting("network_interfaces"))
 	var devices []string
 	for _, mapping := range r.objects(r.setting("block_device_mappings"), value.Map, mappingKeys, cluster.Disks) {
 		device := r.text(mapping.at("device_name"), cluster.Disks)
@@ -156,6 +157,10 @@ func (r *groupReader) readMetadata() {
 	g.HopLimit = r.count(options.at("http_put_response_hop_limit"), hops, cluster.Metadata)
 	g.MetadataOff = r.text(options.at("http_endpoint"), cluster.Metadata) == "disabled"
 	g.TokensOptional = r.text(options.at("http_tokens"), cluster.Metadata) == "optional"
+	r.place(cluster.OfMetadata, options.at("http_put_response_hop_limit"), options)
+	if g.MetadataOff {
+		r.place(cluster.OfMetadata, options.at("http_endpoint"))
+	}
 	if g.HopLimit == 0 && !g.MetadataOff {
 		g.Unknown |= cluster.Metadata
 	}

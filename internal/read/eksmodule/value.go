@@ -6,11 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// value is a part of the module's arguments, with the keys that lead to it. Its node is nil if it is absent.
+// argument is a part of the module's arguments, with the keys that lead to it. Its node is nil if it is absent.
 type argument struct {
 	node *value.Node
 	path []string
@@ -20,9 +19,17 @@ func (v argument) isPresent() bool { return v.node != nil }
 
 func (v argument) isSet() bool { return v.node != nil && v.node.Kind != value.Null }
 
-func (v argument) isUnknown() bool { return v.node != nil && cluster.IsUnknown(v.node.Text) }
+func (v argument) isUnknown() bool { return v.node.IsUnknown() }
 
 func (v argument) is(kind value.Kind) bool { return v.node != nil && v.node.Kind == kind }
+
+// origin is zero for an argument of the provider, which is in no file.
+func (v argument) origin() value.Origin {
+	if v.node == nil || v.node.File == "" {
+		return value.Origin{}
+	}
+	return v.node.Origin
+}
 
 // key is the last step to the value.
 func (v argument) key() string { return v.path[len(v.path)-1] }

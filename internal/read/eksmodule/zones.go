@@ -19,6 +19,7 @@ func (r *groupReader) readZones() {
 	zones, whole := r.zonesOf(subnets)
 	g.StatedZone = r.text(r.own.at(zoneKey), 0)
 	listed := r.setting("availability_zones")
+	r.place(cluster.OfZones, subnets, listed, r.own.at(zoneKey))
 	switch {
 	case r.isPlacedInOneZone():
 		g.SetZones([]string{r.text(r.setting("placement_group_az"), cluster.Zones)})

@@ -41,8 +41,9 @@ func (in *reader) readDriverAddon(r *resource.Resource) {
 		driver.Namespace = r.At("namespace_config", "namespace").Text()
 	}
 	driver.Version, driver.VersionUnknown = in.addonVersion(part, r)
+	driver.Origins.Set(cluster.OfVersion, r.At("addon_version").Origin())
 	if values := r.At("configuration_values"); !r.LeftToProvider("configuration_values") {
-		files, known, err := readValues(r.PlaceOf("configuration_values"), values)
+		files, known, err := readValues(r, "configuration_values", 0)
 		in.fail(err)
 		driver.Values = files
 		driver.ValuesUnknown = !known
@@ -77,7 +78,7 @@ func (in *reader) readCNIAddon(r *resource.Resource) {
 	if r.LeftToProvider("configuration_values") || values.Text() == "" {
 		return
 	}
-	files, known, err := readValues(r.Place, values)
+	files, known, err := readValues(r, "configuration_values", 0)
 	if !known || values.IsSensitive() || slices.ContainsFunc(files, hidesNetwork) {
 		part.NetworkUnknown = true
 		in.fail(err)

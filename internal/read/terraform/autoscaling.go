@@ -87,12 +87,15 @@ func (in *reader) scalingGroup(r *resource.Resource) cluster.Group {
 	}
 	if zones, whole := r.At("availability_zones").Texts(); whole && len(zones) > 0 {
 		g.SetZones(zones)
+		g.Origins.Set(cluster.OfZones, r.At("availability_zones").Origin())
 	} else {
 		in.setZones(&g, r, "vpc_zone_identifier")
 	}
 	block := templateBlockOf(r)
 	if block.id == mixedTemplateBlock.id {
-		for _, override := range r.At("mixed_instances_policy", "launch_template", "override").Items() {
+		overrides := r.At("mixed_instances_policy", "launch_template", "override")
+		for _, override := range overrides.Items() {
+			placeTypes(&g, overrides, override.At("instance_type"))
 			if instanceType := override.At("instance_type").KnownText(); instanceType != "" {
 				g.InstanceTypes = append(g.InstanceTypes, instanceType)
 			} else {
@@ -138,7 +141,7 @@ func instanceTagsOf(template *resource.Resource) map[string]string {
 		if specification.At("resource_type").Text() != "instance" {
 			continue
 		}
-		for _, tag := range specification.At("tags").Tree().Entries() {
+		for _, tag := range specification.At("tags").Printable().Entries() {
 			if tag.Value.Text != "shared" {
 				tags[tag.Key] = tag.Value.Text
 			}
@@ -198,6 +201,7 @@ func addTags(g *cluster.Group, blocks []resource.Value) {
 		g.Tags = map[string]string{}
 	}
 	for _, block := range blocks {
+		g.Origins.Set(cluster.OfTags, cmp.Or(g.Origins.Of(cluster.OfTags), block.Origin()))
 		if key, text := block.At("key").Text(), block.At("value").Text(); cluster.IsUnknown(key + text) {
 			g.Unknown |= cluster.Tags
 		} else {

@@ -84,11 +84,16 @@ func (in *reader) managedGroup(r *resource.Resource) cluster.Group {
 			g.Unknown |= cluster.Taints
 		} else {
 			g.Taints = append(g.Taints, taint)
+			g.Origins.Set(cluster.OfTaint(taint.Key), block.At("key").Origin())
 		}
 	}
 	if g.InstanceTypes, whole = r.At("instance_types").Texts(); !whole && !r.LeftToProvider("instance_types") {
 		g.Unknown |= cluster.Types
 	}
+	placeTypes(&g, r.At("instance_types"), r.At("instance_types").Items()...)
+	g.Origins.Set(cluster.OfLabels, r.At("labels").Origin())
+	g.Origins.Set(cluster.OfTaints, r.At("taint").Origin())
+	g.Origins.Set(cluster.OfImage, r.At("ami_type").Origin())
 	if !r.LeftToProvider("ami_type") {
 		var err error
 		if g.Image, err = attach.ParseImage(r.At("ami_type").Text()); err != nil {
@@ -103,6 +108,16 @@ func (in *reader) managedGroup(r *resource.Resource) cluster.Group {
 	}
 	takeDefaultType(&g)
 	return g
+}
+
+// placeTypes records where a group's types are written, as a whole and each.
+func placeTypes(g *cluster.Group, all resource.Value, each ...resource.Value) {
+	g.Origins.Set(cluster.OfTypes, all.Origin())
+	for _, name := range each {
+		if !name.IsHidden() {
+			g.Origins.Set(cluster.OfType(name.Text()), name.Origin())
+		}
+	}
 }
 
 func takeDefaultType(g *cluster.Group) {
@@ -129,6 +144,8 @@ func (in *reader) setDefaultHopLimit(g *cluster.Group, r *resource.Resource) {
 }
 
 func setSizes(g *cluster.Group, sizes resource.Value, desired string) {
+	g.Origins.Set(cluster.OfMinSize, sizes.At("min_size").Origin())
+	g.Origins.Set(cluster.OfMaxSize, sizes.At("max_size").Origin())
 	var known bool
 	if g.Min, known = sizes.At("min_size").Count(); !known {
 		g.Unknown |= cluster.MinSize

@@ -7,6 +7,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 func (in *reader) readRelease(r *resource.Resource) helm.Release {
@@ -52,8 +53,8 @@ func (in *reader) chartFolder(r *resource.Resource) string {
 }
 
 func (in *reader) addReleaseValues(release *helm.Release, r *resource.Resource) {
-	for _, document := range r.At("values").SensitiveItems() {
-		files, known, err := readValues(r.PlaceOf("values"), document)
+	for i, document := range r.At("values").SensitiveItems() {
+		files, known, err := readValues(r, "values", i)
 		if err != nil && release.Product() == helm.Driver {
 			in.fail(err)
 		}
@@ -63,8 +64,27 @@ func (in *reader) addReleaseValues(release *helm.Release, r *resource.Resource) 
 	}
 	for _, argument := range []string{"set", "set_list", "set_sensitive"} {
 		for _, setting := range r.At(argument).Items() {
+			before := len(release.Values)
 			addSetting(release, r.PlaceOf(argument), argument, setting)
+			if origin := setting.At("value").Origin(); origin.Line > 0 && len(release.Values) > before {
+				placeSetting(release.Values[before].Root, origin)
+			}
 		}
+	}
+}
+
+// placeSetting gives all the keys of a setting the origin of its value.
+func placeSetting(node *value.Node, origin value.Origin) {
+	node.Origin = origin
+	if !node.IsScalar() {
+		node.Origin = value.Origin{File: origin.File, Line: origin.Line}
+	}
+	for _, item := range node.Items {
+		placeSetting(item, node.Origin)
+	}
+	for i, field := range node.Fields {
+		node.Fields[i].Line = origin.Line
+		placeSetting(field.Value, origin)
 	}
 }
 

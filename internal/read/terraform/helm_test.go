@@ -48,7 +48,7 @@ func TestSensitiveValues(t *testing.T) {
 	if !driver.Sensitive || driver.Values[0].Root.TextAt("node", "volumeAttachLimit") != "9" {
 		t.Errorf("got %+v", driver)
 	}
-	_, err := ReadPlan("plan.json", planOf(t, plannedRelease(cluster.DriverName, `"values": ["!hunter2: 1\nhunter2: 2"]`)))
+	_, err := partsOfPlan("plan.json", planOf(t, plannedRelease(cluster.DriverName, `"values": ["!hunter2: 1\nhunter2: 2"]`)))
 	if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "helm_release.r") {
 		t.Errorf("got %v", err)
 	}

@@ -46,6 +46,12 @@ func (in *reader) readObjects() {
 		parts, err := set.Parts()
 		in.fail(err)
 		for _, part := range parts {
+			for i, driver := range part.Drivers {
+				isIts := func(r *resource.Resource) bool { return r.Type == helmRelease && r.Address == driver.Place.Address }
+				if at := slices.IndexFunc(all, isIts); at >= 0 {
+					part.Drivers[i].Origins.Set(cluster.OfVersion, all[at].At("version").Origin())
+				}
+			}
 			in.part(cmp.Or(part.Name, name)).Add(part)
 		}
 	}
@@ -100,13 +106,18 @@ func (in *reader) doubtObjects(r *resource.Resource) {
 func objectsOf(r *resource.Resource) ([]*value.Node, error) {
 	switch r.Type {
 	case kubernetesObject:
-		return []*value.Node{r.At("manifest").Tree()}, nil
+		return []*value.Node{r.At("manifest").Printable()}, nil
 	case kubectlManifest:
 		// The provider marks every yaml_body sensitive, and offers this copy without the secrets.
-		if parsed := r.At("yaml_body_parsed"); parsed.KnownText() != "" {
-			return parsed.Documents()
+		text := r.At("yaml_body_parsed")
+		if text.KnownText() == "" {
+			text = r.At("yaml_body")
 		}
-		return r.At("yaml_body").Documents()
+		documents, err := text.Documents()
+		if r.Code != nil {
+			r.Code.PlaceDocuments(documents, text, "yaml_body", 0)
+		}
+		return documents, err
 	}
 	return []*value.Node{typedObject(r)}, nil
 }
@@ -149,6 +160,7 @@ func (in *reader) readBuiltInClass() {
 			in.doubt(r)
 		case at >= 0:
 			part.Classes[at].Default = true
+			part.Classes[at].Origins.Set(cluster.OfDefault, r.At("annotations").Origin())
 		case name == cluster.BuiltInClass:
 			part.Classes = append(part.Classes, cluster.Class{
 				Name: name, Place: r.Place, Provisioner: cluster.InTreeProvisioner, Default: true, WaitsForPod: true,

@@ -55,7 +55,7 @@ func (in *reader) partOfCall(call *resource.Resource) *cluster.Cluster {
 
 func (in *reader) readModuleCall(r *resource.Resource) (eksmodule.Result, error) {
 	major, _ := r.At("major").Count()
-	arguments := r.Tree()
+	arguments := r.Printable()
 	unmarkSubnets(arguments)
 	call := eksmodule.Call{
 		Version: eksmodule.Version(major), Arguments: arguments,
@@ -150,6 +150,7 @@ func (in *reader) settleGroup(g *cluster.Group, r *resource.Resource) {
 	g.Name = declared.Name
 	g.Place = declared.Place
 	g.Subnets = declared.Subnets
+	g.Origins = declared.Origins
 	capacity := declared.ToolLabels[cluster.CapacityTypeLabel]
 	if capacity != "" && g.ToolLabels != nil && r.At("capacity_type").IsUnknown() {
 		g.ToolLabels[cluster.CapacityTypeLabel] = capacity

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 )
 
 type object = map[string]any
@@ -150,9 +151,21 @@ func planOf(t testing.TB, resources ...planned) []byte {
 	return text
 }
 
+func partsOfPlan(file string, data []byte) ([]cluster.Cluster, error) {
+	decoded, err := plan.Decode(file, data)
+	if err != nil {
+		return nil, err
+	}
+	readings, err := Read(Input{Plans: []*plan.Plan{decoded}})
+	if err != nil {
+		return nil, err
+	}
+	return readings[0].Parts, readings[0].Err
+}
+
 func clustersOf(t testing.TB, data []byte) []cluster.Cluster {
 	t.Helper()
-	parts, err := ReadPlan("plan.json", data)
+	parts, err := partsOfPlan("plan.json", data)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
@@ -32,19 +31,6 @@ const (
 	kubernetesObject = "kubernetes_manifest"
 	kubectlManifest  = "kubectl_manifest"
 )
-
-// ReadPlan returns the parts of clusters that a plan or state describes on its own, for assemble.Join.
-func ReadPlan(file string, data []byte) ([]cluster.Cluster, error) {
-	decoded, err := plan.Decode(file, data)
-	if err != nil {
-		return nil, err
-	}
-	readings, err := Read(Input{Plans: []*plan.Plan{decoded}})
-	if err != nil {
-		return nil, err
-	}
-	return readings[0].Parts, readings[0].Err
-}
 
 // reader is the resources of one plan or root, and what has been read from them so far.
 type reader struct {

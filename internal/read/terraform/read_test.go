@@ -77,7 +77,7 @@ func TestBadInput(t *testing.T) {
 		shown + "\n::debug::exitcode: 0":                               "other text follows the plan",
 		`{"configuration": {}, "format_version": "2.0"}`:               "must be 1.x",
 	} {
-		_, err := ReadPlan("in", []byte(text))
+		_, err := partsOfPlan("in", []byte(text))
 		if !plan.Recognize([]byte(text)) || err == nil || !strings.HasPrefix(err.Error(), "in: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: recognized: %v; got %v, want %q", text, plan.Recognize([]byte(text)), err, want)
 		}
@@ -91,7 +91,7 @@ func TestBadInput(t *testing.T) {
 			t.Errorf("%q is recognized", text)
 		}
 	}
-	if _, err := ReadPlan("in", make([]byte, plan.MaxSize+1)); err == nil || !strings.Contains(err.Error(), "200 MiB") {
+	if _, err := partsOfPlan("in", make([]byte, plan.MaxSize+1)); err == nil || !strings.Contains(err.Error(), "200 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -151,7 +151,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(planOf(f, group(`module.m["a"].aws_eks_node_group.g`, `"launch_template": [{"id": "?"}]`, "subnet_ids", "var.ids"),
 		call("module.m", "ids", "each.value.id", "for_each", "aws_subnet.s"), subnetIn(`aws_subnet.s["a"]`, "us-east-1a")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		parts, err := ReadPlan("in", data)
+		parts, err := partsOfPlan("in", data)
 		if err != nil && !strings.HasPrefix(err.Error(), "in") {
 			t.Errorf("the error does not name the file: %v", err)
 		}

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -84,6 +85,9 @@ func applyTemplates(g *cluster.Group, templates []*resource.Resource) {
 	var agreed *cluster.Group
 	for _, template := range templates {
 		with := withTemplate(*g, template)
+		if agreed != nil {
+			with.Origins = agreed.Origins
+		}
 		if agreed != nil && !reflect.DeepEqual(*agreed, with) {
 			agreed = nil
 			break
@@ -111,10 +115,12 @@ func withTemplate(g cluster.Group, template *resource.Resource) cluster.Group {
 			// EKS refuses a group that has types beside its template's.
 			g.InstanceTypes = []string{instanceType.Text()}
 			g.Unknown &^= cluster.Types
+			placeTypes(&g, instanceType, instanceType)
 		}
 	}
 	if template.At("image_id").Text() != "" && g.Image.Type == "" {
 		g.Image = attach.Image{Family: attach.Custom}
+		g.Origins.Set(cluster.OfImage, template.At("image_id").Origin())
 	}
 	applyUserData(&g, template)
 
@@ -137,11 +143,19 @@ func withTemplate(g cluster.Group, template *resource.Resource) cluster.Group {
 		}
 	}
 
+	g.Origins.Set(cluster.OfDisks,
+		cmp.Or(template.At("block_device_mappings").Origin(), template.At("network_interfaces").Origin()))
+
 	metadata := template.At("metadata_options")
 	g.MetadataOff = metadata.At("http_endpoint").Text() == "disabled"
 	g.TokensOptional = metadata.At("http_tokens").Text() == "optional"
 	// Without a hop limit, the account's or the image's default holds.
 	g.HopLimit, _ = metadata.At("http_put_response_hop_limit").Count()
+	deciding := "http_put_response_hop_limit"
+	if g.MetadataOff {
+		deciding = "http_endpoint"
+	}
+	g.Origins.Set(cluster.OfMetadata, cmp.Or(metadata.At(deciding).Origin(), metadata.Origin()))
 	mayBeOff := template.SetsUnknown("metadata_options", "http_endpoint")
 	mayTakeNoToken := template.SetsUnknown("metadata_options", "http_tokens")
 	if !g.MetadataOff && (g.HopLimit == 0 || mayBeOff || mayTakeNoToken) {
@@ -158,7 +172,7 @@ func applyUserData(g *cluster.Group, template *resource.Resource) {
 		g.Unknown |= cluster.Labels | cluster.Taints
 		return
 	}
-	userdata.Apply(g, script)
+	userdata.Apply(g, script, template.At("user_data").Origin())
 }
 
 func userDataOf(template *resource.Resource) (script string, isReadable bool) {

@@ -49,7 +49,7 @@ func typedResources() []string {
 // typedObject returns the manifest that a resource of the Kubernetes provider stands for.
 func typedObject(r *resource.Resource) *value.Node {
 	kind := apiTypes[strings.TrimSuffix(r.Type, "_v1")]
-	object := &value.Node{Kind: value.Map, Fields: []value.Field{
+	object := &value.Node{Kind: value.Map, Origin: r.Origin(), Fields: []value.Field{
 		{Key: "apiVersion", Value: &value.Node{Kind: value.Text, Text: kind.apiVersion}},
 		{Key: "kind", Value: &value.Node{Kind: value.Text, Text: kind.fields.Name()}},
 	}}
@@ -70,7 +70,7 @@ func (s respelling) fields(block resource.Value, of reflect.Type, path []string)
 			}
 		} else if name, fieldType := fieldFor(of, key); fieldType != nil {
 			if node := s.value(block.At(key), fieldType, inner); node != nil {
-				fields = append(fields, value.Field{Key: name, Value: node})
+				fields = append(fields, value.Field{Key: name, Line: node.Line, Value: node})
 			}
 		}
 	}
@@ -95,7 +95,7 @@ func (s respelling) value(v resource.Value, of reflect.Type, path []string) *val
 	if of.Kind() == reflect.Pointer {
 		of = of.Elem()
 	}
-	switch tree := v.Tree(); {
+	switch tree := v.Printable(); {
 	case v.AwaitsApply() && (s.Code != nil || s.Config.Sets(path...) == verdict.No):
 		return nil
 	case v.IsHidden():
@@ -103,7 +103,7 @@ func (s respelling) value(v resource.Value, of reflect.Type, path []string) *val
 	case len(tree.Items)+len(tree.Fields)+len(tree.Text) == 0:
 		return nil
 	case of.Kind() == reflect.Slice:
-		list := &value.Node{Kind: value.List}
+		list := &value.Node{Kind: value.List, Origin: v.Origin()}
 		for _, item := range v.Items() {
 			if node := s.value(item, of.Elem(), path); node != nil {
 				list.Items = append(list.Items, node)
@@ -111,7 +111,7 @@ func (s respelling) value(v resource.Value, of reflect.Type, path []string) *val
 		}
 		return list
 	case of.Kind() == reflect.Struct && tree.Text == "":
-		return &value.Node{Kind: value.Map, Fields: s.fields(v.Items()[0], of, path)}
+		return &value.Node{Kind: value.Map, Origin: v.Items()[0].Origin(), Fields: s.fields(v.Items()[0], of, path)}
 	default:
 		isInteger := of.Kind() == reflect.Int32 || of.Kind() == reflect.Int64
 		isNumeric := isInteger || of == reflect.TypeFor[intstr.IntOrString]()

@@ -22,6 +22,7 @@ func (in *reader) setZones(g *cluster.Group, r *resource.Resource, argument stri
 		}
 	}
 	in.listSubnets(g, r.At(argument), "")
+	g.Origins.Set(cluster.OfZones, r.At(argument).Origin())
 	if needsTrace {
 		zones = append(zones, tracedZones(r.Config.Trace([]string{argument}, subnet))...)
 	}

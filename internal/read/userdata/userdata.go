@@ -2,6 +2,7 @@
 package userdata
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // shellSyntax holds the characters by which the shell may change a word.
@@ -29,16 +31,21 @@ var (
 )
 
 // Apply adds to a group the max pods, labels and taints that its user data sets. The text is not base64.
-func Apply(g *cluster.Group, text string) {
+func Apply(g *cluster.Group, text string, origin value.Origin) {
 	if cluster.IsUnknown(text) {
 		MarkUnread(g)
 		return
 	}
 	text = comment.ReplaceAllString(text, "")
 	recognizeImage(g, text)
-	applyMaxPods(g, text)
-	applyLabels(g, text)
-	applyTaints(g, text)
+	applyMaxPods(g, text, origin)
+	applyLabels(g, text, origin)
+	applyTaints(g, text, origin)
+}
+
+// TellsKubelet tells whether a part of user data sets max pods, labels or taints.
+func TellsKubelet(text string) bool {
+	return maxPods.MatchString(text) || nodeLabels.MatchString(text) || nodeTaints.MatchString(text)
 }
 
 // MarkUnread records that a group has user data which cannot be read.
@@ -60,7 +67,7 @@ func recognizeImage(g *cluster.Group, text string) {
 	}
 }
 
-func applyMaxPods(g *cluster.Group, text string) {
+func applyMaxPods(g *cluster.Group, text string, origin value.Origin) {
 	for _, match := range maxPods.FindAllStringSubmatch(text, -1) {
 		pods, err := strconv.ParseUint(match[1], 10, 16)
 		if err != nil {
@@ -68,15 +75,17 @@ func applyMaxPods(g *cluster.Group, text string) {
 			g.Unknown |= cluster.MaxPods
 		}
 		g.MaxPods = int(pods)
+		g.Origins.Set(cluster.OfMaxPods, origin)
 	}
 }
 
-func applyLabels(g *cluster.Group, text string) {
+func applyLabels(g *cluster.Group, text string, origin value.Origin) {
 	labels := map[string]string{}
 	pairs, whole := flagItems(nodeLabels, text)
 	for _, pair := range pairs {
 		key, label, _ := strings.Cut(pair, "=")
 		labels[key] = label
+		g.Origins.Set(cluster.OfLabels, cmp.Or(g.Origins.Of(cluster.OfLabels), origin))
 	}
 	maps.Copy(labels, g.Labels)
 	g.Labels = labels
@@ -85,7 +94,7 @@ func applyLabels(g *cluster.Group, text string) {
 	}
 }
 
-func applyTaints(g *cluster.Group, text string) {
+func applyTaints(g *cluster.Group, text string, origin value.Origin) {
 	written, whole := flagItems(nodeTaints, text)
 	g.Taints = slices.Clip(g.Taints)
 	for _, item := range written {
@@ -94,6 +103,8 @@ func applyTaints(g *cluster.Group, text string) {
 			whole = false
 		} else if !slices.Contains(g.Taints, taint) {
 			g.Taints = append(g.Taints, taint)
+			g.Origins.Set(cluster.OfTaint(taint.Key), origin)
+			g.Origins.Set(cluster.OfTaints, cmp.Or(g.Origins.Of(cluster.OfTaints), origin))
 		}
 	}
 	if !whole || otherTaints.MatchString(text) {

@@ -6,6 +6,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/userdata"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 func TestBottlerocketsKeysMayBeDotted(t *testing.T) {
@@ -15,7 +16,7 @@ func TestBottlerocketsKeysMayBeDotted(t *testing.T) {
 		`settings.kubernetes."max-pods" = 250`,
 	} {
 		g := cluster.Group{Image: attach.Image{Family: attach.Custom}}
-		userdata.Apply(&g, text)
+		userdata.Apply(&g, text, value.Origin{})
 		if g.MaxPods != 250 || g.Image.Family != attach.Bottlerocket {
 			t.Errorf("%q gives %d pods on family %d, want 250 on Bottlerocket", text, g.MaxPods, g.Image.Family)
 		}

@@ -49,80 +49,81 @@ func isMap(value cty.Value) bool {
 	return value.IsKnown() && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType())
 }
 
-func (e *Evaluator) traverse(value cty.Value, steps hcl.Traversal) cty.Value {
+func (e *Evaluator) traverse(value Traced, steps hcl.Traversal) Traced {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case hcl.TraverseAttr:
-			value = e.Attribute(value, step.Name)
+			value = e.attribute(value, step.Name)
 		case hcl.TraverseIndex:
-			value = e.Index(value, step.Key)
+			value = e.index(value, step.Key)
 		}
 	}
 	return value
 }
 
-// Attribute returns an attribute of an object, or an entry of a map.
-func (e *Evaluator) Attribute(value cty.Value, name string) cty.Value {
+// attribute returns an attribute of an object, or an entry of a map.
+func (e *Evaluator) attribute(value Traced, name string) Traced {
 	if found, exists := e.find(value, name); exists {
 		return found
 	}
-	return e.Fail()
+	return Computed(e.Fail())
 }
 
-// Optional is Attribute, with null for one that is absent.
-func (e *Evaluator) Optional(value cty.Value, name string) cty.Value {
+// Optional returns an attribute of an object or an entry of a map, and null for one that is absent.
+func (e *Evaluator) Optional(value Traced, name string) Traced {
 	if found, exists := e.find(value, name); exists {
 		return found
 	}
-	return Null
+	return Computed(Null)
 }
 
 // find returns an attribute, which is unknown if it may exist. It is false for one that surely does not.
-func (e *Evaluator) find(value cty.Value, name string) (cty.Value, bool) {
+func (e *Evaluator) find(value Traced, name string) (Traced, bool) {
+	unknown := Computed(Unknown)
 	switch kind := value.Type(); {
-	case IsUnknown(value):
-		return Unknown, true
+	case IsUnknown(value.Value):
+		return unknown, true
 	case value.IsNull():
-		return Unknown, false
+		return unknown, false
 	case kind.IsCapsuleType() && isExactText(name):
 		return (*value.EncapsulatedValue().(*Object))(name), true
 	case kind.IsObjectType() && kind.HasAttribute(name):
-		return value.GetAttr(name), true
+		return value.field(name, value.GetAttr(name)), true
 	case kind.IsMapType() && value.HasIndex(cty.StringVal(name)).True():
-		return value.Index(cty.StringVal(name)), true
-	case !isMap(value):
-		return Unknown, kind.IsCapsuleType()
+		return value.field(name, value.Index(cty.StringVal(name))), true
+	case !isMap(value.Value):
+		return unknown, kind.IsCapsuleType()
 	}
 	e.Spend(value.LengthInt())
 	for key := range value.Elements() {
 		if sameText(key.AsString(), name) != verdict.No {
-			return Unknown, true
+			return unknown, true
 		}
 	}
-	return Unknown, false
+	return unknown, false
 }
 
-// Index returns an element of a list or a map.
-func (e *Evaluator) Index(collection, key cty.Value) cty.Value {
-	if !IsList(collection) {
+// index returns an element of a list or a map.
+func (e *Evaluator) index(collection Traced, key cty.Value) Traced {
+	if !IsList(collection.Value) {
 		if name := e.convertScalar(key, cty.String); name.IsKnown() {
-			return e.Attribute(collection, name.AsString())
+			return e.attribute(collection, name.AsString())
 		}
-		return Unknown
+		return Computed(Unknown)
 	}
 	position := e.convertScalar(key, cty.Number)
 	if !position.IsKnown() {
-		return Unknown
+		return Computed(Unknown)
 	}
-	element, diagnostics := hcl.Index(collection, position, nil)
+	element, diagnostics := hcl.Index(collection.Value, position, nil)
 	switch {
 	case !diagnostics.HasErrors():
-		return element
-	case isListOfZones(collection):
+		return collection.Part(Entry{position, element})
+	case isListOfZones(collection.Value):
 		e.LacksZones = true
-		return Unknown
+		return Computed(Unknown)
 	}
-	return e.Fail()
+	return Computed(e.Fail())
 }
 
 func isListOfZones(list cty.Value) bool {

@@ -16,23 +16,27 @@ import (
 // builtin is one of Terraform's functions.
 type builtin func(e *Evaluator, arguments []cty.Value) cty.Value
 
-func (e *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope Scope) cty.Value {
+func (e *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope Scope) Traced {
 	name := strings.TrimPrefix(expr.Name, "core::")
 	switch {
 	case name == "try" && !expr.ExpandFinal:
 		return e.try(expr.Args, scope)
 	case name == "can" && len(expr.Args) == 1:
-		return e.can(expr.Args[0], scope)
+		return Computed(e.can(expr.Args[0], scope))
 	}
-	arguments := e.evaluateAll(expr.Args, scope)
+	arguments := make([]Traced, len(expr.Args))
+	for i, argument := range expr.Args {
+		arguments[i] = e.Evaluate(argument, scope)
+	}
 	if last := len(arguments) - 1; expr.ExpandFinal {
-		entries, known := e.Entries(arguments[last])
+		final := arguments[last]
+		entries, known := e.Entries(final.Value)
 		if !known {
-			return Unknown
+			return Computed(Unknown)
 		}
 		arguments = arguments[:last]
 		for _, entry := range entries {
-			arguments = append(arguments, entry.Value)
+			arguments = append(arguments, final.Part(entry))
 		}
 	}
 	e.calling = expr.NameRange
@@ -40,30 +44,40 @@ func (e *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope Scope) cty.Valu
 }
 
 // Call calls a function by its name.
-func (e *Evaluator) Call(name string, arguments ...cty.Value) cty.Value {
-	if e.Files == nil {
-		return Unknown // a constant is wanted
-	}
-	if own, exists := builtins[name]; exists {
-		return own(e, arguments)
-	}
-	if supplied, exists := e.Functions[name]; exists {
-		if e.measure(arguments...).isTooLarge() {
-			return e.tooLarge("An argument of " + name)
+func (e *Evaluator) Call(name string, arguments ...Traced) Traced {
+	switch {
+	case e.Files == nil:
+		return Computed(Unknown) // a constant is wanted
+	case builtins[name] != nil:
+		result := Computed(builtins[name](e, bare(arguments)))
+		if carry := carriers[name]; carry != nil && result.IsKnown() && !result.IsNull() {
+			result.trace = carry(e, arguments, result.Value)
 		}
-		return supplied(arguments)
+		return result
+	case name == "yamldecode" && len(arguments) == 1:
+		return e.yamlDecode(arguments[0])
+	case name == "templatefile" && len(arguments) == 2:
+		return e.template(e.Call("file", arguments[0]), arguments[1])
+	case name == "templatestring" && len(arguments) == 2:
+		return e.template(arguments[0], arguments[1])
+	case name == "yamldecode", name == "templatefile", name == "templatestring":
+		return Computed(e.Fail())
+	case e.Functions[name] == nil:
+		return Computed(e.Because(gap.Plan, "The function %s is not evaluated.", name))
+	case e.measure(bare(arguments)...).isTooLarge():
+		return Computed(e.tooLarge("An argument of " + name))
 	}
-	return e.Because(gap.Plan, "The function %s is not evaluated.", name)
+	return e.Functions[name](arguments)
 }
 
 // try takes a value that is unknown in part, where Terraform would call all of it unknown.
-func (e *Evaluator) try(attempts []hclsyntax.Expression, scope Scope) cty.Value {
+func (e *Evaluator) try(attempts []hclsyntax.Expression, scope Scope) Traced {
 	for _, expr := range attempts {
 		if value, succeeded := e.attempt(expr, scope); succeeded {
 			return value
 		}
 	}
-	return e.Fail()
+	return Computed(e.Fail())
 }
 
 func (e *Evaluator) can(expr hclsyntax.Expression, scope Scope) cty.Value {

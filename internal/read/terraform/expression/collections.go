@@ -39,8 +39,8 @@ func lookup(e *Evaluator, arguments []cty.Value) cty.Value {
 	if !key.IsKnown() {
 		return Unknown
 	}
-	if found, exists := e.find(arguments[0], key.AsString()); exists {
-		return found
+	if found, exists := e.find(Computed(arguments[0]), key.AsString()); exists {
+		return found.Value
 	}
 	if len(arguments) == 2 {
 		return e.Fail()
@@ -179,7 +179,7 @@ func transpose(e *Evaluator, arguments []cty.Value) cty.Value {
 	if !known {
 		return Unknown
 	}
-	groups := map[string][]cty.Value{}
+	groups := map[string][]Traced{}
 	for _, entry := range entries {
 		items, known := e.items(entry.Value)
 		if !known {
@@ -187,8 +187,8 @@ func transpose(e *Evaluator, arguments []cty.Value) cty.Value {
 		}
 		for _, item := range items {
 			key := e.text(item)
-			groups[key] = append(groups[key], entry.Key)
+			groups[key] = append(groups[key], Computed(entry.Key))
 		}
 	}
-	return e.objectOfGroups(groups, true)
+	return e.objectOfGroups(groups, true).Value
 }

@@ -9,24 +9,32 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Evaluate returns an expression's value. Whatever of it cannot be evaluated is unknown.
-func (e *Evaluator) Evaluate(expr hclsyntax.Expression, scope Scope) cty.Value {
+func (e *Evaluator) Evaluate(expr hclsyntax.Expression, scope Scope) Traced {
 	if !e.Spend(1) {
-		return Unknown
+		return Computed(Unknown)
 	}
 	if e.depth >= maxDepth {
-		return e.Because(gap.Plan, "Expressions and references are more than %d deep.", maxDepth)
+		return Computed(e.Because(gap.Plan, "Expressions and references are more than %d deep.", maxDepth))
 	}
 	e.depth++
 	files := len(e.files)
 	value := e.evaluate(expr, scope)
-	if len(e.files) > files && isWord(value) {
+	if len(e.files) > files && isWord(value.Value) {
 		e.files = e.files[:files]
 	}
 	e.depth--
 	return value
+}
+
+// EvaluateAs is Evaluate for code whose literals are a default or a template.
+func (e *Evaluator) EvaluateAs(how value.How, expr hclsyntax.Expression, scope Scope) Traced {
+	defer func(before value.How) { e.how = before }(e.how)
+	e.how = how
+	return e.Evaluate(expr, scope)
 }
 
 // isWord tells whether a value is a scalar that is too plain to be a document.
@@ -36,29 +44,33 @@ func isWord(value cty.Value) bool {
 		!strings.Contains(text, ": ")
 }
 
-func (e *Evaluator) evaluate(expr hclsyntax.Expression, scope Scope) cty.Value {
+func (e *Evaluator) evaluate(expr hclsyntax.Expression, scope Scope) Traced {
 	switch expr := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return expr.Val
+		return e.literal(expr.Val, &expr.SrcRange, &expr.SrcRange)
 	case *hclsyntax.ParenthesesExpr:
 		return e.Evaluate(expr.Expression, scope)
 	case *hclsyntax.ScopeTraversalExpr:
 		return e.traverse(scope(expr.Traversal.RootName()), expr.Traversal[1:])
 	case *hclsyntax.RelativeTraversalExpr:
-		return e.traverse(e.Evaluate(expr.Source, scope), expr.Traversal)
+		return e.traverse(e.Evaluate(expr.Source, scope), expr.Traversal).Lent()
 	case *hclsyntax.IndexExpr:
-		return e.Index(e.Evaluate(expr.Collection, scope), e.Evaluate(expr.Key, scope))
+		return e.index(e.Evaluate(expr.Collection, scope), e.Evaluate(expr.Key, scope).Value)
 	case *hclsyntax.SplatExpr:
 		return e.splat(expr, scope)
 	case *hclsyntax.AnonSymbolExpr:
 		return e.symbols[expr]
 	case *hclsyntax.TupleConsExpr:
-		return cty.TupleVal(e.evaluateAll(expr.Exprs, scope))
+		items := make([]Traced, len(expr.Exprs))
+		for i, item := range expr.Exprs {
+			items[i] = e.Evaluate(item, scope).Named(item.Range())
+		}
+		return e.written(List(items...), &expr.SrcRange)
 	case *hclsyntax.ObjectConsExpr:
 		return e.object(expr, scope)
 	case *hclsyntax.ObjectConsKeyExpr:
 		if keyword := hcl.ExprAsKeyword(expr); keyword != "" {
-			return cty.StringVal(keyword)
+			return Computed(cty.StringVal(keyword))
 		}
 		return e.Evaluate(expr.Wrapped, scope)
 	case *hclsyntax.ForExpr:
@@ -66,42 +78,63 @@ func (e *Evaluator) evaluate(expr hclsyntax.Expression, scope Scope) cty.Value {
 	case *hclsyntax.ConditionalExpr:
 		return e.conditional(expr, scope)
 	case *hclsyntax.UnaryOpExpr:
-		return e.operate(expr.Op, e.Evaluate(expr.Val, scope))
+		return Computed(e.operate(expr.Op, e.Evaluate(expr.Val, scope).Value))
 	case *hclsyntax.BinaryOpExpr:
-		return e.binary(expr, scope)
+		return Computed(e.binary(expr, scope))
 	case *hclsyntax.FunctionCallExpr:
 		return e.call(expr, scope)
 	case *hclsyntax.TemplateWrapExpr:
 		return e.Evaluate(expr.Wrapped, scope)
 	case *hclsyntax.TemplateExpr:
-		return e.Concatenate(e.evaluateAll(expr.Parts, scope)...)
+		return e.interpolate(expr, scope)
 	case *hclsyntax.TemplateJoinExpr:
-		if parts := e.Evaluate(expr.Tuple, scope); IsList(parts) {
-			return e.Concatenate(parts.AsValueSlice()...)
+		if parts := e.Evaluate(expr.Tuple, scope); IsList(parts.Value) {
+			return e.Join(parts.Items())
 		}
 	}
-	return Unknown
+	return Computed(Unknown)
 }
 
-func (e *Evaluator) evaluateAll(exprs []hclsyntax.Expression, scope Scope) []cty.Value {
-	values := make([]cty.Value, len(exprs))
-	for i, expr := range exprs {
-		values[i] = e.Evaluate(expr, scope)
+func (e *Evaluator) interpolate(expr *hclsyntax.TemplateExpr, scope Scope) Traced {
+	parts := make([]Traced, len(expr.Parts))
+	for i, part := range expr.Parts {
+		switch literal, isLiteral := part.(*hclsyntax.LiteralValueExpr); {
+		case !isLiteral:
+			parts[i] = e.Evaluate(part, scope).Named(part.Range())
+		case len(parts) == 1 && IsText(literal.Val):
+			return e.literal(literal.Val, &expr.SrcRange, &literal.SrcRange)
+		default:
+			parts[i] = e.Evaluate(part, scope)
+		}
 	}
-	return values
+	return e.Join(parts)
 }
 
-// Concatenate joins values as a template does, with a stand-in for each that is unknown.
-func (e *Evaluator) Concatenate(parts ...cty.Value) cty.Value {
+// Join joins values as a template does, with a stand-in for each that is unknown.
+func (e *Evaluator) Join(parts []Traced) Traced {
 	var joined strings.Builder
-	for _, part := range parts {
-		text := e.text(part)
+	pieces := make([]piece, len(parts))
+	for i, part := range parts {
+		text := e.text(part.Value)
 		if joined.Len()+len(text) > MaxTextSize || !e.Spend(len(text)/bytesPerStep) {
-			return e.tooLarge("A template's result")
+			return Computed(e.tooLarge("A template's result"))
 		}
+		pieces[i] = piece{part, joined.Len()}
 		joined.WriteString(text)
 	}
-	return cty.StringVal(joined.String())
+	text := cty.StringVal(joined.String())
+	if isWord(text) {
+		return Computed(text)
+	}
+	return laidOut(text, layout{pieces: pieces})
+}
+
+// AsText returns a scalar as text, with a stand-in if it is unknown, and "" for null.
+func (e *Evaluator) AsText(value cty.Value) string {
+	if value.IsNull() {
+		return ""
+	}
+	return e.text(value)
 }
 
 // text returns a scalar as text, and a stand-in for anything else.
@@ -112,33 +145,32 @@ func (e *Evaluator) text(value cty.Value) string {
 	return e.AnyText().AsString()
 }
 
-func (e *Evaluator) object(expr *hclsyntax.ObjectConsExpr, scope Scope) cty.Value {
-	attributes := make(map[string]cty.Value, len(expr.Items))
+func (e *Evaluator) object(expr *hclsyntax.ObjectConsExpr, scope Scope) Traced {
+	fields := make(map[string]Traced, len(expr.Items))
 	for _, item := range expr.Items {
-		attributes[e.text(e.Evaluate(item.KeyExpr, scope))] = e.Evaluate(item.ValueExpr, scope)
+		at := hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range())
+		fields[e.text(e.Evaluate(item.KeyExpr, scope).Value)] = e.Evaluate(item.ValueExpr, scope).Through(at)
 	}
-	return cty.ObjectVal(attributes)
+	return e.written(Map(fields), &expr.SrcRange)
 }
 
-func (e *Evaluator) splat(expr *hclsyntax.SplatExpr, scope Scope) cty.Value {
+func (e *Evaluator) splat(expr *hclsyntax.SplatExpr, scope Scope) Traced {
 	source := e.Evaluate(expr.Source, scope)
-	var items []cty.Value
+	items := source.Items()
 	switch {
-	case IsUnknown(source):
-		return Unknown
-	case IsList(source):
-		items = source.AsValueSlice()
-	case !source.IsNull():
-		items = []cty.Value{source}
+	case IsUnknown(source.Value):
+		return Computed(Unknown)
+	case !IsList(source.Value) && !source.IsNull():
+		items = []Traced{source}
 	}
 	if e.symbols == nil {
-		e.symbols = map[*hclsyntax.AnonSymbolExpr]cty.Value{}
+		e.symbols = map[*hclsyntax.AnonSymbolExpr]Traced{}
 	}
 	for i, item := range items {
 		e.symbols[expr.Item] = item
 		items[i] = e.Evaluate(expr.Each, scope)
 	}
-	return cty.TupleVal(items)
+	return List(items...)
 }
 
 // Entry is one element of a collection. In a set, the key is the value.
@@ -162,50 +194,68 @@ func (e *Evaluator) Entries(collection cty.Value) ([]Entry, bool) {
 	return entries, true
 }
 
-func (e *Evaluator) loop(expr *hclsyntax.ForExpr, scope Scope) cty.Value {
-	entries, known := e.Entries(e.Evaluate(expr.CollExpr, scope))
-	if !known {
-		return Unknown
+// Each returns an entry of the collection as a loop has it. In a set, the key is written where the value is.
+func (t Traced) Each(entry Entry) (key, item Traced) {
+	item = t.Part(entry)
+	if t.Type().IsSetType() {
+		return item, item
 	}
-	var items []cty.Value
-	groups := map[string][]cty.Value{}
+	return Computed(entry.Key), item
+}
+
+func (e *Evaluator) loop(expr *hclsyntax.ForExpr, scope Scope) Traced {
+	collection := e.Evaluate(expr.CollExpr, scope)
+	entries, known := e.Entries(collection.Value)
+	if !known {
+		return Computed(Unknown)
+	}
+	keepsKeys := expr.KeyExpr != nil && hcl.ExprAsKeyword(expr.KeyExpr) == expr.KeyVar && isMap(collection.Value)
+	ownKey := Traced{}.Named(expr.ValExpr.Range()).key
+	items := make([]Traced, 0, len(entries))
+	groups := map[string][]Traced{}
 	for _, entry := range entries {
-		inner := scope.With(expr.KeyVar, entry.Key).With(expr.ValVar, entry.Value)
+		key, item := collection.Each(entry)
+		inner := scope.With(expr.KeyVar, key).With(expr.ValVar, item)
 		if expr.CondExpr != nil {
-			included := e.convertScalar(e.Evaluate(expr.CondExpr, inner), cty.Bool)
+			included := e.convertScalar(e.Evaluate(expr.CondExpr, inner).Value, cty.Bool)
 			if !included.IsKnown() {
-				return Unknown
+				return Computed(Unknown)
 			}
 			if included.False() {
 				continue
 			}
 		}
-		if value := e.Evaluate(expr.ValExpr, inner); expr.KeyExpr == nil {
-			items = append(items, value)
+		made := e.Evaluate(expr.ValExpr, inner)
+		made.key, made.isLent = ownKey, false
+		if keepsKeys && item.key != nil && (!item.isLent || ownKey == nil) {
+			made.key, made.isLent = item.key, item.isLent
+		}
+		if expr.KeyExpr == nil {
+			items = append(items, made)
 		} else {
-			key := e.text(e.Evaluate(expr.KeyExpr, inner))
-			groups[key] = append(groups[key], value)
+			name := e.text(e.Evaluate(expr.KeyExpr, inner).Value)
+			groups[name] = append(groups[name], made)
 		}
 	}
 	if expr.KeyExpr == nil {
-		return cty.TupleVal(items)
+		return List(items...)
 	}
 	return e.objectOfGroups(groups, expr.Group)
 }
 
-func (e *Evaluator) objectOfGroups(groups map[string][]cty.Value, isGrouping bool) cty.Value {
-	attributes := make(map[string]cty.Value, len(groups))
+func (e *Evaluator) objectOfGroups(groups map[string][]Traced, isGrouping bool) Traced {
+	fields := make(map[string]Traced, len(groups))
 	for key, values := range groups {
 		switch {
 		case isGrouping && resource.ForAnything.In(key) && len(groups) > 1:
-			return Unknown // any two of the keys may be the same
+			return Computed(Unknown) // any two of the keys may be the same
 		case isGrouping:
-			attributes[key] = cty.TupleVal(values)
+			fields[key] = List(values...)
 		case len(values) > 1:
-			return e.Fail()
+			return Computed(e.Fail())
 		default:
-			attributes[key] = values[0]
+			fields[key] = values[0]
 		}
 	}
-	return cty.ObjectVal(attributes)
+	return Map(fields)
 }

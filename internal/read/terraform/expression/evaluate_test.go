@@ -19,6 +19,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // testdata reads nothing outside that folder, whatever path a fuzzer makes up.
@@ -27,6 +28,7 @@ type testdata struct{ fs.FS }
 func (f testdata) ReadFile(path string) ([]byte, error)       { return fs.ReadFile(f.FS, path) }
 func (f testdata) ReadDir(path string) ([]fs.DirEntry, error) { return fs.ReadDir(f.FS, path) }
 func (f testdata) Stat(path string) (fs.FileInfo, error)      { return fs.Stat(f.FS, path) }
+func (f testdata) Path(path string) string                    { return path }
 func (f testdata) Absolute(path string) string                { return filepath.Join("/", path) }
 
 var names = map[string]cty.Value{
@@ -35,20 +37,22 @@ var names = map[string]cty.Value{
 	"id":      cty.StringVal(resource.ForID.Named("id")),
 	"other":   cty.StringVal(resource.ForID.Named("other")),
 	"zones":   cty.ListVal([]cty.Value{cty.StringVal(cluster.StandInZone(1)), cty.StringVal(cluster.StandInZone(2))}),
-	"object":  Object(func(name string) cty.Value { return cty.StringVal(name) }).Value(),
+	"object":  Object(func(name string) Traced { return Computed(cty.StringVal(name)) }).Value().Value,
 }
 
 func evaluate(code string) (Result, error) {
 	if err := CheckNesting([]byte(code), false); err != nil {
 		return Result{}, err
 	}
-	expr, diagnostics := hclsyntax.ParseExpression([]byte(code), "", hcl.InitialPos)
+	expr, diagnostics := hclsyntax.ParseExpression([]byte(code), "main.tf", hcl.InitialPos)
 	if diagnostics.HasErrors() {
 		return Result{}, diagnostics
 	}
 	e := &Evaluator{Files: testdata{os.DirFS("testdata")}}
-	scope := func(name string) cty.Value { return e.Attribute(cty.ObjectVal(names), name) }
-	return e.Settle("It", func() cty.Value { return e.Evaluate(expr, scope) }), nil
+	scope := func(name string) Traced { return e.attribute(Computed(cty.ObjectVal(names)), name) }
+	result := e.Settle("It", func() Traced { return e.Evaluate(expr, scope) })
+	result.Node(value.Origin{}) // whatever the value, its trace must fit it
+	return result, nil
 }
 
 func expressions(t testing.TB) []string {

@@ -1,7 +1,8 @@
 // Package expression evaluates Terraform's expressions as far as they can be known without a plan.
 //
-// It walks HCL's syntax tree itself, for three things that HCL's own evaluation lacks: a fault or an unknown value
-// spoils only what depends on it, text may be unknown in part (resource.StandIn), and work and size are limited.
+// It walks HCL's syntax tree itself, for what HCL's own evaluation lacks: a fault or an unknown value spoils only
+// what depends on it, text may be unknown in part (resource.StandIn), a value knows where it is written (Traced),
+// and work and size are limited.
 package expression
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Unknown is a value of which nothing is known.
@@ -24,22 +26,22 @@ var Unknown = cty.DynamicVal
 var Null = cty.NullVal(cty.DynamicPseudoType)
 
 // Object is a value whose attributes are worked out when they are asked for, such as a module or a resource.
-type Object func(attribute string) cty.Value
+type Object func(attribute string) Traced
 
 var objectType = cty.Capsule("object", reflect.TypeFor[Object]())
 
 // Value returns the object as a value.
-func (o Object) Value() cty.Value { return cty.CapsuleVal(objectType, &o) }
+func (o Object) Value() Traced { return Computed(cty.CapsuleVal(objectType, &o)) }
 
 // Scope gives the value of a name that begins a reference.
-type Scope func(name string) cty.Value
+type Scope func(name string) Traced
 
 // NoNames is the scope of a constant, in which every name is unknown.
-func NoNames(string) cty.Value { return Unknown }
+func NoNames(string) Traced { return Computed(Unknown) }
 
 // With returns the scope with one more name.
-func (s Scope) With(name string, value cty.Value) Scope {
-	return func(wanted string) cty.Value {
+func (s Scope) With(name string, value Traced) Scope {
+	return func(wanted string) Traced {
 		if wanted == name {
 			return value
 		}
@@ -48,7 +50,7 @@ func (s Scope) With(name string, value cty.Value) Scope {
 }
 
 // Function is a function that the caller supplies. It gets its arguments as they are, also unknown ones.
-type Function func(arguments []cty.Value) cty.Value
+type Function func(arguments []Traced) Traced
 
 // Evaluator evaluates the expressions of one root module.
 type Evaluator struct {
@@ -68,51 +70,54 @@ type Evaluator struct {
 	causes []resource.Cause
 	// files are those whose documents the value at hand may hold.
 	files []string
+	// how is set while a default or a template is evaluated.
+	how value.How
 	// calling is where the function at hand is called.
-	calling hcl.Range
+	calling  hcl.Range
+	literals map[*hcl.Range]*making
 	// symbols holds the item at hand of each splat.
-	symbols map[*hclsyntax.AnonSymbolExpr]cty.Value
+	symbols map[*hclsyntax.AnonSymbolExpr]Traced
 }
 
 // Result is a value that is kept for later use, with the causes of what is unknown in it.
 type Result struct {
-	Value  cty.Value
+	Traced
 	Causes []resource.Cause
 	// Files are those whose documents it may hold, as opposed to a word from them.
 	Files []string
 }
 
 // Settle works out a value apart from the one at hand. The subject names it, should it be too large.
-func (e *Evaluator) Settle(subject string, work func() cty.Value) Result {
-	failed, causes, files := e.failed, e.causes, e.files
-	e.causes, e.files = nil, nil
-	result := Result{Value: work()}
+func (e *Evaluator) Settle(subject string, work func() Traced) Result {
+	failed, causes, files, how := e.failed, e.causes, e.files, e.how
+	e.causes, e.files, e.how = nil, nil, value.Literal
+	result := Result{Traced: work()}
 	result.Files = slices.Compact(slices.Sorted(slices.Values(e.files)))
 	switch extent := e.measure(result.Value); {
 	case extent.isTooLarge():
-		result.Value = e.tooLarge(subject)
+		result.Traced = Computed(e.tooLarge(subject))
 		result.Causes = e.causes
 	case extent.hasUnknown || extent.hasAnything:
 		result.Causes = e.causes
 	}
-	e.failed, e.causes, e.files = failed, causes, files
+	e.failed, e.causes, e.files, e.how = failed, causes, files, how
 	return result
 }
 
 // Use returns a result's value, and makes its causes those of the value at hand.
-func (e *Evaluator) Use(result Result) cty.Value {
+func (e *Evaluator) Use(result Result) Traced {
 	for _, cause := range result.Causes {
 		e.note(cause)
 	}
 	if e.Spend(len(result.Files)) {
 		e.files = append(e.files, result.Files...)
 	}
-	return result.Value
+	return result.Traced
 }
 
 // Sofar returns a part of the value at hand, with the causes and files that were met for it.
-func (e *Evaluator) Sofar(part cty.Value) Result {
-	return Result{Value: part, Causes: slices.Clip(e.causes), Files: slices.Clip(e.files)}
+func (e *Evaluator) Sofar(part Traced) Result {
+	return Result{Traced: part, Causes: slices.Clip(e.causes), Files: slices.Clip(e.files)}
 }
 
 // Because returns Unknown, and records why.
@@ -135,7 +140,7 @@ func (e *Evaluator) Fail() cty.Value {
 }
 
 // attempt evaluates an expression, and tells whether that went without an error.
-func (e *Evaluator) attempt(expr hclsyntax.Expression, scope Scope) (cty.Value, bool) {
+func (e *Evaluator) attempt(expr hclsyntax.Expression, scope Scope) (Traced, bool) {
 	failedBefore, causes := e.failed, e.causes
 	e.failed = false
 	value := e.Evaluate(expr, scope)

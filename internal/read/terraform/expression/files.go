@@ -14,6 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Files is what functions may read. Paths are as the code writes them: absolute, or relative to the root module.
@@ -21,6 +22,8 @@ type Files interface {
 	ReadFile(path string) ([]byte, error)
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Stat(path string) (fs.FileInfo, error)
+	// Path returns a path as the user would give it.
+	Path(path string) string
 	// Absolute returns a path from the root of the file system.
 	Absolute(path string) string
 }
@@ -50,7 +53,7 @@ func file(e *Evaluator, arguments []cty.Value) cty.Value {
 		return e.unreadable(name, err)
 	}
 	e.Spend(fileSteps + len(text)/bytesPerStep)
-	e.files = append(e.files, name)
+	e.files = append(e.files, e.Files.Path(name))
 	return cty.StringVal(string(text))
 }
 
@@ -136,32 +139,22 @@ func mayMatchUnder(pattern, folder string) bool {
 	return strings.Contains(pattern, "**") || strings.Count(folder, "/") < strings.Count(pattern, "/")
 }
 
-func templateFile(e *Evaluator, arguments []cty.Value) cty.Value {
-	name, _ := ExactText(arguments[0])
-	return e.template(file(e, arguments), arguments[1], name)
-}
-
-func templateString(e *Evaluator, arguments []cty.Value) cty.Value {
-	return e.template(arguments[0], arguments[1], "")
-}
-
-// template renders a text, which comes from the file of this name if there is one.
-func (e *Evaluator) template(source, variables cty.Value, name string) cty.Value {
+func (e *Evaluator) template(source, variables Traced) Traced {
 	const parsingSteps = 8 // for each bytesPerStep
-	text, known := ExactText(source)
+	text, known := ExactText(source.Value)
 	if !known || !e.Spend(parsingSteps*len(text)/bytesPerStep) {
-		return Unknown
+		return Computed(Unknown)
 	}
-	start := hcl.InitialPos
-	if name == "" {
-		name, start = e.calling.Filename, e.calling.Start
+	at := e.calling
+	if body := source.layout().body; body != nil && body.Start == hcl.InitialPos {
+		at = *body
 	}
-	template, err := ParseTemplate([]byte(text), name, start)
+	template, err := ParseTemplate([]byte(text), at.Filename, at.Start)
 	if err != nil {
 		e.Fail()
-		return e.Because(gap.Mend, "A template that the code renders cannot be parsed: %v.", err)
+		return Computed(e.Because(gap.Mend, "A template that the code renders cannot be parsed: %v.", err))
 	}
-	return e.Evaluate(template, func(name string) cty.Value { return e.Attribute(variables, name) })
+	return e.EvaluateAs(value.Templated, template, func(name string) Traced { return e.attribute(variables, name) })
 }
 
 func (e *Evaluator) callPlace() cluster.Place {

@@ -14,8 +14,8 @@ import (
 )
 
 // conditional evaluates only the branch that is taken. Where that is unknown, it keeps what both agree on.
-func (e *Evaluator) conditional(expr *hclsyntax.ConditionalExpr, scope Scope) cty.Value {
-	switch condition := e.convertScalar(e.Evaluate(expr.Condition, scope), cty.Bool); {
+func (e *Evaluator) conditional(expr *hclsyntax.ConditionalExpr, scope Scope) Traced {
+	switch condition := e.convertScalar(e.Evaluate(expr.Condition, scope).Value, cty.Bool); {
 	case !condition.IsKnown():
 	case condition.True():
 		return e.Evaluate(expr.TrueResult, scope)
@@ -24,31 +24,31 @@ func (e *Evaluator) conditional(expr *hclsyntax.ConditionalExpr, scope Scope) ct
 	}
 	first, _ := e.attempt(expr.TrueResult, scope)
 	second, _ := e.attempt(expr.FalseResult, scope)
-	if e.equal(first, second) == verdict.Yes {
-		return first
+	if e.equal(first.Value, second.Value) == verdict.Yes {
+		return Computed(first.Value)
 	}
-	return Unknown
+	return Computed(Unknown)
 }
 
 func (e *Evaluator) binary(expr *hclsyntax.BinaryOpExpr, scope Scope) cty.Value {
-	left := e.Evaluate(expr.LHS, scope)
+	left := e.Evaluate(expr.LHS, scope).Value
 	switch expr.Op {
 	case hclsyntax.OpLogicalAnd:
 		if first := e.truth(left); first != verdict.No {
-			return valueOf(min(first, e.truth(e.Evaluate(expr.RHS, scope))))
+			return valueOf(min(first, e.truth(e.Evaluate(expr.RHS, scope).Value)))
 		}
 		return cty.False
 	case hclsyntax.OpLogicalOr:
 		if first := e.truth(left); first != verdict.Yes {
-			return valueOf(max(first, e.truth(e.Evaluate(expr.RHS, scope))))
+			return valueOf(max(first, e.truth(e.Evaluate(expr.RHS, scope).Value)))
 		}
 		return cty.True
 	case hclsyntax.OpEqual:
-		return valueOf(e.equal(left, e.Evaluate(expr.RHS, scope)))
+		return valueOf(e.equal(left, e.Evaluate(expr.RHS, scope).Value))
 	case hclsyntax.OpNotEqual:
-		return valueOf(e.equal(left, e.Evaluate(expr.RHS, scope)).Not())
+		return valueOf(e.equal(left, e.Evaluate(expr.RHS, scope).Value).Not())
 	}
-	return e.operate(expr.Op, left, e.Evaluate(expr.RHS, scope))
+	return e.operate(expr.Op, left, e.Evaluate(expr.RHS, scope).Value)
 }
 
 func (e *Evaluator) operate(operation *hclsyntax.Operation, operands ...cty.Value) cty.Value {

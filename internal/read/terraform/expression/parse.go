@@ -90,11 +90,16 @@ func (n *nesting) take(token hclsyntax.Token) {
 var directiveSteps = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
 
 // ParseTemplate parses the text of a template. An error has its place.
+// Unless the text is a whole file, escapes may have moved its parts, so they are given none.
 func ParseTemplate(text []byte, name string, start hcl.Pos) (hclsyntax.Expression, error) {
 	if err := CheckNesting(text, true); err != nil {
 		return nil, cluster.Place{File: name, Line: start.Line}.Fault(err)
 	}
-	template, diagnostics := hclsyntax.ParseTemplate(text, name, start)
+	file := ""
+	if start == hcl.InitialPos {
+		file = name
+	}
+	template, diagnostics := hclsyntax.ParseTemplate(text, file, start)
 	return template, FaultOf(name, diagnostics)
 }
 

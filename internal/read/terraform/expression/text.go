@@ -142,12 +142,13 @@ func jsonDecode(e *Evaluator, arguments []cty.Value) cty.Value {
 }
 
 // yamlDecode first tries our own parser, which limits nesting and what aliases add. The library has no limits.
-func yamlDecode(e *Evaluator, arguments []cty.Value) cty.Value {
-	text, _ := Text(arguments[0])
-	if _, err := value.Parse(text); err != nil {
-		return e.Because(gap.Plan, "An argument of yamldecode cannot be parsed, or is past a limit.")
+func (e *Evaluator) yamlDecode(source Traced) Traced {
+	text, _ := Text(source.Value)
+	documents, err := value.Parse(text)
+	if err != nil {
+		return Computed(e.Because(gap.Plan, "An argument of yamldecode cannot be parsed, or is past a limit."))
 	}
-	return carrying(yaml.YAMLDecodeFunc)(e, arguments)
+	return Traced{carrying(yaml.YAMLDecodeFunc)(e, []cty.Value{source.Value}), decoded(source, documents)}
 }
 
 // sampleZones differ in all that the names of ordinary zones can differ in.

@@ -27,7 +27,7 @@ func (p *Plan) Attributes(address string) (resource.Value, bool) {
 // Variable returns the value that a variable of the root had. Only the source says whether it is sensitive.
 func (p *Plan) Variable(name string) (resource.Value, bool) {
 	variable, exists := p.doc.Variables[name]
-	return resource.NewValue(decodeTree(variable.Value), nil, nil), exists
+	return resource.NewValue(nodeOf(decodeJSON(variable.Value), nil, nil)), exists
 }
 
 // Blocks lists the resources and module calls of the root that have instances, as in aws_vpc.main and module.eks.

@@ -24,7 +24,7 @@ func (r *record) Provider() *resource.Resource {
 	provider := &record{instance: instance{in: around[depth], block: block}, root: r.root}
 	settings := constants(block.decodedArguments())
 	settings["alias"] = block.Alias
-	provider.Value = resource.NewValue(settings, nil, nil)
+	provider.Value = resource.NewValue(nodeOf(settings, nil, nil))
 	provider.Config = provider
 	return &provider.Resource
 }

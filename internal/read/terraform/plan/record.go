@@ -56,12 +56,7 @@ func (top *root) load(resourceType string) []*resource.Resource {
 }
 
 func (r *record) decode() {
-	r.Value = resource.NewValue(decodeTree(r.data), decodeTree(r.unknown), decodeTree(r.sensitive))
-}
-
-func decodeTree(raw json.RawMessage) (tree any) {
-	_ = json.Unmarshal(raw, &tree) // it is absent, or part of a document that is valid
-	return tree
+	r.Value = resource.NewValue(nodeOf(decodeJSON(r.data), decodeJSON(r.unknown), decodeJSON(r.sensitive)))
 }
 
 // adopt files a resource under the module that its address names.

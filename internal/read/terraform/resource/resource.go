@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -34,8 +35,10 @@ const ModuleCall = "module_call"
 // Code is the source behind a resource.
 type Code interface {
 	Config
-	// PlaceOf returns where the value at a path is written.
+	// PlaceOf returns where the argument or key at a path is written.
 	PlaceOf(path ...string) cluster.Place
+	// PlaceDocuments gives origins to what was parsed from the text of an argument, or of one item of it.
+	PlaceDocuments(documents []*value.Node, text Value, argument string, item int)
 	// Causes says why these arguments are unknown, or why the resource is doubtful.
 	Causes(arguments ...string) []Cause
 }
@@ -55,7 +58,7 @@ func (r *Resource) ShortName() string {
 	return address[strings.LastIndex(address, ".")+1:]
 }
 
-// PlaceOf returns where the value at a path is written, as closely as the input shows.
+// PlaceOf returns where the argument or key at a path is written, as closely as the input shows.
 func (r *Resource) PlaceOf(path ...string) cluster.Place {
 	if r.Code == nil {
 		return r.Place

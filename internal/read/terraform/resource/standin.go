@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // StandIn is a kind of word that takes the place of unknown text, within text that is otherwise known.
@@ -58,6 +59,20 @@ func WithoutStandIns(text string) string { return standInSyntax.ReplaceAllString
 
 // Marked respells the stand-ins of a text as they stand in a Value.
 func Marked(text string) string { return strings.ReplaceAll(text, plainPrefix, cluster.UnknownText) }
+
+// MarkTree is Marked for a parsed document. It tells whether all keys are known.
+func MarkTree(node *value.Node) bool {
+	node.Text = Marked(node.Text)
+	keysKnown := true
+	for _, item := range node.Items {
+		keysKnown = MarkTree(item) && keysKnown
+	}
+	for i, field := range node.Fields {
+		node.Fields[i].Key = Marked(field.Key)
+		keysKnown = MarkTree(field.Value) && !ForAnything.In(field.Key) && keysKnown
+	}
+	return keysKnown
+}
 
 // Unmarked respells the stand-ins of a text in plain letters.
 func Unmarked(text string) string { return strings.ReplaceAll(text, cluster.UnknownText, plainPrefix) }

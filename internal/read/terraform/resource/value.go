@@ -1,87 +1,82 @@
 package resource
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// Value is an attribute, with the two trees in which Terraform marks what of it is unknown and what is sensitive.
+// Value reads a node as Terraform means it: a block is a list of one, and what is sensitive is as good as unknown.
 // One of another type than expected reads as null, since providers change their schemas.
 //
 // From source, text may also be unknown in part: see StandIn.
-type Value struct{ data, unknown, sensitive any }
+type Value struct{ node *value.Node }
 
-// NewValue takes the three trees as encoding/json decodes them.
-func NewValue(data, unknown, sensitive any) Value { return Value{data, unknown, sensitive} }
+// NewValue takes a tree in which all under a sensitive node is marked too.
+func NewValue(node *value.Node) Value { return Value{node} }
 
-// At follows a path of keys. It steps into a list's first item, as a block is a list of one.
+// At follows a path of keys. It steps into a list's first item.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {
-		if _, isBlock := v.data.([]any); isBlock {
-			v = v.item(0)
+		if items := v.node.Elements(); len(items) > 0 {
+			v.node = items[0]
 		}
-		v = v.field(key)
+		if v.IsUnknown() {
+			return Value{&value.Node{Kind: value.Text, Text: value.UnknownText, Origin: v.node.Origin}}
+		}
+		field, _ := v.node.Field(key)
+		v.node = field.Value
 	}
 	return v
 }
 
-func (v Value) field(key string) Value {
-	if v.isUnknownText() {
-		return Value{unknown: true}
+// Origin returns where the value is written. It is zero for null, and for what only a plan has.
+func (v Value) Origin() value.Origin {
+	if v.IsNull() {
+		return value.Origin{}
 	}
-	return v.descend(func(tree any) any {
-		fields, _ := tree.(map[string]any)
-		return fields[key]
-	})
-}
-
-func (v Value) item(i int) Value {
-	return v.descend(func(tree any) any {
-		if items, _ := tree.([]any); i < len(items) {
-			return items[i]
-		}
-		return nil
-	})
-}
-
-// descend takes the same step in all three trees. A mark on the whole holds for each part.
-func (v Value) descend(step func(any) any) Value {
-	mark := func(tree any) any {
-		if tree == true {
-			return true
-		}
-		return step(tree)
-	}
-	return Value{step(v.data), mark(v.unknown), mark(v.sensitive)}
-}
-
-func (v Value) isUnknownText() bool {
-	text, _ := v.data.(string)
-	return cluster.IsUnknown(text)
+	return v.node.Origin
 }
 
 // IsUnknown tells whether the value as a whole is not known before apply. A list or map may be known and hold such.
-func (v Value) IsUnknown() bool { return v.unknown == true || v.isUnknownText() }
+func (v Value) IsUnknown() bool { return v.node.IsUnknown() }
 
 // AwaitsApply tells whether it is a plan that does not know the value, as opposed to source.
-func (v Value) AwaitsApply() bool { return v.unknown == true }
+func (v Value) AwaitsApply() bool { return v.IsUnknown() && v.node.Line == 0 }
 
 // HoldsHidden tells whether the value or any part of it is hidden.
-func (v Value) HoldsHidden() bool { return v.Tree().HoldsUnknown() }
+func (v Value) HoldsHidden() bool { return v.Printable().HoldsUnknown() }
 
 // IsSensitive tells whether the value may not be printed.
-func (v Value) IsSensitive() bool { return v.sensitive == true }
+func (v Value) IsSensitive() bool { return v.node != nil && v.node.Sensitive }
 
 // IsHidden tells whether the value is unknown or may not be printed.
-func (v Value) IsHidden() bool { return v.IsUnknown() || v.IsSensitive() && v.data != nil }
+func (v Value) IsHidden() bool { return v.IsUnknown() || v.IsSensitive() && !v.IsNull() }
 
 // IsNull tells whether the value is known to be absent.
-func (v Value) IsNull() bool { return v.data == nil && !v.IsUnknown() }
+func (v Value) IsNull() bool { return v.node == nil || v.node.Kind == value.Null }
+
+// Printable returns a copy of the tree in which all that is sensitive is unknown.
+func (v Value) Printable() *value.Node {
+	switch {
+	case v.node == nil:
+		return &value.Node{Kind: value.Null}
+	case v.IsHidden():
+		return &value.Node{Kind: value.Text, Text: v.PartialText(), Origin: v.node.Origin}
+	}
+	node := *v.node
+	node.Items, node.Fields = slices.Clone(node.Items), slices.Clone(node.Fields)
+	for i, item := range node.Items {
+		node.Items[i] = Value{item}.Printable()
+	}
+	for i, field := range node.Fields {
+		node.Fields[i].Value = Value{field.Value}.Printable()
+	}
+	return &node
+}
 
 // Items returns a list's items. Anything else but null, such as a hidden list, is its own only item.
 func (v Value) Items() []Value {
@@ -93,13 +88,12 @@ func (v Value) Items() []Value {
 
 // SensitiveItems is Items that also opens a sensitive list. Its items stay sensitive.
 func (v Value) SensitiveItems() []Value {
-	list, isList := v.data.([]any)
-	if !isList && !v.IsNull() {
+	if !v.IsNull() && v.node.Kind != value.List {
 		return []Value{v}
 	}
-	items := make([]Value, len(list))
-	for i := range list {
-		items[i] = v.item(i)
+	var items []Value
+	for _, item := range v.node.Elements() {
+		items = append(items, Value{item})
 	}
 	return items
 }
@@ -109,17 +103,17 @@ func (v Value) Keys() []string {
 	if v.IsHidden() {
 		return nil
 	}
-	known, _ := v.data.(map[string]any)
-	unknown, _ := v.unknown.(map[string]any)
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(known)), maps.Keys(unknown))
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	var keys []string
+	for _, field := range v.node.Entries() {
+		keys = append(keys, field.Key)
+	}
+	return keys
 }
 
-// Text returns a scalar as text, "" for null, and cluster.UnknownText for a hidden value.
+// Text returns a scalar as text, "" for null, and value.UnknownText for a hidden value.
 func (v Value) Text() string {
 	if v.IsHidden() {
-		return cluster.UnknownText
+		return value.UnknownText
 	}
 	return v.SensitiveText()
 }
@@ -142,24 +136,16 @@ func (v Value) PartialText() string {
 
 // SensitiveText is PartialText that also opens a sensitive value. Nothing of it may be printed.
 func (v Value) SensitiveText() string {
-	if v.unknown == true {
-		return cluster.UnknownText
+	if v.IsNull() {
+		return ""
 	}
-	switch data := v.data.(type) {
-	case string:
-		return data
-	case bool:
-		return strconv.FormatBool(data)
-	case float64:
-		return strconv.FormatFloat(data, 'f', -1, 64)
-	}
-	return ""
+	return v.node.Text
 }
 
 // Identity returns text that is the same for values that are sure to be the same, be they known or stand-ins.
 // It is "" for null, and for a hidden value of which even that cannot be told.
 func (v Value) Identity() string {
-	if text := v.PartialText(); text != cluster.UnknownText {
+	if text := v.PartialText(); text != value.UnknownText {
 		return text
 	}
 	return ""
@@ -188,11 +174,29 @@ func (v Value) Texts() (known []string, whole bool) {
 // TextMap returns the known entries of a map, and whether those are all.
 func (v Value) TextMap() (known map[string]string, whole bool) {
 	known = map[string]string{}
-	keys := v.Keys()
-	for _, key := range keys {
-		if entry := v.field(key); !entry.IsHidden() && !cluster.IsUnknown(key) {
-			known[key] = entry.Text()
+	if v.IsHidden() {
+		return known, false
+	}
+	for _, field := range v.node.Entries() {
+		if entry := (Value{field.Value}); !entry.IsHidden() && !strings.Contains(field.Key, value.UnknownText) {
+			known[field.Key] = entry.Text()
 		}
 	}
-	return known, len(known) == len(keys) && !v.IsHidden()
+	return known, len(known) == len(v.node.Entries())
+}
+
+// Documents parses text that holds JSON or YAML, and may be unknown in part. Where it is hidden, or its unknown parts
+// keep it from being parsed, the only document is unknown.
+func (v Value) Documents() ([]*value.Node, error) {
+	documents, err := value.Parse(Unmarked(v.PartialText()))
+	if !v.IsHidden() {
+		return documents, err
+	}
+	if err != nil {
+		return []*value.Node{value.Unknown(0)}, nil
+	}
+	for _, document := range documents {
+		MarkTree(document)
+	}
+	return documents, nil
 }

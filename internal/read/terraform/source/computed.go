@@ -18,7 +18,10 @@ type computer func(in *instance) cty.Value
 // computedAttributes holds, for each kind of resource, the attributes by which others are linked to it or made from it.
 var computedAttributes map[string]map[string]computer
 
-// The functions refer to the table through other attributes, so it cannot be a variable's initial value.
+// carriedAttributes holds those that hand on what is written elsewhere.
+var carriedAttributes map[string]map[string]func(*instance) traced
+
+// The functions refer to the tables through other attributes, so those cannot be variables' initial values.
 func init() {
 	key := map[string]computer{"key_id": newID, "id": same("key_id"), "arn": kmsARN("key/", "key_id")}
 	eks := map[string]computer{"id": same("name"), "arn": clusterARN, "identity": clusterIdentity, "endpoint": endpoint}
@@ -52,10 +55,12 @@ func init() {
 		"data.aws_caller_identity":    {"account_id": account, "id": account},
 		"data.aws_eks_addon_version":  {"version": newestVersion},
 
+		"random_string": {"result": newID, "id": newID},
+		"random_id":     {"hex": newID, "dec": newID},
+	}
+	carriedAttributes = map[string]map[string]func(*instance) traced{
 		"data.terraform_remote_state":    {"outputs": remoteOutputs},
-		"terraform_data":                 {"output": same("input")},
-		"random_string":                  {"result": newID, "id": newID},
-		"random_id":                      {"hex": newID, "dec": newID},
+		"terraform_data":                 {"output": func(in *instance) traced { return in.attribute("input") }},
 		"data.local_file":                {"content": fileContent},
 		"data.template_file":             {"rendered": renderedTemplate},
 		"data.cloudinit_config":          {"rendered": renderedCloudInit},
@@ -66,25 +71,32 @@ func init() {
 	}
 }
 
-func (in *instance) computed(name string) cty.Value {
+func (in *instance) computed(name string) traced {
 	if compute := computedAttributes[in.kind()][name]; compute != nil {
-		return compute(in)
+		return expression.Computed(compute(in))
+	}
+	if carry := carriedAttributes[in.kind()][name]; carry != nil {
+		return carry(in)
 	}
 	return in.ownAttribute(name)
 }
 
 // text returns an argument as text with stand-ins, and "" for one that is not set.
-func (in *instance) text(name string) string { return in.asText(in.argument(name)) }
+func (in *instance) text(name string) string { return in.asText(in.argument(name).Value) }
 
-func (in *instance) asText(value cty.Value) string {
-	if value.IsNull() {
-		return ""
-	}
-	text, _ := expression.Text(in.module.root.e.Concatenate(value))
-	return text
+func (in *instance) attributeText(name string) string { return in.asText(in.attribute(name).Value) }
+
+func (in *instance) asText(value cty.Value) string { return in.module.root.e.AsText(value) }
+
+func object(name string, value cty.Value) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{name: value})
 }
 
-func same(name string) computer { return func(in *instance) cty.Value { return in.attribute(name) } }
+func list(items ...cty.Value) cty.Value { return cty.TupleVal(items) }
+
+func same(name string) computer {
+	return func(in *instance) cty.Value { return in.attribute(name).Value }
+}
 
 func newID(in *instance) cty.Value { return cty.StringVal(in.standIn("id")) }
 
@@ -129,7 +141,7 @@ func (in *instance) arn(service, region, rest string) cty.Value {
 
 func iamARN(kind string) computer {
 	return func(in *instance) cty.Value {
-		return in.arn("iam", "", kind+cmp.Or(in.text("path"), "/")+in.asText(in.attribute("name")))
+		return in.arn("iam", "", kind+cmp.Or(in.text("path"), "/")+in.attributeText("name"))
 	}
 }
 
@@ -150,7 +162,7 @@ func policyARN(in *instance) cty.Value {
 
 func kmsARN(prefix, attribute string) computer {
 	return func(in *instance) cty.Value {
-		return in.arn("kms", in.asText(regionName(in)), prefix+in.asText(in.attribute(attribute)))
+		return in.arn("kms", in.asText(regionName(in)), prefix+in.attributeText(attribute))
 	}
 }
 
@@ -180,7 +192,7 @@ func providerARN(in *instance) cty.Value {
 	if in.text("arn") != "" {
 		return expression.Null
 	}
-	return in.arn("iam", "", "oidc-provider/"+in.asText(in.attribute("url")))
+	return in.arn("iam", "", "oidc-provider/"+in.attributeText("url"))
 }
 
 func scalingGroupsOfNodeGroup(in *instance) cty.Value {
@@ -226,7 +238,7 @@ func subnetZone(in *instance) cty.Value {
 	if zone := cmp.Or(in.text("availability_zone"), in.text("availability_zone_id")); zone != "" {
 		return cty.StringVal(zoneOrStandIn(zone))
 	}
-	id, isText := expression.Text(in.argument("id"))
+	id, isText := expression.Text(in.argument("id").Value)
 	if !isText {
 		return expression.Null
 	}
@@ -239,8 +251,8 @@ func subnetZone(in *instance) cty.Value {
 		}
 	})
 	for _, other := range found {
-		if in.asText(other.attribute("id")) == id {
-			return other.attribute("availability_zone")
+		if other.attributeText("id") == id {
+			return other.attribute("availability_zone").Value
 		}
 	}
 	return expression.Null

@@ -181,6 +181,5 @@ func constant(body *hclsyntax.Body, name string) string {
 		return ""
 	}
 	var alone expression.Evaluator
-	text, _ := expression.ExactText(alone.Concatenate(alone.Evaluate(argument.Expr, expression.NoNames)))
-	return text
+	return alone.AsText(alone.Evaluate(argument.Expr, expression.NoNames).Value)
 }

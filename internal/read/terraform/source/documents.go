@@ -5,42 +5,38 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 )
 
 // These are the data sources and the providers' functions that read or render text.
 
-func fileContent(in *instance) cty.Value {
-	return in.module.root.e.Call("file", in.argument("filename"))
-}
+func fileContent(in *instance) traced { return in.module.root.e.Call("file", in.argument("filename")) }
 
-func (in *instance) render(template cty.Value) cty.Value {
+func (in *instance) render(template traced) traced {
 	variables := in.argument("vars")
 	if variables.IsNull() {
-		variables = cty.EmptyObjectVal
+		variables = expression.Map(nil)
 	}
 	return in.module.root.e.Call("templatestring", template, variables)
 }
 
-func renderedTemplate(in *instance) cty.Value { return in.render(in.argument("template")) }
+func renderedTemplate(in *instance) traced { return in.render(in.argument("template")) }
 
 // renderedCloudInit gives the parts without their MIME wrapping and compression, which change nothing that they set.
-func renderedCloudInit(in *instance) cty.Value {
-	e := in.module.root.e
-	parts, known := e.Entries(in.argument("part"))
+func renderedCloudInit(in *instance) traced {
+	e, parts := in.module.root.e, in.argument("part")
+	entries, known := e.Entries(parts.Value)
 	if !known {
-		return expression.Unknown
+		return unknown
 	}
-	var contents []cty.Value
-	for _, part := range parts {
-		contents = append(contents, e.Optional(part.Value, "content"), cty.StringVal("\n"))
+	var contents []traced
+	for _, entry := range entries {
+		contents = append(contents, e.Optional(parts.Part(entry), "content"), computedText("\n"))
 	}
 	if in.text("base64_encode") == "false" {
-		return e.Concatenate(contents...)
+		return e.Join(contents)
 	}
-	return e.Call("base64encode", e.Concatenate(contents...))
+	return e.Call("base64encode", e.Join(contents))
 }
 
 var (
@@ -48,28 +44,42 @@ var (
 	hasContent        = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
 )
 
-func splitDocuments(texts ...cty.Value) cty.Value {
-	var documents []cty.Value
-	for _, value := range texts {
-		text, isText := expression.Text(value)
-		if !isText || expression.IsUnknown(value) {
-			return expression.Unknown
+func splitDocuments(texts ...traced) traced {
+	var documents []traced
+	for _, whole := range texts {
+		text, isText := expression.Text(whole.Value)
+		if !isText || expression.IsUnknown(whole.Value) {
+			return unknown
 		}
-		for _, document := range documentSeparator.Split(text, -1) {
-			if hasContent.MatchString(document) {
-				documents = append(documents, cty.StringVal(document))
+		start := 0
+		for _, separator := range append(documentSeparator.FindAllStringIndex(text, -1), []int{len(text), 0}) {
+			if hasContent.MatchString(text[start:separator[0]]) {
+				documents = append(documents, whole.Slice(start, separator[0]))
 			}
+			start = separator[1]
 		}
 	}
-	return list(documents...)
+	return expression.List(documents...)
 }
 
-func fileDocuments(in *instance) cty.Value { return splitDocuments(in.argument("content")) }
+// eachOf returns a list with something made of each item.
+func eachOf(list traced, convert func(traced) traced) traced {
+	if !expression.IsList(list.Value) {
+		return unknown
+	}
+	items := list.Items()
+	for i, item := range items {
+		items[i] = convert(item)
+	}
+	return expression.List(items...)
+}
 
-func matchingFiles(in *instance) cty.Value {
-	pattern, known := expression.ExactText(in.argument("pattern"))
+func fileDocuments(in *instance) traced { return splitDocuments(in.argument("content")) }
+
+func matchingFiles(in *instance) traced {
+	pattern, known := expression.ExactText(in.argument("pattern").Value)
 	if !known {
-		return expression.Unknown
+		return unknown
 	}
 	folder := "."
 	if path.IsAbs(pattern) {
@@ -77,61 +87,51 @@ func matchingFiles(in *instance) cty.Value {
 	}
 	names, known := in.module.root.e.Glob(folder, pattern)
 	if !known {
-		return expression.Unknown
+		return unknown
 	}
-	matches := make([]cty.Value, len(names))
+	matches := make([]traced, len(names))
 	for i, name := range names {
-		matches[i] = cty.StringVal(path.Join(folder, name))
+		matches[i] = computedText(path.Join(folder, name))
 	}
-	return list(matches...)
+	return expression.List(matches...)
 }
 
-func pathDocuments(in *instance) cty.Value {
-	e := in.module.root.e
-	matches, known := e.Entries(matchingFiles(in))
-	if !known {
-		return expression.Unknown
-	}
-	texts := make([]cty.Value, len(matches))
-	for i, match := range matches {
-		texts[i] = e.Call("file", match.Value)
-		if in.text("disable_template") != "true" {
-			texts[i] = in.render(texts[i])
+func pathDocuments(in *instance) traced {
+	texts := eachOf(matchingFiles(in), func(name traced) traced {
+		text := in.module.root.e.Call("file", name)
+		if in.text("disable_template") == "true" {
+			return text
 		}
+		return in.render(text)
+	})
+	if !texts.IsKnown() {
+		return unknown
 	}
-	return splitDocuments(texts...)
+	return splitDocuments(texts.Items()...)
 }
 
 // keyedDocuments goes by position, where the provider goes by each object's path in the API.
-func keyedDocuments(in *instance) cty.Value {
-	documents, known := in.module.root.e.Entries(in.attribute("documents"))
-	if !known {
-		return expression.Unknown
+func keyedDocuments(in *instance) traced {
+	documents := in.attribute("documents")
+	if !expression.IsList(documents.Value) {
+		return unknown
 	}
-	keyed := map[string]cty.Value{}
-	for i, document := range documents {
-		keyed[strconv.Itoa(i)] = document.Value
+	keyed := map[string]traced{}
+	for i, document := range documents.Items() {
+		keyed[strconv.Itoa(i)] = document
 	}
-	return cty.ObjectVal(keyed)
+	return expression.Map(keyed)
 }
 
 func kubernetesFunctions(e *expression.Evaluator) map[string]expression.Function {
 	calling := func(name string) expression.Function {
-		return func(arguments []cty.Value) cty.Value { return e.Call(name, arguments...) }
+		return func(arguments []traced) traced { return e.Call(name, arguments...) }
 	}
 	return map[string]expression.Function{
 		"provider::kubernetes::manifest_decode": calling("yamldecode"),
 		"provider::kubernetes::manifest_encode": calling("yamlencode"),
-		"provider::kubernetes::manifest_decode_multi": func(arguments []cty.Value) cty.Value {
-			documents, known := e.Entries(splitDocuments(arguments...))
-			if !known {
-				return expression.Unknown
-			}
-			var objects []cty.Value
-			for _, document := range documents {
-				objects = append(objects, e.Call("yamldecode", document.Value))
-			}
-			return list(objects...)
+		"provider::kubernetes::manifest_decode_multi": func(arguments []traced) traced {
+			return eachOf(splitDocuments(arguments...), func(text traced) traced { return e.Call("yamldecode", text) })
 		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -14,7 +15,10 @@ import (
 // rootFiles reads paths as Terraform does, from the root's folder.
 type rootFiles struct{ *Root }
 
-func (f rootFiles) path(name string) string {
+func (f rootFiles) Path(name string) string {
+	if inner, isWithin := strings.CutPrefix(filepath.Clean(name), f.absolute+string(filepath.Separator)); isWithin {
+		name = inner
+	}
 	if filepath.IsAbs(name) {
 		return name
 	}
@@ -22,19 +26,21 @@ func (f rootFiles) path(name string) string {
 }
 
 func (f rootFiles) ReadFile(name string) ([]byte, error) {
-	f.filesRead = append(f.filesRead, f.path(name))
-	return f.tree.files.ReadFile(f.path(name), expression.MaxTextSize)
+	f.filesRead = append(f.filesRead, f.Path(name))
+	return f.tree.files.ReadFile(f.Path(name), expression.MaxTextSize)
 }
 
 func (f rootFiles) ReadDir(name string) ([]fs.DirEntry, error) {
-	return f.tree.files.ReadDir(f.path(name))
+	return f.tree.files.ReadDir(f.Path(name))
 }
 
-func (f rootFiles) Stat(name string) (fs.FileInfo, error) { return f.tree.files.Stat(f.path(name)) }
+func (f rootFiles) Stat(name string) (fs.FileInfo, error) { return f.tree.files.Stat(f.Path(name)) }
 
 func (f rootFiles) Absolute(name string) string {
-	absolute, _ := filepath.Abs(f.path(name)) // it fails only without a working directory
-	return absolute
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(f.absolute, name)
 }
 
 // FilesRead lists the files that functions have opened so far, and FilesUsed of these types.
@@ -65,9 +71,7 @@ func (m *module) filesUsedIn(block *hclsyntax.Block) []string {
 	var paths []string
 	for _, in := range x.instances {
 		for _, argument := range in.arguments() {
-			for _, name := range in.settled(argument).Files {
-				paths = append(paths, rootFiles{m.root}.path(name))
-			}
+			paths = append(paths, in.settled(argument).Files...)
 		}
 	}
 	return paths
@@ -79,7 +83,7 @@ func (m *module) filesNamedIn(block *hclsyntax.Block) []string {
 	_ = hclsyntax.VisitAll(block.Body, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor reports nothing
 		call, isCall := node.(*hclsyntax.FunctionCallExpr)
 		if isCall && len(call.Args) > 0 && (call.Name == "file" || call.Name == "templatefile") {
-			paths = append(paths, rootFiles{m.root}.path(m.site().text(call.Args[0])))
+			paths = append(paths, rootFiles{m.root}.Path(m.root.textOf(call.Args[0], m.scope)))
 		}
 		return nil
 	})

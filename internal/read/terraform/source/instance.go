@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // instanceSteps is the work of making one instance, so that many small blocks cannot fill the memory.
@@ -25,6 +26,8 @@ type instance struct {
 	// key is that of for_each or count.
 	key   string
 	scope expression.Scope
+	// keyAt is where the user writes the key of for_each, if anywhere.
+	keyAt value.Origin
 	// doubt holds the causes of an unknown count or for_each, of the block or of a call around it.
 	doubt  *expression.Result
 	called *module
@@ -45,24 +48,24 @@ func (m *module) expand(block *hclsyntax.Block) *expansion {
 	if m.expansions == nil {
 		m.expansions = map[*hclsyntax.Block]*expansion{}
 	}
-	x := &expansion{Result: expression.Result{Value: expression.Unknown}}
+	x := &expansion{Result: expression.Result{Traced: unknown}}
 	m.expansions[block] = x
 	e := m.root.e
-	x.Result = e.Settle(nameOf(block), func() cty.Value {
+	x.Result = e.Settle(nameOf(block), func() traced {
 		if count := block.Body.Attributes["count"]; count != nil {
-			return m.expandCount(x, block, e.Evaluate(count.Expr, m.scope))
+			return expression.Computed(m.expandCount(x, block, e.Evaluate(count.Expr, m.scope).Value))
 		}
 		if forEach := block.Body.Attributes["for_each"]; forEach != nil {
-			return m.expandForEach(x, block, e.Evaluate(forEach.Expr, m.scope))
+			return expression.Computed(m.expandForEach(x, block, e.Evaluate(forEach.Expr, m.scope)))
 		}
-		return m.add(x, block, "", "", m.scope)
+		return expression.Computed(m.add(x, block, "", "", m.scope))
 	})
 	if !x.Value.IsKnown() {
 		// One instance stands for any number of them.
 		x.instances = nil
-		each := cty.ObjectVal(map[string]cty.Value{
+		each := expression.Computed(cty.ObjectVal(map[string]cty.Value{
 			"key": e.AnyText(), "value": e.AnyText(), "index": expression.Unknown,
-		})
+		}))
 		m.add(x, block, "", "[*]", expression.Scope(m.scope).With("each", each).With("count", each))
 		// Within a doubtful call, that call's cause is the one to cure.
 		x.instances[0].doubt = cmp.Or(x.instances[0].doubt, &x.Result)
@@ -79,14 +82,14 @@ func (m *module) add(x *expansion, block *hclsyntax.Block, key, suffix string, s
 	m.root.e.Spend(instanceSteps)
 	x.instances = append(x.instances, in)
 	if block.Type == "module" {
-		return expression.Object(func(name string) cty.Value { return in.child().output(name) }).Value()
+		return expression.Object(func(name string) traced { return in.child().output(name) }).Value().Value
 	}
-	return expression.Object(in.attribute).Value()
+	return expression.Object(in.attribute).Value().Value
 }
 
 func (m *module) tooMany(block *hclsyntax.Block) cty.Value {
-	return m.root.e.Because(gap.Plan, "%s: %s has more than the limit of %d instances.",
-		placeOf(block.TypeRange), nameOf(block), MaxInstances)
+	place := (&instance{module: m, block: block}).place()
+	return m.root.e.Because(gap.Plan, "%s: %s has more than the limit of %d instances.", place, nameOf(block), MaxInstances)
 }
 
 func (m *module) expandCount(x *expansion, block *hclsyntax.Block, value cty.Value) cty.Value {
@@ -100,32 +103,36 @@ func (m *module) expandCount(x *expansion, block *hclsyntax.Block, value cty.Val
 	items := make([]cty.Value, count)
 	for i := range items {
 		index := cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(i))})
-		scope := expression.Scope(m.scope).With("count", index)
+		scope := expression.Scope(m.scope).With("count", expression.Computed(index))
 		items[i] = m.add(x, block, strconv.Itoa(i), fmt.Sprintf("[%d]", i), scope)
 	}
 	return cty.TupleVal(items)
 }
 
-func (m *module) expandForEach(x *expansion, block *hclsyntax.Block, value cty.Value) cty.Value {
-	entries, known := m.root.e.Entries(value)
+func (m *module) expandForEach(x *expansion, block *hclsyntax.Block, collection traced) cty.Value {
+	e := m.root.e
+	entries, known := e.Entries(collection.Value)
 	if len(entries) > MaxInstances {
 		return m.tooMany(block)
 	}
 	items := map[string]cty.Value{}
 	for _, entry := range entries {
-		if expression.IsList(value) {
-			entry.Key = entry.Value // a set that unknown parts kept from being converted
+		key, item := collection.Each(entry)
+		keyAt := item.KeyAt()
+		if expression.IsList(collection.Value) {
+			key, keyAt = item, value.Origin{} // also for a set that unknown parts kept from being converted
 		}
-		key, isText := expression.Text(entry.Key)
+		text, isText := expression.Text(key.Value)
 		known = known && isText
-		each := m.root.e.Sofar(cty.ObjectVal(map[string]cty.Value{"key": entry.Key, "value": entry.Value}))
-		scope := func(name string) cty.Value {
+		each := e.Sofar(pair(key, item))
+		scope := func(name string) traced {
 			if name == "each" {
-				return m.root.e.Use(each)
+				return e.Use(each)
 			}
 			return m.scope(name)
 		}
-		items[key] = m.add(x, block, key, fmt.Sprintf("[%q]", resource.Printable(key)), scope)
+		items[text] = m.add(x, block, text, fmt.Sprintf("[%q]", resource.Printable(text)), scope)
+		x.instances[len(x.instances)-1].keyAt = keyAt
 	}
 	if !known {
 		return expression.Unknown
@@ -133,39 +140,46 @@ func (m *module) expandForEach(x *expansion, block *hclsyntax.Block, value cty.V
 	return cty.ObjectVal(items)
 }
 
+// pair returns each, or the iterator of a dynamic block.
+func pair(key, item traced) traced {
+	return expression.Map(map[string]traced{"key": key, "value": item})
+}
+
 // argument returns what the code gives an argument or a type of nested block, and null if it gives nothing.
-func (in *instance) argument(name string) cty.Value { return in.module.root.e.Use(in.settled(name)) }
+func (in *instance) argument(name string) traced { return in.module.root.e.Use(in.settled(name)) }
 
 func (in *instance) settled(name string) expression.Result {
 	r := in.module.root
-	return r.settle(in, name, func() cty.Value { return evaluateArgument(r.e, in.block.Body, name, in.scope) })
+	return r.settle(in, name, func() traced { return evaluateArgument(r.e, in.block.Body, name, in.scope) })
 }
 
-func evaluateArgument(e *expression.Evaluator, body *hclsyntax.Body, name string, scope expression.Scope) cty.Value {
+func evaluateArgument(e *expression.Evaluator, body *hclsyntax.Body, name string, scope expression.Scope) traced {
 	if argument := body.Attributes[name]; argument != nil {
-		return e.Evaluate(argument.Expr, scope)
+		return e.Evaluate(argument.Expr, scope).Through(argument.SrcRange)
 	}
-	var items []cty.Value
-	for _, nested := range blocksOf(body, name) {
+	var items []traced
+	blocks := blocksOf(body, name)
+	for _, nested := range blocks {
 		if nested.Type != "dynamic" {
-			items = append(items, evaluateBody(e, nested.Body, scope))
+			items = append(items, evaluateBody(e, nested, scope))
 			continue
 		}
 		made, known := evaluateDynamic(e, nested, scope)
 		if !known {
-			return expression.Unknown
+			return unknown.Named(nested.TypeRange)
 		}
 		items = append(items, made...)
 	}
 	if items == nil {
-		return expression.Null
+		return null
 	}
-	return cty.TupleVal(items)
+	return expression.List(items...).Named(blocks[0].TypeRange)
 }
 
-func evaluateDynamic(e *expression.Evaluator, block *hclsyntax.Block, scope expression.Scope) ([]cty.Value, bool) {
+func evaluateDynamic(e *expression.Evaluator, block *hclsyntax.Block, scope expression.Scope) ([]traced, bool) {
 	content := firstBlock(block.Body, "content")
-	entries, known := e.Entries(evaluateArgument(e, block.Body, "for_each", scope))
+	collection := evaluateArgument(e, block.Body, "for_each", scope)
+	entries, known := e.Entries(collection.Value)
 	if !known || content == nil {
 		return nil, false
 	}
@@ -173,21 +187,20 @@ func evaluateDynamic(e *expression.Evaluator, block *hclsyntax.Block, scope expr
 	if named := block.Body.Attributes["iterator"]; named != nil {
 		iterator = hcl.ExprAsKeyword(named.Expr)
 	}
-	var made []cty.Value
+	var made []traced
 	for _, entry := range entries {
-		each := cty.ObjectVal(map[string]cty.Value{"key": entry.Key, "value": entry.Value})
-		made = append(made, evaluateBody(e, content.Body, scope.With(iterator, each)))
+		made = append(made, evaluateBody(e, content, scope.With(iterator, pair(collection.Each(entry)))))
 	}
 	return made, true
 }
 
-func evaluateBody(e *expression.Evaluator, body *hclsyntax.Body, scope expression.Scope) cty.Value {
+func evaluateBody(e *expression.Evaluator, block *hclsyntax.Block, scope expression.Scope) traced {
 	if !e.Spend(1) {
-		return expression.Unknown
+		return unknown
 	}
-	attributes := map[string]cty.Value{}
-	for _, name := range argumentsOf(body) {
-		attributes[name] = evaluateArgument(e, body, name, scope)
+	attributes := map[string]traced{}
+	for _, name := range argumentsOf(block.Body) {
+		attributes[name] = evaluateArgument(e, block.Body, name, scope)
 	}
-	return cty.ObjectVal(attributes)
+	return expression.Map(attributes).Named(block.TypeRange)
 }

@@ -70,7 +70,7 @@ func objects(value hcl.Expression) []hcl.Expression {
 }
 
 func attribute(p property, value hclsyntax.Expression) *hclsyntax.Attribute {
-	return &hclsyntax.Attribute{Name: p.name, Expr: value, SrcRange: p.at, NameRange: p.at}
+	return &hclsyntax.Attribute{Name: p.name, Expr: value, SrcRange: hcl.RangeBetween(p.at, p.value.Range()), NameRange: p.at}
 }
 
 // blocks returns the blocks under a property, of which so many more levels are labels.
@@ -151,7 +151,7 @@ func (f *jsonFile) expression(value hcl.Expression, hasTemplates bool) hclsyntax
 		return object
 	}
 	literal, _ := value.Value(nil)
-	if text, isText := expression.Text(literal); isText && hasTemplates && strings.Contains(text, "{") {
+	if text, isText := expression.Text(literal); isText && hasTemplates && (strings.Contains(text, "${") || strings.Contains(text, "%{")) {
 		return f.template(text, value.Range(), false)
 	}
 	return &hclsyntax.LiteralValueExpr{Val: literal, SrcRange: value.Range()}

@@ -12,6 +12,15 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
+type traced = expression.Traced
+
+var (
+	unknown = expression.Computed(expression.Unknown)
+	null    = expression.Computed(expression.Null)
+)
+
+func computedText(text string) traced { return expression.Computed(cty.StringVal(text)) }
+
 // module is one instance of a module.
 type module struct {
 	root   *Root
@@ -40,7 +49,7 @@ func (m *module) address() string {
 func (m *module) isUsers() bool { return !m.config.isOutline && !m.isInstalled }
 
 // scope gives the names that all expressions of the module may use.
-func (m *module) scope(name string) cty.Value {
+func (m *module) scope(name string) traced {
 	switch name {
 	case "var":
 		return expression.Object(m.variable).Value()
@@ -49,14 +58,14 @@ func (m *module) scope(name string) cty.Value {
 	case "module":
 		return m.blocksUnder("module.")
 	case "data":
-		ofType := func(dataType string) cty.Value { return m.blocksUnder("data." + dataType + ".") }
+		ofType := func(dataType string) traced { return m.blocksUnder("data." + dataType + ".") }
 		return expression.Object(ofType).Value()
 	case "path":
 		return expression.Object(m.path).Value()
 	case "terraform", "tofu":
-		return m.root.e.Because(gap.Plan, "The code uses the name of the workspace.")
+		return m.because(gap.Plan, "The code uses the name of the workspace.")
 	case "ephemeral", "self":
-		return expression.Unknown
+		return unknown
 	case "call":
 		if m.config.isOutline {
 			return expression.Object(m.ofCall).Value()
@@ -65,8 +74,8 @@ func (m *module) scope(name string) cty.Value {
 	return m.blocksUnder(name + ".")
 }
 
-func (m *module) blocksUnder(prefix string) cty.Value {
-	return expression.Object(func(name string) cty.Value {
+func (m *module) blocksUnder(prefix string) traced {
+	return expression.Object(func(name string) traced {
 		block := m.config.blocks[prefix+name]
 		if block == nil {
 			return m.undeclared(prefix + name)
@@ -75,65 +84,71 @@ func (m *module) blocksUnder(prefix string) cty.Value {
 	}).Value()
 }
 
-// undeclared is no error for try to catch, as a tool such as Terragrunt may add the declaration.
-func (m *module) undeclared(name string) cty.Value {
-	return m.root.e.Because(gap.Mend, "%s is used in %s, and not declared there.", name, m.config.folder)
+func (m *module) because(step gap.Step, format string, args ...any) traced {
+	return expression.Computed(m.root.e.Because(step, format, args...))
 }
 
-func (m *module) local(name string) cty.Value {
+// undeclared is no error for try to catch, as a tool such as Terragrunt may add the declaration.
+func (m *module) undeclared(name string) traced {
+	return m.because(gap.Mend, "%s is used in %s, and not declared there.", name, m.config.folder)
+}
+
+func (m *module) local(name string) traced {
 	argument := m.config.locals[name]
 	if argument == nil {
 		return m.undeclared("local." + name)
 	}
-	return m.root.once(m, "local."+name, func() cty.Value { return m.root.e.Evaluate(argument.Expr, m.scope) })
+	return m.root.once(m, "local."+name, func() traced {
+		return m.root.e.Evaluate(argument.Expr, m.scope).Through(argument.SrcRange)
+	})
 }
 
-func (m *module) path(name string) cty.Value {
+func (m *module) path(name string) traced {
 	switch name {
 	case "root":
-		return cty.StringVal(".")
+		return computedText(".")
 	case "cwd":
-		return cty.StringVal(filepath.ToSlash(m.root.e.Files.Absolute(".")))
+		return computedText(filepath.ToSlash(m.root.e.Files.Absolute(".")))
 	case "module":
 		files := m.root.e.Files
 		folder, _ := filepath.Abs(m.config.folder) // it fails only without a working directory
 		if relative, err := filepath.Rel(files.Absolute("."), folder); err == nil {
-			return cty.StringVal(filepath.ToSlash(relative))
+			return computedText(filepath.ToSlash(relative))
 		}
 	}
-	return expression.Unknown
+	return unknown
 }
 
 // namesOneThing matches the outputs of known modules that stand for a resource which their outlines leave out.
 var namesOneThing = regexp.MustCompile(`(_id|_arn|_role_name)$`)
 
-func (m *module) output(name string) cty.Value {
+func (m *module) output(name string) traced {
 	e := m.root.e
 	block := m.config.blocks["output."+name]
 	switch {
 	case m.unread != nil:
-		return m.root.once(m, name, func() cty.Value {
+		return m.root.once(m, name, func() traced {
 			e.Because(m.unread.Step, "%s", m.unread.Reason)
-			return e.AnyText()
+			return expression.Computed(e.AnyText())
 		})
 	case block == nil && m.config.isOutline && namesOneThing.MatchString(name):
-		return cty.StringVal(m.call.standIn(name))
+		return computedText(m.call.standIn(name))
 	case block == nil && m.config.isOutline:
-		return m.root.once(m, name, func() cty.Value { return m.call.knownToPlan(name) })
+		return m.root.once(m, name, func() traced { return m.call.knownToPlan(name) })
 	case block == nil || block.Body.Attributes["value"] == nil:
-		return e.Fail()
+		return expression.Computed(e.Fail())
 	case constant(block.Body, "sensitive") == "true":
-		return e.Because(gap.KeepSecretsApart,
+		return m.because(gap.KeepSecretsApart,
 			"The output %s of %s is sensitive, so it is not read.", name, m.config.folder)
 	}
-	return m.root.once(m, "output."+name, func() cty.Value {
-		return e.Evaluate(block.Body.Attributes["value"].Expr, m.scope)
+	return m.root.once(m, "output."+name, func() traced {
+		return evaluateArgument(e, block.Body, "value", m.scope).Lent()
 	})
 }
 
 // region returns that of the root's own AWS provider, if it is the only one.
 func (r *Root) region() cty.Value {
-	return r.once(r, "the region", func() cty.Value {
+	return r.once(r, "the region", func() traced {
 		var regions []*hclsyntax.Attribute
 		for _, block := range r.top.config.providers {
 			if block.Labels[0] == "aws" && block.Body.Attributes["alias"] == nil {
@@ -141,10 +156,10 @@ func (r *Root) region() cty.Value {
 			}
 		}
 		if len(regions) == 1 && regions[0] != nil {
-			if region := r.e.Evaluate(regions[0].Expr, r.top.scope); expression.IsText(region) {
+			if region := r.e.Evaluate(regions[0].Expr, r.top.scope); expression.IsText(region.Value) {
 				return region
 			}
 		}
-		return cty.StringVal(resource.ForID.Named("region"))
-	})
+		return computedText(resource.ForID.Named("region"))
+	}).Value
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
@@ -17,6 +19,21 @@ func (in *instance) WaitsFor(other *resource.Resource) bool {
 	}
 	search := orderSearch{target: target, seen: map[memoKey]bool{}}
 	return search.block(in.module, in.block)
+}
+
+func stepsOf(traversal hcl.Traversal) []string {
+	var steps []string
+	for _, step := range traversal {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			steps = append(steps, step.Name)
+		case hcl.TraverseAttr:
+			steps = append(steps, step.Name)
+		case hcl.TraverseIndex:
+			steps = append(steps, new(expression.Evaluator).AsText(step.Key))
+		}
+	}
+	return steps
 }
 
 // orderSearch looks for a chain of references that ends at the target's block.

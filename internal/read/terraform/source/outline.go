@@ -69,12 +69,11 @@ func outlineNamed(name string) *config {
 	}
 	c := newConfig(name)
 	c.isOutline = true
-	path := "outlines/" + name + ".tf"
-	text, err := outlineFiles.ReadFile(path)
+	text, err := outlineFiles.ReadFile("outlines/" + name + ".tf")
 	if err != nil {
 		panic(err) // a test loads them all
 	}
-	body, err := parse(path, text, false)
+	body, err := parse("", text, false) // so that nothing is placed in it
 	c.err = err
 	c.add(body, false)
 	outlines.Store(name, c)
@@ -142,14 +141,14 @@ func (k knownModule) majorsWithin(constraint string) []int {
 	return majors
 }
 
-func (m *module) ofCall(name string) cty.Value {
+func (m *module) ofCall(name string) traced {
 	if name == "label" {
-		return cty.StringVal(m.call.block.Labels[0])
+		return computedText(m.call.block.Labels[0])
 	}
-	return cty.NumberIntVal(int64(m.major))
+	return expression.Computed(cty.NumberIntVal(int64(m.major)))
 }
 
-func (m *module) outlineVariable(name string, declaration *hclsyntax.Block) cty.Value {
+func (m *module) outlineVariable(name string, declaration *hclsyntax.Block) traced {
 	value := m.call.argument(name)
 	if value.IsNull() && declaration != nil {
 		return evaluateArgument(m.root.e, declaration.Body, "default", expression.NoNames)

@@ -20,20 +20,21 @@ const computeSteps = 5000
 func ownFunctions(e *expression.Evaluator) map[string]expression.Function {
 	functions := kubernetesFunctions(e)
 	for name, function := range generate.Functions {
-		functions["provider::ebsk8s::"+name] = func(arguments []cty.Value) cty.Value {
+		functions["provider::ebsk8s::"+name] = func(arguments []traced) traced {
 			if !e.Spend(computeSteps / 10) {
-				return expression.Unknown
+				return unknown
 			}
 			trees := make([]*value.Node, len(arguments))
 			for i, argument := range arguments {
-				trees[i] = toTree(argument)
+				trees[i] = argument.Node(value.Origin{})
 			}
 			result, err := function(trees...)
 			if err != nil {
 				e.Fail()
-				return e.Because(gap.Mend, "provider::ebsk8s::%s fails: %s", name, phrase.Sentence(err.Error()))
+				e.Because(gap.Mend, "provider::ebsk8s::%s fails: %s", name, phrase.Sentence(err.Error()))
+				return unknown
 			}
-			return fromTree(result)
+			return expression.FromNode(result)
 		}
 	}
 	return functions
@@ -44,34 +45,35 @@ const NullOutput = "has sensitive_values, so its configuration_values is null, a
 	"Give the driver sensitive_configuration_values."
 
 // ownAttribute returns an output of one of the provider's resources or data sources, and null for anything else.
-func (in *instance) ownAttribute(name string) cty.Value {
+func (in *instance) ownAttribute(name string) traced {
 	run := generate.Resources[in.block.Labels[0]]
 	if in.block.Type == "data" {
 		run = generate.DataSources[in.block.Labels[0]]
 	}
 	if run == nil {
-		return expression.Null
+		return null
 	}
 	r := in.module.root
-	outputs := r.once(in, "the outputs of "+in.address, func() cty.Value {
+	outputs := r.once(in, "the outputs of "+in.address, func() traced {
 		arguments := map[string]cty.Value{}
 		for _, argument := range in.arguments() {
-			arguments[argument] = in.argument(argument)
+			arguments[argument] = in.argument(argument).Value
 		}
 		if !r.e.Spend(computeSteps) {
-			return expression.Unknown
+			return unknown
 		}
-		result := run(generate.Request{Arguments: toTree(cty.ObjectVal(arguments)), Facts: r.facts(), OutputsOnly: true})
+		tree := expression.Computed(cty.ObjectVal(arguments)).Node(value.Origin{})
+		result := run(generate.Request{Arguments: tree, Facts: r.facts(), OutputsOnly: true})
 		for _, fault := range result.Faults {
 			r.e.Because(gap.Mend, "%s: %s", in.place(), phrase.Sentence(fault.Error()))
 		}
-		return fromTree(result.Outputs)
+		return expression.FromNode(result.Outputs)
 	})
 	switch isWithdrawn := r.e.Optional(outputs, "configuration_values").IsNull(); {
 	case isWithdrawn && name == "sensitive_configuration_values":
-		return r.e.Because(gap.KeepSecretsApart, "%s has sensitive_values, which are not read.", in.place())
+		return in.module.because(gap.KeepSecretsApart, "%s has sensitive_values, which are not read.", in.place())
 	case isWithdrawn && name == "configuration_values":
-		return r.e.Because(gap.Mend, "%s "+NullOutput, in.place())
+		return in.module.because(gap.Mend, "%s "+NullOutput, in.place())
 	}
 	return r.e.Optional(outputs, name)
 }
@@ -89,9 +91,10 @@ func (offlineFacts) EC2([]cluster.Group, cluster.Levels) *cluster.EC2Facts { ret
 func (r *Root) facts() offlineFacts {
 	for _, block := range r.top.config.providers {
 		if block.Labels[0] == "ebsk8s" && block.Body.Attributes["alias"] == nil {
-			arguments := toTree(r.once(r, "the provider's arguments", func() cty.Value {
-				return object("instance_type", evaluateArgument(r.e, block.Body, "instance_type", r.top.scope))
-			}))
+			arguments := r.once(r, "the provider's arguments", func() traced {
+				types := evaluateArgument(r.e, block.Body, "instance_type", r.top.scope)
+				return expression.Computed(object("instance_type", types.Value))
+			}).Node(value.Origin{})
 			types, faults := generate.Catalog(arguments)
 			return offlineFacts{types, len(faults) == 0 && !arguments.HoldsUnknown()}
 		}

@@ -18,22 +18,34 @@ type policyWriter struct {
 func policyDocument(in *instance) cty.Value {
 	w := &policyWriter{Evaluator: in.module.root.e}
 	var statements, own []cty.Value
-	for _, document := range w.items(in.argument("source_policy_documents")) {
+	for _, document := range w.items(in.argument("source_policy_documents").Value) {
 		statements = append(statements, w.statementsOf(document)...)
 	}
-	for _, block := range w.items(in.argument("statement")) {
+	for _, block := range w.items(in.argument("statement").Value) {
 		own = append(own, w.statement(block))
 	}
 	statements = w.overridden(statements, own)
-	for _, document := range w.items(in.argument("override_policy_documents")) {
+	for _, document := range w.items(in.argument("override_policy_documents").Value) {
 		statements = w.overridden(statements, w.statementsOf(document))
 	}
 	if w.isUnknown {
 		return w.AnyText()
 	}
-	return w.Call("jsonencode", cty.ObjectVal(map[string]cty.Value{
+	return w.call("jsonencode", cty.ObjectVal(map[string]cty.Value{
 		"Version": cty.StringVal("2012-10-17"), "Statement": list(statements...),
 	}))
+}
+
+func (w *policyWriter) at(block cty.Value, name string) cty.Value {
+	return w.Optional(expression.Computed(block), name).Value
+}
+
+func (w *policyWriter) call(name string, argument cty.Value) cty.Value {
+	return w.Call(name, expression.Computed(argument)).Value
+}
+
+func (w *policyWriter) text(scalar cty.Value) cty.Value {
+	return w.Join([]traced{expression.Computed(scalar)}).Value
 }
 
 // items returns a collection's elements. In JSON syntax, a single block may be written as an object.
@@ -54,13 +66,13 @@ func (w *policyWriter) statementsOf(document cty.Value) []cty.Value {
 	if text, isText := expression.Text(document); document.IsNull() || isText && text == "" {
 		return nil
 	}
-	return w.items(w.Optional(w.Call("jsondecode", document), "Statement"))
+	return w.items(w.at(w.call("jsondecode", document), "Statement"))
 }
 
 // overridden adds statements, each in the place of an earlier one with its Sid.
 func (w *policyWriter) overridden(statements, later []cty.Value) []cty.Value {
 	sidOf := func(statement cty.Value) string {
-		sid, _ := expression.Text(w.Optional(statement, "Sid"))
+		sid, _ := expression.Text(w.at(statement, "Sid"))
 		return sid
 	}
 	for _, statement := range later {
@@ -91,16 +103,16 @@ func (w *policyWriter) statement(block cty.Value) cty.Value {
 		}
 	}
 	for _, keys := range statementKeys {
-		set(keys[1], w.Optional(block, keys[0]))
+		set(keys[1], w.at(block, keys[0]))
 	}
-	set("Principal", w.gathered(w.items(w.Optional(block, "principals")), "type", "identifiers"))
-	set("NotPrincipal", w.gathered(w.items(w.Optional(block, "not_principals")), "type", "identifiers"))
+	set("Principal", w.gathered(w.items(w.at(block, "principals")), "type", "identifiers"))
+	set("NotPrincipal", w.gathered(w.items(w.at(block, "not_principals")), "type", "identifiers"))
 	if principal := fields["Principal"]; principal != cty.NilVal && principal.Type().HasAttribute("*") {
 		fields["Principal"] = cty.StringVal("*")
 	}
 
 	byTest := map[string][]cty.Value{}
-	for _, condition := range w.items(w.Optional(block, "condition")) {
+	for _, condition := range w.items(w.at(block, "condition")) {
 		test := w.key(condition, "test")
 		byTest[test] = append(byTest[test], condition)
 	}
@@ -113,7 +125,7 @@ func (w *policyWriter) statement(block cty.Value) cty.Value {
 }
 
 func (w *policyWriter) key(block cty.Value, name string) string {
-	text, _ := expression.Text(w.Concatenate(w.Optional(block, name)))
+	text, _ := expression.Text(w.text(w.at(block, name)))
 	return text
 }
 
@@ -122,12 +134,12 @@ func (w *policyWriter) gathered(blocks []cty.Value, keyName, valuesName string) 
 	byKey := map[string][]cty.Value{}
 	for _, block := range blocks {
 		key := w.key(block, keyName)
-		values := w.Optional(block, valuesName)
+		values := w.at(block, valuesName)
 		if !expression.IsList(values) {
 			values = list(expression.Unknown)
 		}
 		for _, value := range values.Elements() {
-			byKey[key] = append(byKey[key], w.Concatenate(value))
+			byKey[key] = append(byKey[key], w.text(value))
 		}
 	}
 	fields := map[string]cty.Value{}

@@ -3,8 +3,6 @@ package source
 import (
 	"path/filepath"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 )
 
@@ -12,10 +10,10 @@ import (
 var stateKeys = map[string]string{"s3": "key", "gcs": "prefix", "azurerm": "key", "consul": "path", "http": "address"}
 
 // remoteOutputs gives those of the root that keeps the state, if exactly one of the input does.
-func remoteOutputs(in *instance) cty.Value {
+func remoteOutputs(in *instance) traced {
 	r := in.module.root
 	if r.options.Neighbours == nil {
-		return expression.Null
+		return null
 	}
 	var keepers []*Root
 	for _, other := range r.options.Neighbours() {
@@ -24,11 +22,11 @@ func remoteOutputs(in *instance) cty.Value {
 		}
 	}
 	if len(keepers) != 1 {
-		return expression.Null
+		return null
 	}
 	keeper := keepers[0]
-	return expression.Object(func(name string) cty.Value {
-		result := keeper.e.Settle(name, func() cty.Value { return keeper.top.output(name) })
+	return expression.Object(func(name string) traced {
+		result := keeper.e.Settle(name, func() traced { return keeper.top.output(name) })
 		r.usesZones = r.usesZones || keeper.usesZones
 		return r.e.Use(result)
 	}).Value()
@@ -38,7 +36,7 @@ func remoteOutputs(in *instance) cty.Value {
 func (r *Root) keeps(reader *instance) bool {
 	e := reader.module.root.e
 	setting := func(name string) string {
-		text, _ := expression.ExactText(e.Optional(reader.argument("config"), name))
+		text, _ := expression.ExactText(e.Optional(reader.argument("config"), name).Value)
 		return text
 	}
 	kind, backend := reader.text("backend"), r.top.config.backend

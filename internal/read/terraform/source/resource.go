@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -40,20 +40,20 @@ func (in *instance) kind() string {
 }
 
 // attribute returns what a reference to the resource gives.
-func (in *instance) attribute(name string) cty.Value {
-	return in.module.root.once(in, "."+name, func() cty.Value {
+func (in *instance) attribute(name string) traced {
+	return in.module.root.once(in, "."+name, func() traced {
 		if planned, known := in.planned(name); known {
 			return planned
 		}
 		if computed := in.computed(name); !computed.IsNull() {
 			return computed
 		}
-		switch written := in.argument(name); {
+		switch written := in.argument(name).Lent(); {
 		case written.IsNull() && (name == "id" || name == "arn"):
-			return cty.StringVal(in.standIn(name))
+			return computedText(in.standIn(name))
 		case written.IsNull():
 			return in.knownToPlan(name)
-		case in.block.Body.Attributes[name] == nil && expression.IsList(written):
+		case in.block.Body.Attributes[name] == nil && expression.IsList(written.Value):
 			return in.openBlocks(name, written)
 		default:
 			return written
@@ -61,17 +61,17 @@ func (in *instance) attribute(name string) cty.Value {
 	})
 }
 
-func (in *instance) planned(name string) (cty.Value, bool) {
+func (in *instance) planned(name string) (traced, bool) {
 	plan := in.module.root.options.Plan
 	if plan == nil {
-		return expression.Null, false
+		return null, false
 	}
 	attributes, isPlanned := plan.Attributes(in.address)
 	if !isPlanned || attributes.At(name).IsNull() {
-		return expression.Null, false
+		return null, false
 	}
-	tree := attributes.At(name).Tree()
-	return fromTree(tree), !tree.HoldsUnknown()
+	tree := attributes.At(name).Printable()
+	return expression.FromNode(tree), !tree.HoldsUnknown()
 }
 
 // standIn returns a word that stands for an attribute which AWS chooses.
@@ -79,24 +79,24 @@ func (in *instance) standIn(name string) string {
 	return resource.ForID.Named(in.module.root.Folder + " " + in.address + "." + name)
 }
 
-func (in *instance) knownToPlan(name string) cty.Value {
+func (in *instance) knownToPlan(name string) traced {
 	e := in.module.root.e
 	e.Because(gap.Plan, "%s: the code does not settle its %s.", in.place(), name)
-	return e.AnyText()
+	return expression.Computed(e.AnyText())
 }
 
 // openBlocks lets nested blocks have attributes that the provider fills in.
-func (in *instance) openBlocks(name string, blocks cty.Value) cty.Value {
-	items := blocks.AsValueSlice()
+func (in *instance) openBlocks(name string, blocks traced) traced {
+	items := blocks.Items()
 	for i, item := range items {
-		items[i] = expression.Object(func(inner string) cty.Value {
+		items[i] = expression.Object(func(inner string) traced {
 			if written := in.module.root.e.Optional(item, inner); !written.IsNull() {
 				return written
 			}
 			return in.knownToPlan(name + "." + inner)
 		}).Value()
 	}
-	return cty.TupleVal(items)
+	return expression.List(items...)
 }
 
 // holder returns the instance whose arguments the resource has. An outline's ModuleCall has those of the call.
@@ -109,17 +109,18 @@ func (in *instance) holder() *instance {
 
 func (in *instance) resource() *resource.Resource {
 	r := in.module.root
-	attributes := map[string]any{}
+	attributes := map[string]traced{}
 	for _, holder := range slices.Compact([]*instance{in.holder(), in}) {
 		for _, name := range holder.arguments() {
-			attributes[name] = plain(holder.settled(name).Value)
+			attributes[name] = holder.settled(name).Traced
 		}
 	}
 	for name := range computedAttributes[in.kind()] {
-		attributes[name] = plain(r.e.Settle(name, func() cty.Value { return in.attribute(name) }).Value)
+		attributes[name] = r.e.Settle(name, func() traced { return in.attribute(name) }).Traced
 	}
+	tree := expression.Map(attributes).Node(in.origin())
 	return &resource.Resource{
-		Value: resource.NewValue(attributes, nil, nil), Address: in.address, Module: in.module.address(),
+		Value: resource.NewValue(tree), Address: in.address, Module: in.module.address(),
 		Type: in.block.Labels[0], IsData: in.block.Type == "data", IsNew: true, IsDoubtful: in.doubt != nil,
 		IsOutline: in.module.config.isOutline, Place: in.place(), Config: in, Code: in,
 	}
@@ -130,7 +131,7 @@ func (in *instance) Sets(path ...string) verdict.Verdict {
 	if in.module.config.isOutline && in.block.Body.Attributes[path[0]] == nil {
 		return verdict.Maybe
 	}
-	argument := resource.NewValue(plain(in.settled(path[0]).Value), nil, nil).At(path[1:]...)
+	argument := resource.NewValue(in.settled(path[0]).Node(value.Origin{})).At(path[1:]...)
 	return verdict.Of(!argument.IsNull())
 }
 

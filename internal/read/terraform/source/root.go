@@ -3,11 +3,11 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
@@ -39,6 +39,7 @@ type Root struct {
 	Folder    string
 	Resources *resource.Set
 
+	absolute  string
 	tree      *Tree
 	options   Options
 	e         *expression.Evaluator
@@ -65,6 +66,7 @@ type Unread struct {
 // Evaluate prepares a root. The work is done as its resources are asked for.
 func (t *Tree) Evaluate(folder string, options Options) *Root {
 	r := &Root{Folder: folder, tree: t, options: options, memos: map[memoKey]*expression.Result{}}
+	r.absolute, _ = filepath.Abs(folder) // it fails only without a working directory
 	r.e = &expression.Evaluator{Name: folder, Files: rootFiles{r}}
 	r.e.Functions = ownFunctions(r.e)
 	r.top = &module{root: r, config: t.load(folder)}
@@ -98,7 +100,7 @@ func (r *Root) LacksZones() bool { return r.e.LacksZones }
 
 // Locate returns the path of a file that the code names, if it is in the input.
 func (r *Root) Locate(name string) (string, bool) {
-	path := rootFiles{r}.path(name)
+	path := rootFiles{r}.Path(name)
 	_, err := r.tree.files.Stat(path)
 	return path, err == nil
 }
@@ -158,28 +160,26 @@ type memoKey struct {
 }
 
 // settle works out a value once. One that needs itself is unknown.
-func (r *Root) settle(owner any, name string, work func() cty.Value) expression.Result {
+func (r *Root) settle(owner any, name string, work func() traced) expression.Result {
 	key := memoKey{owner, name}
 	if kept := r.memos[key]; kept != nil {
 		return *kept
 	}
 	cycle := resource.Cause{Step: gap.Mend, Reason: name + " depends on itself."}
-	kept := &expression.Result{Value: expression.Unknown, Causes: []resource.Cause{cycle}}
+	kept := &expression.Result{Traced: unknown, Causes: []resource.Cause{cycle}}
 	r.memos[key] = kept
 	*kept = r.e.Settle(name, work)
 	return *kept
 }
 
 // once is settle for a value that the expression at hand uses.
-func (r *Root) once(owner any, name string, work func() cty.Value) cty.Value {
+func (r *Root) once(owner any, name string, work func() traced) traced {
 	return r.e.Use(r.settle(owner, name, work))
 }
 
 // textOf evaluates a key or a path, apart from the value at hand.
 func (r *Root) textOf(expr hclsyntax.Expression, scope expression.Scope) string {
-	key := r.e.Settle("A key", func() cty.Value { return r.e.Concatenate(r.e.Evaluate(expr, scope)) })
-	text, _ := expression.Text(key.Value)
-	return text
+	return r.e.AsText(r.e.Settle("A key", func() traced { return r.e.Evaluate(expr, scope) }).Value)
 }
 
 // eachModule visits the modules that have been called so far. Unlike allModules, it evaluates nothing.

@@ -19,6 +19,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // Assignment gives a root's variable a value.
@@ -124,8 +125,8 @@ func (r *Root) variableFilesIn(folder string, depth int) []string {
 	return names
 }
 
-func (m *module) variable(name string) cty.Value {
-	return m.root.once(m, "var."+name, func() cty.Value {
+func (m *module) variable(name string) traced {
+	return m.root.once(m, "var."+name, func() traced {
 		switch block := m.config.blocks["var."+name]; {
 		case m.config.isOutline:
 			return m.outlineVariable(name, block)
@@ -134,37 +135,52 @@ func (m *module) variable(name string) cty.Value {
 		case constant(block.Body, "sensitive") == "true", constant(block.Body, "ephemeral") == "true":
 			return m.unknownVariable(name, gap.KeepSecretsApart, "is sensitive, so it is not read")
 		default:
-			return m.declaredVariable(name, block)
+			return m.declaredVariable(name, block).Through(block.TypeRange)
 		}
 	})
 }
 
 // unknownVariable returns a stand-in, so that two uses of the variable are still known to be the same.
-func (m *module) unknownVariable(name string, step gap.Step, reason string) cty.Value {
+func (m *module) unknownVariable(name string, step gap.Step, reason string) traced {
 	m.root.e.Because(step, "%s: var.%s %s.", placeOf(m.config.blocks["var."+name].TypeRange), name, reason)
-	return m.root.e.AnyText()
+	return expression.Computed(m.root.e.AnyText())
 }
 
-func (m *module) declaredVariable(name string, block *hclsyntax.Block) cty.Value {
+func (m *module) declaredVariable(name string, block *hclsyntax.Block) traced {
 	e := m.root.e
 	kind, withDefaults := typeOfVariable(e, block)
-	value, isGiven := m.given(name, kind, block.Body.Attributes["type"] != nil)
-	if !isGiven || value.IsNull() && constant(block.Body, "nullable") == "false" {
-		fallback := block.Body.Attributes["default"]
-		switch {
-		case fallback != nil:
-			value = e.Evaluate(fallback.Expr, expression.NoNames)
-		case m.call == nil:
-			return m.unknownVariable(name, gap.Variables, "has no value: give it with --var or --var-file")
-		default:
-			return m.unknownVariable(name, gap.Mend, "gets no value from "+m.call.address)
-		}
+	given, isGiven := m.given(name, kind, block.Body.Attributes["type"] != nil)
+	isNullable := constant(block.Body, "nullable") != "false"
+	takesDefault := !isGiven || given.IsNull() && !isNullable
+	fallback := block.Body.Attributes["default"]
+	if takesDefault && fallback != nil {
+		given = e.EvaluateAs(value.Default, fallback.Expr, expression.NoNames)
 	}
-	converted := e.Convert(value, kind, withDefaults)
-	if !converted.IsKnown() && value.IsWhollyKnown() {
+	switch planned, isPlanned := m.plannedVariable(name); {
+	case isPlanned && (!planned.IsNull() || isNullable):
+		if !planned.RawEquals(given.Value) {
+			given = expression.Computed(planned) // it was made with other files or flags
+		}
+	case !takesDefault || fallback != nil:
+	case m.call == nil:
+		return m.unknownVariable(name, gap.Variables, "has no value: give it with --var or --var-file")
+	default:
+		return m.unknownVariable(name, gap.Mend, "gets no value from "+m.call.address)
+	}
+	converted := e.Convert(given.Value, kind, withDefaults)
+	if !converted.IsKnown() && given.IsWhollyKnown() {
 		return m.unknownVariable(name, gap.Mend, "is given a value that does not fit its type")
 	}
-	return converted
+	given.Value = converted
+	return given
+}
+
+func (m *module) plannedVariable(name string) (cty.Value, bool) {
+	if m.call != nil || m.root.options.Plan == nil {
+		return expression.Null, false
+	}
+	planned, isPlanned := m.root.options.Plan.Variable(name)
+	return expression.FromNode(planned.Printable()).Value, isPlanned
 }
 
 func typeOfVariable(e *expression.Evaluator, block *hclsyntax.Block) (cty.Type, func(cty.Value) cty.Value) {
@@ -184,27 +200,22 @@ func typeOfVariable(e *expression.Evaluator, block *hclsyntax.Block) (cty.Type, 
 }
 
 // given returns the value that a variable gets from outside its module.
-func (m *module) given(name string, kind cty.Type, isTyped bool) (cty.Value, bool) {
+func (m *module) given(name string, kind cty.Type, isTyped bool) (traced, bool) {
 	r := m.root
 	if m.call != nil {
 		if m.call.block.Body.Attributes[name] == nil {
-			return expression.Null, false
+			return null, false
 		}
 		return m.call.argument(name), true
-	}
-	if r.options.Plan != nil {
-		if planned, isPlanned := r.options.Plan.Variable(name); isPlanned {
-			return fromTree(planned.Tree()), true
-		}
 	}
 	assignment, isAssigned := r.assigned[name]
 	switch {
 	case !isAssigned:
-		return expression.Null, false
+		return null, false
 	case assignment.argument != nil:
-		return r.e.Evaluate(assignment.argument.Expr, expression.NoNames), true
+		return r.e.Evaluate(assignment.argument.Expr, expression.NoNames).Through(assignment.argument.SrcRange), true
 	case !isTyped && !assignment.IsTyped, kind.IsPrimitiveType():
-		return cty.StringVal(assignment.text), true
+		return computedText(assignment.text), true
 	}
 	if expression.CheckNesting([]byte(assignment.text), false) == nil {
 		code, diagnostics := hclsyntax.ParseExpression([]byte(assignment.text), "", hcl.InitialPos)
@@ -214,7 +225,7 @@ func (m *module) given(name string, kind cty.Type, isTyped bool) (cty.Value, boo
 	}
 	err := fmt.Errorf(`%w %s: write its value as in a .tfvars file, as in ["a", "b"]`, ErrAssignment, name)
 	r.err = cmp.Or(r.err, err)
-	return expression.Unknown, true
+	return unknown, true
 }
 
 // ErrAssignment is the error for a value on the command line that cannot be parsed.
