@@ -30,6 +30,7 @@ func (in *reader) release(r *resource.Resource) helm.Release {
 	}
 	if !r.LeftToProvider("version") {
 		release.Version = r.At("version").Text()
+		release.VersionAt = r.At("version").Origin()
 	}
 	if release.Product() == helm.Driver {
 		release.RoleShown = in.showsCluster(in.partOf(r))
@@ -73,18 +74,14 @@ func (in *reader) addReleaseValues(release *helm.Release, r *resource.Resource) 
 	}
 }
 
-// placeSetting gives all the keys of a setting the origin of its value.
-func placeSetting(node *value.Node, origin value.Origin) {
-	node.Origin = origin
-	if !node.IsScalar() {
-		node.Origin = value.Origin{File: origin.File, Line: origin.Line}
-	}
-	for _, item := range node.Items {
-		placeSetting(item, node.Origin)
-	}
-	for i, field := range node.Fields {
-		node.Fields[i].Line = origin.Line
-		placeSetting(field.Value, origin)
+// placeSetting gives the keys of a setting the origin of its value. The root has none, which tells it from a document.
+func placeSetting(keys *value.Node, origin value.Origin) {
+	for i, field := range keys.Fields {
+		keys.Fields[i].Line = origin.Line
+		field.Value.MoveTo(value.Origin{File: origin.File, Line: origin.Line})
+		if placeSetting(field.Value, origin); field.Value.IsScalar() {
+			field.Value.Origin = origin
+		}
 	}
 }
 

@@ -46,12 +46,6 @@ func (in *reader) readObjects() {
 		parts, err := set.Parts()
 		in.fail(err)
 		for _, part := range parts {
-			for i, driver := range part.Drivers {
-				isIts := func(r *resource.Resource) bool { return r.Type == helmRelease && r.Address == driver.Place.Address }
-				if at := slices.IndexFunc(all, isIts); at >= 0 {
-					part.Drivers[i].Origins.Set(cluster.OfVersion, all[at].At("version").Origin())
-				}
-			}
 			in.part(cmp.Or(part.Name, name)).Add(part)
 		}
 	}

@@ -61,6 +61,7 @@ func TestFilesOfVariablesAreNamed(t *testing.T) {
 	for path, want := range map[string]bool{
 		"prod.tfvars": true, "prod.tfvars.json": true, "envs/prod/terraform.tfvars": true,
 		"prod.auto.tfvars": false, "backend.tfvars": false, "examples/prod.tfvars": false, "other/prod.tfvars": false,
+		"test/golden/a.tfvars": false, "envs/test/a.tfvars": true,
 	} {
 		t.Run(path, func(t *testing.T) {
 			text := ""

@@ -280,3 +280,39 @@ type m5: main.tf:2 literal "m5"`
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestOriginsOfObjects(t *testing.T) {
+	const class = "kind: StorageClass\napiVersion: storage.k8s.io/v1\nmetadata: {name: a}\nprovisioner: ebs.csi.aws.com\nparameters:\n  type: io2\n"
+	for code, want := range map[string]string{
+		`resource "kubernetes_storage_class" "a" {
+		  metadata { name = "a" }
+		  storage_provisioner = "ebs.csi.aws.com"
+		  parameters          = { type = var.type }
+		}`: `terraform.tfvars:1 literal "io2"`,
+		`resource "kubernetes_manifest" "a" { manifest = yamldecode(file("class.yaml")) }`: "class.yaml:6 literal io2",
+		`resource "kubernetes_manifest" "a" {
+		  manifest = provider::kubernetes::manifest_decode_multi(file("two.yaml"))[1]
+		}`: "two.yaml:8 literal io2",
+		`resource "kubectl_manifest" "a" { yaml_body = split("---", file("two.yaml"))[1] }`: "two.yaml:8 literal io2",
+		`data "kubectl_path_documents" "a" {
+		  pattern = "*.tpl"
+		  vars    = { type = var.type }
+		}
+		resource "kubectl_manifest" "a" {
+		  for_each  = toset(data.kubectl_path_documents.a.documents)
+		  yaml_body = each.value
+		}`: `terraform.tfvars:1 literal "io2"`,
+		"resource \"kubectl_manifest\" \"a\" {\n  yaml_body = <<EOT\n" + class + "EOT\n}": "main.tf:8 literal io2",
+	} {
+		t.Run(want, func(t *testing.T) {
+			code := tree{
+				"main.tf": code, "variables.tf": `variable "type" {}`, "terraform.tfvars": `type = "io2"`, "class.yaml": class,
+				"two.yaml": "a: b\n---\n" + class, "class.tpl": "a: b\n---\n" + strings.Replace(class, "io2", `"${type}"`, 1),
+			}
+			class := code.read(t).only(t).Classes[0]
+			if got := code.show(class.Origins.Of(cluster.OfParameter("type"))); got != want || class.Place.File != "main.tf" {
+				t.Errorf("got %s for the class at %s", got, class.Place)
+			}
+		})
+	}
+}

@@ -116,8 +116,10 @@ func (r *Root) variableFilesIn(folder string, depth int) []string {
 		switch name := entry.Name(); {
 		case IsCode(name) && folder != ".":
 			return nil // they are another module's
-		case entry.IsDir() && depth > 0 && !strings.HasPrefix(name, ".") && !isNoSettings.MatchString(name):
-			names = append(names, r.variableFilesIn(path.Join(folder, name), depth-1)...)
+		case entry.IsDir():
+			if inner := path.Join(folder, name); depth > 0 && name[0] != '.' && !trialPath.MatchString(inner) {
+				names = append(names, r.variableFilesIn(inner, depth-1)...)
+			}
 		case isVariableFile(name):
 			names = append(names, path.Join(folder, name))
 		}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: aws-ebs-csi-driver
+version: 2.64.0
