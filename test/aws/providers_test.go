@@ -9,7 +9,6 @@ import (
 
 func TestReleasesInAPlanGoToTheirProvidersCluster(t *testing.T) {
 	w := newWorkspace(t, filepath.Join("testdata", "two-clusters"))
-	w.Run("init")
 	quietPlan(t, w)
 	want := map[string]string{
 		"blue": "helm_release.driver", "green": "module.driver.helm_release.this", "elsewhere": "helm_release.elsewhere",

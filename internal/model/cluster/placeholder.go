@@ -10,9 +10,6 @@ var placeholderSyntax = regexp.MustCompile(`<unknown( [0-9a-f]+)?>`)
 // Placeholder shows the unknown part of a name, as in db-<unknown 3fa1>. The tag, if any, tells it from other such parts.
 func Placeholder(tag string) string { return "<" + strings.TrimSpace("unknown "+tag) + ">" }
 
-// HasPlaceholder tells whether a part of a name is unknown.
-func HasPlaceholder(name string) bool { return placeholderSyntax.MatchString(name) }
-
 // WithoutPlaceholderTags gives a name in a form that lasts. Tags change with unrelated code, and with the input's path.
 func WithoutPlaceholderTags(name string) string {
 	return placeholderSyntax.ReplaceAllString(name, Placeholder(""))

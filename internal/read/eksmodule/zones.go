@@ -49,6 +49,9 @@ func (r *groupReader) zonesOf(subnets argument) (zones []string, whole bool) {
 	whole = len(items) > 0
 	for _, item := range items {
 		id := r.requiredText(item, 0)
+		if item.isUnknown() {
+			id = item.node.Text // a stand-in leads to its subnet
+		}
 		if zone := r.ZoneOf(id); zone == "" {
 			whole = false
 		} else if !slices.Contains(zones, zone) {

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
@@ -37,8 +36,7 @@ func (all *inputReader) readPlan(p *plan.Plan) Reading {
 func (in *reader) noteUnplanned(p *plan.Plan, root *source.Root) {
 	for _, r := range root.Resources.Managed(nodeGroup, scalingGroup, eksAddon) {
 		_, isPlanned := p.Attributes(r.Address)
-		hasKnownKey := !r.IsDoubtful && !cluster.HasPlaceholder(r.Address) && !cluster.IsStandInZone(r.Address)
-		if !isPlanned && hasKnownKey && !p.Destroys(r.Address) {
+		if !isPlanned && !r.IsDoubtful && !r.HasMadeUpKey && !p.Destroys(r.Address) {
 			in.part("").AddNotRead(gap.PlanAgain, gap.Nothing, "%s was not checked, as %s does not have it.", r.Place, p.File)
 		}
 	}

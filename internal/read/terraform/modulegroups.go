@@ -8,7 +8,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/eksmodule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // moduleGroup is a group as the arguments of terraform-aws-modules/eks declare it.
@@ -55,11 +54,8 @@ func (in *reader) partOfCall(call *resource.Resource) *cluster.Cluster {
 
 func (in *reader) readModuleCall(r *resource.Resource) (eksmodule.Result, error) {
 	major, _ := r.At("major").Count()
-	arguments := r.Printable()
-	unmarkSubnets(arguments)
 	call := eksmodule.Call{
-		Version: eksmodule.Version(major), Arguments: arguments,
-		ZoneOf:     func(id string) string { return in.zoneOf(resource.Marked(id)) },
+		Version: eksmodule.Version(major), Arguments: r.Printable(), ZoneOf: in.zoneOf,
 		Kubernetes: in.partOfCall(r).Versions.Kubernetes,
 		PlaceOf: func(path ...string) cluster.Place {
 			place := r.PlaceOf(path...)
@@ -71,18 +67,6 @@ func (in *reader) readModuleCall(r *resource.Resource) (eksmodule.Result, error)
 		return eksmodule.ReadSubmodule(call, cluster.Manager(manager), r.At("label").Text())
 	}
 	return eksmodule.Read(call)
-}
-
-// unmarkSubnets spells the stand-ins for subnets as known text, so that their zones are asked for.
-func unmarkSubnets(node *value.Node) {
-	for _, field := range node.Fields {
-		unmarkSubnets(field.Value)
-		for _, id := range field.Value.Items {
-			if field.Key == "subnet_ids" && resource.ForID.In(id.Text) {
-				id.Text = resource.Unmarked(id.Text)
-			}
-		}
-	}
 }
 
 func groupAddress(call *resource.Resource, group eksmodule.Group) string {

@@ -310,7 +310,7 @@ func TestOriginsOfObjects(t *testing.T) {
 				"two.yaml": "a: b\n---\n" + class, "class.tpl": "a: b\n---\n" + strings.Replace(class, "io2", `"${type}"`, 1),
 			}
 			class := code.read(t).only(t).Classes[0]
-			if got := code.show(class.Origins.Of(cluster.OfParameter("type"))); got != want || class.Place.File != "main.tf" {
+			if got := code.show(class.Origins.Of(cluster.OfParameter("type"))); got != want || class.Place.File != "main.tf" || len(class.Parameters) != 1 {
 				t.Errorf("got %s for the class at %s", got, class.Place)
 			}
 		})

@@ -112,6 +112,9 @@ func (s respelling) value(v resource.Value, of reflect.Type, path []string) *val
 		return list
 	case of.Kind() == reflect.Struct && tree.Text == "":
 		return &value.Node{Kind: value.Map, Origin: v.Items()[0].Origin(), Fields: s.fields(v.Items()[0], of, path)}
+	case of.Kind() == reflect.Map:
+		tree.Fields = slices.DeleteFunc(tree.Fields, func(field value.Field) bool { return field.Value.Kind == value.Null })
+		return tree
 	default:
 		isInteger := of.Kind() == reflect.Int32 || of.Kind() == reflect.Int64
 		isNumeric := isInteger || of == reflect.TypeFor[intstr.IntOrString]()

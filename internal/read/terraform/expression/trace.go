@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -66,6 +67,7 @@ func originOf(at hcl.Range) value.Origin {
 // written returns a list or a map that the code spells out at a place.
 func (e *Evaluator) written(t Traced, at *hcl.Range) Traced {
 	if isUsers(at.Filename) {
+		t.made = cmp.Or(t.made, &making{})
 		t.made.at, t.made.how = at, max(e.how, value.Literal)
 	}
 	return t
@@ -211,6 +213,9 @@ func bare(all []Traced) []cty.Value {
 }
 
 func listOf(items []Traced) trace {
+	if !slices.ContainsFunc(items, func(item Traced) bool { return item.trace != trace{} }) {
+		return trace{}
+	}
 	traces := make([]trace, len(items))
 	for i, item := range items {
 		traces[i] = item.trace
@@ -220,11 +225,30 @@ func listOf(items []Traced) trace {
 
 // Map returns an object of values.
 func Map(fields map[string]Traced) Traced {
+	type keyed struct {
+		key string
+		trace
+	}
+	// The traces last as long as the root does, and a Go map would take several times the memory.
+	var traces []keyed
 	values := make(map[string]cty.Value, len(fields))
 	for key, field := range fields {
 		values[key] = field.Value
+		if field.trace != (trace{}) {
+			traces = append(slices.Grow(traces, len(fields)-len(traces)), keyed{key, field.trace})
+		}
 	}
-	field := func(key string) trace { return fields[key].trace }
+	if traces == nil {
+		return Computed(cty.ObjectVal(values))
+	}
+	slices.SortFunc(traces, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
+	field := func(key string) trace {
+		at, exists := slices.BinarySearchFunc(traces, key, func(k keyed, key string) int { return strings.Compare(k.key, key) })
+		if !exists {
+			return trace{}
+		}
+		return traces[at].trace
+	}
 	return Traced{cty.ObjectVal(values), trace{made: &making{field: field}}}
 }
 

@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func decode(data []byte) (*document, error) {
 	}
 	var doc document
 	if err := json.Unmarshal(data, &doc); err != nil {
-		return nil, withoutQuotes(err, len(data))
+		return nil, withoutQuotes(err, data)
 	}
 	switch major, _, _ := strings.Cut(doc.FormatVersion, "."); {
 	case doc.Lineage != "":
@@ -115,15 +116,15 @@ func decode(data []byte) (*document, error) {
 }
 
 // withoutQuotes rewords the errors of encoding/json, which quote input that may be sensitive.
-func withoutQuotes(err error, size int) error {
+func withoutQuotes(err error, data []byte) error {
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		const message = "not what `terraform show -json` prints: the value before byte %d has the wrong type"
 		return fmt.Errorf(message, mistyped.Offset)
 	}
-	if strings.Contains(err.Error(), "after top-level value") {
+	if json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage)) == nil {
 		return errors.New("other text follows the plan: " + wrapperAdvice)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset < int64(size) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset < int64(len(data)) {
 		return fmt.Errorf("not valid JSON at byte %d", syntax.Offset)
 	}
 	return errors.New("not valid JSON: it is cut short")

@@ -21,6 +21,8 @@ type Resource struct {
 	IsNew bool
 	// IsDoubtful is set when a count or for_each is unknown. The resource then stands for any number, or none.
 	IsDoubtful bool
+	// HasMadeUpKey is set when the address holds a stand-in, so that a plan has the resource under another.
+	HasMadeUpKey bool
 	// IsOutline is set for a resource of a module that is known by its arguments. It has only some of its attributes.
 	IsOutline bool
 	Place     cluster.Place

@@ -35,6 +35,12 @@ type instance struct {
 	provider *resource.Resource
 }
 
+// hasMadeUpKey tells whether a stand-in is in the key of the instance, or of a call around it.
+func (in *instance) hasMadeUpKey() bool {
+	_, isExact := expression.ExactText(cty.StringVal(in.key))
+	return !isExact || in.module.call != nil && in.module.call.hasMadeUpKey()
+}
+
 // expansion is the instances of a block, and the value by which code refers to them.
 type expansion struct {
 	expression.Result
@@ -149,6 +155,9 @@ func pair(key, item traced) traced {
 func (in *instance) argument(name string) traced { return in.module.root.e.Use(in.settled(name)) }
 
 func (in *instance) settled(name string) expression.Result {
+	if in.block.Body.Attributes[name] == nil && firstBlock(in.block.Body, name) == nil {
+		return *notSet
+	}
 	r := in.module.root
 	return r.settle(in, name, func() traced { return evaluateArgument(r.e, in.block.Body, name, in.scope) })
 }

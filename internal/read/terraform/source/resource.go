@@ -112,7 +112,10 @@ func (in *instance) resource() *resource.Resource {
 	attributes := map[string]traced{}
 	for _, holder := range slices.Compact([]*instance{in.holder(), in}) {
 		for _, name := range holder.arguments() {
-			attributes[name] = holder.settled(name).Traced
+			// To a module, a null may be other than no argument.
+			if argument := holder.settled(name); !argument.IsNull() || holder != in {
+				attributes[name] = argument.Traced
+			}
 		}
 	}
 	for name := range computedAttributes[in.kind()] {
@@ -122,7 +125,7 @@ func (in *instance) resource() *resource.Resource {
 	return &resource.Resource{
 		Value: resource.NewValue(tree), Address: in.address, Module: in.module.address(),
 		Type: in.block.Labels[0], IsData: in.block.Type == "data", IsNew: true, IsDoubtful: in.doubt != nil,
-		IsOutline: in.module.config.isOutline, Place: in.place(), Config: in, Code: in,
+		HasMadeUpKey: in.hasMadeUpKey(), IsOutline: in.module.config.isOutline, Place: in.place(), Config: in, Code: in,
 	}
 }
 

@@ -162,15 +162,24 @@ type memoKey struct {
 // settle works out a value once. One that needs itself is unknown.
 func (r *Root) settle(owner any, name string, work func() traced) expression.Result {
 	key := memoKey{owner, name}
-	if kept := r.memos[key]; kept != nil {
+	switch kept, isBegun := r.memos[key]; {
+	case kept != nil:
 		return *kept
+	case isBegun:
+		return expression.Result{Traced: unknown, Causes: []resource.Cause{{Step: gap.Mend, Reason: name + " depends on itself."}}}
 	}
-	cycle := resource.Cause{Step: gap.Mend, Reason: name + " depends on itself."}
-	kept := &expression.Result{Traced: unknown, Causes: []resource.Cause{cycle}}
-	r.memos[key] = kept
-	*kept = r.e.Settle(name, work)
-	return *kept
+	r.memos[key] = nil
+	result := r.e.Settle(name, work)
+	if result.IsNull() && result.KeyAt().Line == 0 {
+		r.memos[key] = notSet
+	} else {
+		r.memos[key] = new(result)
+	}
+	return result
 }
+
+// notSet is shared, as most of an outline's variables and arguments are null.
+var notSet = &expression.Result{Traced: null}
 
 // once is settle for a value that the expression at hand uses.
 func (r *Root) once(owner any, name string, work func() traced) traced {
