@@ -34,6 +34,7 @@ func TestACalledFolderMayBeARoot(t *testing.T) {
 		"with a file for a flag":   {called.with(tree{"a/prod.tfvars.json": "{}"}), "a b"},
 		"with an example of one":   {called.with(tree{"a/example.tfvars": ""}), "b"},
 		"called by an example":     {tree{"main.tf": demoCluster, "examples/a/main.tf": callOf("../..")}, ". examples/a"},
+		"one that needs variables": {tree{"main.tf": demoCluster + `variable "a" {}`, "examples/main.tf": callOf("..")}, "examples"},
 		"called by a test":         {tree{"a/main.tf": demoCluster, "smoke-tests/main.tf": callOf("../a")}, "a smoke-tests"},
 		"by an example and a root": {called.with(tree{"a/example/main.tf": callOf("..")}), "a/example b"},
 		"by an environment":        {tree{"a/main.tf": demoCluster, "envs/test/main.tf": callOf("../../a")}, "envs/test"},

@@ -287,7 +287,7 @@ func TestOriginsOfObjects(t *testing.T) {
 		`resource "kubernetes_storage_class" "a" {
 		  metadata { name = "a" }
 		  storage_provisioner = "ebs.csi.aws.com"
-		  parameters          = { type = var.type }
+		  parameters          = { type = var.type, iops = null }
 		}`: `terraform.tfvars:1 literal "io2"`,
 		`resource "kubernetes_manifest" "a" { manifest = yamldecode(file("class.yaml")) }`: "class.yaml:6 literal io2",
 		`resource "kubernetes_manifest" "a" {

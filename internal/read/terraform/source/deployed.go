@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // Roots returns those of the folders that are deployed on their own. Of folders that call each other, it is the first.
@@ -26,9 +28,7 @@ func (t *Tree) Roots(folders []string) []string {
 	t.onlyTried = map[*config]bool{}
 	for _, folder := range folders {
 		c := t.load(folder)
-		// Beside the cluster of its example, a module that only adds to a cluster would be there twice.
-		standsAlone := isCalled[c] && !isUsed[c] && slices.ContainsFunc(t.words(c), MakesCluster.MatchString)
-		if !isCalled[c] || c.backend != nil || c.hasVariableFile || standsAlone {
+		if !isCalled[c] || c.backend != nil || c.hasVariableFile || !isUsed[c] && t.standsAlone(c) {
 			roots = append(roots, folder)
 			t.reach(c, isReached)
 		} else {
@@ -52,6 +52,16 @@ var (
 	// trialPath matches the way to an example or a test. A folder test further down is an environment, as in envs/test.
 	trialPath = regexp.MustCompile(`(?i)(^|[-_./])(examples?|samples?|tests|e2e|fixtures?)($|[-_./])|^test($|/)`)
 )
+
+// standsAlone tells whether a module makes a cluster, and has a provider or needs no variable.
+// One that only adds to a cluster would be there twice, beside the cluster of its example.
+func (t *Tree) standsAlone(c *config) bool {
+	isRequired := func(block *hclsyntax.Block) bool {
+		return block.Type == "variable" && block.Body.Attributes["default"] == nil
+	}
+	isWhole := len(c.providers) > 0 || !slices.ContainsFunc(slices.Collect(maps.Values(c.blocks)), isRequired)
+	return isWhole && slices.ContainsFunc(t.words(c), MakesCluster.MatchString)
+}
 
 // triesOut tells whether the code is an example or a test of a module that it calls.
 func (c *config) triesOut(called *config) bool {
