@@ -97,16 +97,15 @@ func (t Traced) Lent() Traced {
 }
 
 // KeyAt returns the user's line that names the part at a path of keys and indexes, or else the nearest around it.
-func (t Traced) KeyAt(path ...string) (at value.Origin) {
-	for {
-		if t.key != nil && !t.isLent {
-			at = t.key.at
-		}
-		if len(path) == 0 || t.made == nil {
-			return at
-		}
-		t.trace, path = t.made.part(path[0]).within(t.trace), path[1:]
+func (t trace) KeyAt(path ...string) value.Origin {
+	var inner value.Origin
+	if len(path) > 0 && t.made != nil {
+		inner = t.made.part(path[0]).within(t).KeyAt(path[1:]...)
 	}
+	if inner.Line > 0 || t.key == nil || t.isLent {
+		return inner
+	}
+	return t.key.at
 }
 
 func (m *making) part(key string) trace {

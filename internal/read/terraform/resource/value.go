@@ -193,7 +193,7 @@ func (v Value) Documents() ([]*value.Node, error) {
 		return documents, err
 	}
 	if err != nil {
-		return []*value.Node{value.Unknown(0)}, nil
+		documents = []*value.Node{value.Unknown(0)}
 	}
 	for _, document := range documents {
 		MarkTree(document)
