@@ -173,10 +173,10 @@ func TestPullRequestsGetPathsFromTheRoot(t *testing.T) {
 	here, _ := os.Getwd()
 	for _, path := range []string{".", here, "../my infra/eks.tf"} {
 		ebsk8s("", "check", path, "--format", "sarif").
-			expect(t, exitFindings, `"uri": "my%20infra/eks.tf"`, `"uriBaseId": "%SRCROOT%"`, `"startLine": 21`)
+			expect(t, exitFindings, `"uri": "my%20infra/eks.tf"`, `"uriBaseId": "%SRCROOT%"`, `"startLine": 23`)
 		ebsk8s("", "check", path, "--format", "github").
-			expect(t, exitFindings, "::error file=my infra/eks.tf,line=21,title=ebsk8s node-plugin-missing::Node group")
-		ebsk8s("", "check", path, "--format", "markdown").expect(t, exitFindings, "### ebsk8s: failed", "`my infra/eks.tf:21`")
+			expect(t, exitFindings, "::error file=my infra/eks.tf,line=23,title=ebsk8s node-plugin-missing::Node group")
+		ebsk8s("", "check", path, "--format", "markdown").expect(t, exitFindings, "### ebsk8s: failed", "`my infra/eks.tf:23`")
 	}
 	ebsk8s(twoGroups, "check", "-", "--format", "github").expect(t, exitClean, "::warning title=ebsk8s group-spans-zones::")
 }

@@ -93,11 +93,11 @@ func TestKustomize(t *testing.T) {
 		"overlays are alternatives": {
 			files: classInBase + "-- overlays/dev/kustomization.yaml --\nresources: [../../base]\nnamePrefix: dev-\n" +
 				"-- overlays/prod/kustomization.yaml --\nresources: [../../base]\n" + mend,
-			found: []string{"storage-class-parameters base/class.yaml:2 dev"},
+			found: []string{"storage-class-parameters base/class.yaml:7 dev"},
 		},
 		"what all have is said once": {
 			files: classInBase + "-- a/kustomization.yaml --\nresources: [../base]\n-- b/Kustomization --\nbases: [../base]\n",
-			found: []string{"storage-class-parameters base/class.yaml:2"},
+			found: []string{"storage-class-parameters base/class.yaml:7"},
 		},
 		"a patch is no object": {
 			files: classInBase + "-- a/kustomization.yaml --\nresources: [../base]\npatches: [{path: patch.yaml}]\n" +
@@ -111,12 +111,12 @@ func TestKustomize(t *testing.T) {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nkind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\n" +
 				"resources: [class.yaml]\npatches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: far}}'}]\n" +
 				"-- a/class.yaml --\nCLASS\nmetadata: {name: fast, DEFAULT}\nparameters: {type: io1}\n",
-			found: []string{"storage-class-parameters a/class.yaml:1"},
+			found: []string{"storage-class-parameters a/class.yaml:6"},
 		},
 		"a broken overlay costs only itself": {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [gone.yaml]\n" +
 				"-- b/kustomization.yaml --\nresources: [db.yaml]\nreplicas: [{name: db, count: 500}]\n-- b/db.yaml --\nDATABASE\n",
-			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit b/db.yaml:1"},
+			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit b/kustomization.yaml:2"},
 			skipped: []string{"a was not built: a/kustomization.yaml:1: gone.yaml: no such file"},
 		},
 		"a circle": {
@@ -132,7 +132,7 @@ configMapGenerator: [{name: far, behavior: merge, literals: [a=b]}]
 -- a/patch.yaml --
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: far}, spec: {replicas: 2}}
 `,
-			found:   []string{"storage-class-parameters base/class.yaml:2"},
+			found:   []string{"storage-class-parameters base/class.yaml:7"},
 			skipped: []string{"a/kustomization.yaml:1: https://127.0.0.1:9/x?ref=v1 is remote"},
 		},
 		"what is for the rest still applies": {
@@ -149,7 +149,7 @@ replicas: [{name: far, count: 2}, {name: big-db, count: 500}]
 -- db/db.yaml --
 DATABASE
 `,
-			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit db/db.yaml:1"},
+			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit a/kustomization.yaml:3"},
 			skipped: []string{"is remote"},
 		},
 		"with nothing left out, a change needs its object": {
@@ -160,7 +160,7 @@ DATABASE
 			files: classInBase + "-- a/kustomization.yaml --\nresources: [../base]\ngenerators: [sops.yaml]\n" +
 				"secretGenerator: [{name: a, envs: [ignored.env]}, {name: b, literals: [hunter2]}]\n" +
 				"-- a/sops.yaml --\n{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: a}}\n",
-			found: []string{"storage-class-parameters base/class.yaml:2"},
+			found: []string{"storage-class-parameters base/class.yaml:7"},
 		},
 		"a message quotes no object": {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [secret.yaml]\n" +
@@ -200,7 +200,7 @@ parameters: {type: {{ required "a type is needed" .Values.type }}}
 `
 
 func TestCharts(t *testing.T) {
-	const refused = "storage-class-parameters charts/store/templates/class.yaml:2"
+	const refused = "storage-class-parameters charts/store/values.yaml:1"
 	checkRepositories(t, map[string]repository{
 		"defaults": {files: storeChart, found: []string{refused}},
 		"environments": {
@@ -210,7 +210,7 @@ func TestCharts(t *testing.T) {
 		"an example is no environment": {files: storeChart + "-- charts/store/values.example.yaml --\ntype: gp3\n", found: []string{refused}},
 		"unless the defaults do not render": {
 			files: storeChart + "-- charts/store/values.yaml --\na: 1\n-- charts/store/values-sample.yaml --\ntype: io1\n",
-			found: []string{refused}, skipped: []string{"a type is needed"},
+			found: []string{"storage-class-parameters charts/store/values-sample.yaml:1"}, skipped: []string{"a type is needed"},
 		},
 		"layers": {files: storeChart + "-- charts/store/values-common.yaml --\ntype: gp3\n-- charts/store/values-dev.yaml --\na: 1\n" +
 			"-- charts/store/values-prod.yaml --\ntype: io1\n-- charts/store/values-prod-images.yaml --\ntype: gp3\n" +
@@ -219,7 +219,7 @@ func TestCharts(t *testing.T) {
 		"folders of environments": {
 			files: storeChart + "-- charts/store/values/dev.yaml --\ntype: gp3\n-- charts/store/values/eu/values.yaml --\ntype: io1\n" +
 				"-- charts/store/env/us.yaml --\ntype: io2\n",
-			found: []string{refused + " eu"}, skipped: []string{"env/us.yaml looks like a chart's values"},
+			found: []string{"storage-class-parameters charts/store/values/eu/values.yaml:1 eu"}, skipped: []string{"env/us.yaml looks like a chart's values"},
 		},
 		"missing values": {
 			files:   storeChart + "-- charts/store/values.yaml --\na: 1\n",
@@ -398,7 +398,7 @@ spec:
 		"a folder with settings": {
 			files: "-- cluster.yaml --\nADDON\n-- db/kustomization.yaml --\nresources: [db.yaml]\n-- db/db.yaml --\nDATABASE\n" +
 				"-- a.yaml --\nAPPLICATION\nspec: {source: {path: db, kustomize: {replicas: [{name: db, count: 500}]}}}\n",
-			found: []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit db/db.yaml:1"},
+			found: []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit a.yaml:4"},
 		},
 		"a list of clusters": {files: `-- cluster.yaml --
 CLUSTER
@@ -435,11 +435,11 @@ func TestClustersAreToldApartByFolder(t *testing.T) {
 	checkRepositories(t, map[string]repository{
 		"objects go to the cluster around them": {
 			files: "-- a/cluster.yaml --\nADDON\n-- a/k8s/db.yaml --\n" + many + "\n-- b/cluster.yaml --\n" + other,
-			found: []string{"startup-taint-missing a/cluster.yaml:5 a", "workload-does-not-fit a/k8s/db.yaml:1 a"},
+			found: []string{"startup-taint-missing a/cluster.yaml:5 a", "workload-does-not-fit a/k8s/db.yaml:5 a"},
 		},
 		"prod goes with production": {
 			files: stages + "-- clusters/production/db.yaml --\n" + many,
-			found: []string{"startup-taint-missing envs/prod/cluster.yaml:5 prod", "workload-does-not-fit clusters/production/db.yaml:1 prod"},
+			found: []string{"startup-taint-missing envs/prod/cluster.yaml:5 prod", "workload-does-not-fit clusters/production/db.yaml:5 prod"},
 		},
 		"unless they are alternatives": {
 			files: stages + "-- clusters/production/db.yaml --\n" + many + "\n-- clusters/prod/db.yaml --\nDATABASE\n",
@@ -515,7 +515,7 @@ func TestOtherToolsAreNamed(t *testing.T) {
 	const needsDriver = "-- cluster.yaml --\nCLUSTER\n-- class.yaml --\nCLASS\nmetadata: {name: fast}\n"
 	const helmfile = needsDriver + "-- helmfile.yaml.gotmpl --\nreleases:\n  - name: a\n    chart: "
 	const pulumi = needsDriver + "-- infra/Pulumi.yaml --\nname: infra\n-- infra/src/main.py --\n"
-	noDriver := []string{"driver-not-installed class.yaml:1"}
+	noDriver := []string{"driver-not-installed class.yaml:3"}
 	checkRepositories(t, map[string]repository{
 		"a Helmfile with the driver": {files: helmfile + "ebs/aws-ebs-csi-driver\n", skipped: []string{"Helmfile is not read"}},
 		"a Helmfile without it":      {files: helmfile + "a/web\n", found: noDriver, skipped: []string{"Helmfile is not read"}},

@@ -61,7 +61,7 @@ func (p *promised) record(t *testing.T, binary string) {
 	}
 }
 
-// lasting decodes output without what may change: prose, the tool's own description, later rules and most gaps.
+// lasting decodes output without what may change: prose, lines, the tool's own description, later rules and most gaps.
 func lasting(stdout string, rules map[string]string) any {
 	var output any
 	_ = json.Unmarshal([]byte(stdout), &output) // text has no fields to keep
@@ -93,6 +93,8 @@ func lasting(stdout string, rules map[string]string) any {
 			for key, field := range v {
 				if text, _ := field.(string); text != "" && slices.Contains(prose, key) {
 					v[key] = "..."
+				} else if line, isNumber := field.(float64); isNumber && (key == "line" || key == "startLine") {
+					v[key] = min(line, 1) // a later release may find a closer one
 				} else {
 					v[key] = prune(field)
 				}
@@ -149,7 +151,9 @@ func TestTheReleasedInterfaceStillWorks(t *testing.T) {
 		t.Run(c.Args, func(t *testing.T) {
 			o := ebsk8s(harness.ReadFile(t, "eksctl.yaml"), strings.Fields(c.Args)...)
 			o.expect(t, c.Exit)
-			if diff := cmp.Diff(c.Output, asIn(c.Output, lasting(o.stdout, p.Rules))); diff != "" {
+			stored, _ := json.Marshal(c.Output)
+			want := lasting(string(stored), p.Rules)
+			if diff := cmp.Diff(want, asIn(want, lasting(o.stdout, p.Rules))); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -103,7 +103,7 @@ func Read(request Request) (Result, error) {
 	}
 	s := &scan{Request: request, Input: input, top: set.Top(), opened: map[string]bool{}}
 	s.gitops = &gitops.Reader{
-		Renderer: &render.Renderer{Folders: s.Set}, Progress: s.progress,
+		Renderer: &render.Renderer{Folders: s.Set}, Progress: s.progress, Top: s.top,
 		Kubernetes: s.Settings.Versions.Kubernetes.String(),
 	}
 	defer s.gitops.Close()

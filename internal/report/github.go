@@ -62,7 +62,7 @@ func (r Run) githubPlace(place cluster.Place) string {
 	return fmt.Sprintf("file=%s,line=%d,", githubProperty.Replace(Printable(file)), max(place.Line, 1))
 }
 
-// places lists the settings at fault, each line once. A pull request may change any of them.
+// places lists the lines by which a pull request can cause the finding, each once.
 func (f Finding) places() []cluster.Place {
 	var places []cluster.Place
 	seen := map[cluster.Place]bool{}
@@ -70,11 +70,12 @@ func (f Finding) places() []cluster.Place {
 		places = append(places, f.SetAt)
 		seen[f.SetAt] = true
 	}
-	for _, at := range f.At {
-		line := cluster.Place{File: at.File, Line: at.Line}
-		if !seen[line] {
-			places = append(places, at)
-			seen[line] = true
+	for i := range f.Objects {
+		for _, place := range append([]cluster.Place{f.At[i]}, f.apart(i)...) {
+			if line := (cluster.Place{File: place.File, Line: place.Line}); !seen[line] {
+				places = append(places, place)
+				seen[line] = true
+			}
 		}
 	}
 	return places

@@ -72,8 +72,14 @@ func (r Run) sarifResults(result Result, f Finding) []object {
 			"locations":           r.locations(place),
 			"partialFingerprints": object{"ebsk8s/v1": Fingerprint(f.Rule, result.Cluster.Name, o)},
 		}
-		if f.SetAt.Line > 0 {
-			found["relatedLocations"] = r.locations(f.SetAt)
+		var related []object
+		for _, other := range append([]cluster.Place{f.SetAt}, f.apart(i)...) {
+			if other.Line > 0 {
+				related = append(related, r.locations(other)...)
+			}
+		}
+		if related != nil {
+			found["relatedLocations"] = related
 		}
 		results = append(results, found)
 	}

@@ -120,7 +120,7 @@ func nodeTermRefusal(term corev1.NodeSelectorTerm, required bool) string {
 		}
 		for _, value := range e.Values {
 			if required && len(validation.IsValidLabelValue(value)) > 0 {
-				return fmt.Sprintf("%q is not a valid value for the label %s", value, e.Key)
+				return "a value is not valid for the label " + e.Key
 			}
 		}
 	}
@@ -145,7 +145,7 @@ func operatorRefusal(e corev1.NodeSelectorRequirement) string {
 	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
 		fits, takes = len(e.Values) == 1, "one value"
 	default:
-		return fmt.Sprintf("the operator must be In, NotIn, Exists, DoesNotExist, Gt or Lt, not %q", e.Operator)
+		return "the operator must be In, NotIn, Exists, DoesNotExist, Gt or Lt"
 	}
 	if !fits {
 		return fmt.Sprintf("the operator %s for %s takes %s", e.Operator, e.Key, takes)
@@ -159,7 +159,7 @@ func podTermRefusal(term corev1.PodAffinityTerm) string {
 	}
 	for _, namespace := range term.Namespaces {
 		if len(validation.IsDNS1123Label(namespace)) > 0 {
-			return fmt.Sprintf("%q is not a valid namespace", namespace)
+			return "a namespace is not a valid name"
 		}
 	}
 	keys := slices.Concat(term.MatchLabelKeys, term.MismatchLabelKeys)
@@ -181,7 +181,7 @@ func podTermRefusal(term corev1.PodAffinityTerm) string {
 func keyRefusal(keys ...string) string {
 	for _, key := range keys {
 		if len(validation.IsQualifiedName(key)) > 0 {
-			return fmt.Sprintf("%q is not a valid key", key)
+			return "a key is not valid for a label"
 		}
 	}
 	return ""
@@ -197,9 +197,9 @@ func tolerationRefusal(t corev1.Toleration) string {
 	exists := t.Operator == corev1.TolerationOpExists
 	switch {
 	case t.Effect != "" && !knownEffect:
-		return fmt.Sprintf("the effect must be NoSchedule, NoExecute or PreferNoSchedule, not %q", t.Effect)
+		return "the effect must be NoSchedule, NoExecute or PreferNoSchedule"
 	case !exists && t.Operator != "" && t.Operator != corev1.TolerationOpEqual:
-		return fmt.Sprintf("the operator must be Equal or Exists, not %q", t.Operator)
+		return "the operator must be Equal or Exists"
 	case exists && t.Value != "":
 		return "the operator Exists takes no value"
 	case !exists && t.Key == "":
@@ -207,7 +207,7 @@ func tolerationRefusal(t corev1.Toleration) string {
 	case t.Key != "" && keyRefusal(t.Key) != "":
 		return keyRefusal(t.Key)
 	case len(validation.IsValidLabelValue(t.Value)) > 0:
-		return fmt.Sprintf("%q is not a valid value", t.Value)
+		return "the value is not valid for a label"
 	case t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute:
 		return "tolerationSeconds needs the effect NoExecute"
 	}

@@ -18,12 +18,12 @@ func TestRefusalSaysWhatIsWrongAndWhere(t *testing.T) {
 	for _, c := range []struct{ fields, want string }{
 		{expression(`{"key":"a","operator":"Gt","values":["b"]}`), ""},
 		{expression(`{"key":"a","operator":"In"}`), "In the required node affinity, element 0, the operator In for a takes at least one value"},
-		{expression(`{"key":"a","operator":"In","values":["m5.*"]}`), `"m5.*" is not a valid value for the label a`},
+		{expression(`{"key":"a","operator":"In","values":["m5.*"]}`), "a value is not valid for the label a"},
 		{`"affinity":{"nodeAffinity":{` + required + `:{}}}`, "A required node affinity needs at least one term"},
 		{`"affinity":{"podAntiAffinity":{` + preferred + `:[{}]}}`, "In the preferred pod anti-affinity, element 0, the weight must be from 1 to 100"},
 		{`"affinity":{"podAffinity":{` + required + `:[{}]}}`, "In the required pod affinity, element 0, topologyKey is missing"},
 		{`"nodeSelector":{"a":"z*","b":"y*"}`, "nodeSelector: Invalid value: a valid label"},
-		{`"tolerations":[{"operator":"Exists"},{"key":"a","value":"b c"}]`, `In element 1, "b c" is not a valid value`},
+		{`"tolerations":[{"operator":"Exists"},{"key":"a","value":"b c"}]`, "In element 1, the value is not valid"},
 		{`"topologySpreadConstraints":[` + spread + `,"nodeTaintsPolicy":"Honour"}]`, "must be Honor or Ignore"},
 		{`"topologySpreadConstraints":[` + spread + `},` + spread + `}]`, "In element 1, zone with DoNotSchedule comes a second time"},
 	} {

@@ -141,7 +141,7 @@ func TestDiagnostics(t *testing.T) {
 		{addon, terms + "[{matchExpressions: [{key: a, operator: In, values: []}]}]}}}}", rejects, "API server"},
 		{addon, terms + "[{matchExpressions: [{key: a, operator: In, values: [m5.*]}]}]}}}}", rejects, "API server"},
 		{addon, "node: {affinity: {nodeAfinity: {}}}", ignores, "nodeAfinity"},
-		{addon, "controller: {tolerations: [{key: a, effect: NO_SCHEDULE}]}", rejects, "NO_SCHEDULE"},
+		{addon, "controller: {tolerations: [{key: a, effect: NO_SCHEDULE}]}", rejects, "the effect must be NoSchedule"},
 		{addon, "node: {tolerations: [{key: a, operator: Exists}]}", ignores, "tolerateAllTaints"},
 		{addon, "node: {tolerations: [{operator: Exists, effect: NoExecute, tolerationSeconds: 300}]}", sound, ""},
 		{addon, "additionalDaemonSets: {a: {enableWindows: false}}", ignores, "cannot switch off"},

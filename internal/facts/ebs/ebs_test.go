@@ -76,7 +76,7 @@ func TestFaults(t *testing.T) {
 		"iops=3000 iopsPerGB=50":              "error: The driver takes iops or iopsPerGB, not both.",
 		"iops=3000 iopsPerGB=0":               "",
 		"iops=":                               "warning: Parameter iops is empty",
-		"iops=3k":                             `error: Parameter iops must be a whole number, not "3k".`,
+		"iops=3k":                             `error: Parameter iops must be a whole number.`,
 		"type=gp2 iopsPerGB=10":               "warning: Type gp2 takes no IOPS",
 		"type=gp2 iops=1 driver=":             "maybe: Type gp2 takes no IOPS",
 		"type=gp2 iopsPerGB=10 driver=1.51.2": "",

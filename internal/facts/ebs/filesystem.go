@@ -73,7 +73,7 @@ func (j *judgement) checkFileSystem() {
 		switch value := j.text(option.name); {
 		case !slices.Contains(inForce, option.name):
 		case !alphanumeric.MatchString(value):
-			j.warn("value of "+option.name, "Parameter %s takes only letters and digits, not %q.", option.name, value)
+			j.warn("value of "+option.name, "Parameter %s takes only letters and digits.", option.name)
 		case exists && !slices.Contains(option.fileSystems, fileSystem):
 			j.warn("file system for "+option.name, "Parameter %s cannot be used with %s.", option.name, fileSystem)
 		}

@@ -25,7 +25,7 @@ func (j *judgement) checkNumbers() {
 		case isSet && value == "":
 			j.warn("value of "+name, "Parameter %s is empty, which the driver cannot read as a number.", name)
 		case !isNumber && !cluster.IsUnknown(value):
-			j.refuse("value of "+name, "Parameter %s must be a whole number, not %q.", name, value)
+			j.refuse("value of "+name, "Parameter %s must be a whole number.", name)
 		}
 	}
 }

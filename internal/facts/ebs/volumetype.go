@@ -3,7 +3,9 @@ package ebs
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
@@ -62,7 +64,11 @@ func (j *judgement) checkType() {
 	case cluster.IsUnknown(name):
 	case !exists && j.doubtName("volume type", name):
 	case !exists:
-		j.refuse("type", "%q is not a volume type.%s", name, phrase.DidYouMean(name, usualTypes()))
+		subject := "Parameter type"
+		if likeAType.MatchString(name) {
+			subject = strconv.Quote(name)
+		}
+		j.refuse("type", "%s is not a volume type.%s", subject, phrase.DidYouMean(name, usualTypes()))
 	case name != written:
 		j.warnIf("type", j.driverDoes(release.DriverChecksVolumeType), "This driver takes "+
 			"the type only in lower case: %s.", name)
@@ -83,3 +89,6 @@ func usualTypes() []string {
 		return strings.HasSuffix(name, "a")
 	})
 }
+
+// likeAType matches what can only be meant as a volume type. Any other text may be a secret in the wrong place.
+var likeAType = regexp.MustCompile(`^[A-Za-z]{2}-?\d$`)

@@ -87,7 +87,7 @@ func (p Pool) validateNames(found *faults) {
 	}
 	wellFormed := func(at *cluster.Argument, name string) {
 		if !cluster.IsUnknown(name) && !pattern.MatchString(name) {
-			found.add(at, "%q is not a valid name: use %s.", name, allowed)
+			found.add(at, "This is not a valid name: use %s.", allowed)
 		}
 	}
 	wellFormed(argument("name"), p.Name)

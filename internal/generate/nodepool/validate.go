@@ -83,7 +83,7 @@ func (n Nodes) validateZones(found *faults, name string) {
 			found.add(at, "%q is a zone id, and a name such as us-east-1a belongs here. "+
 				"Use a subnet's availability_zone, not its availability_zone_id.", zone)
 		case region == "":
-			found.add(at, "%q is not the name of a zone, such as us-east-1a.", zone)
+			found.add(at, "This is not the name of a zone, such as us-east-1a.")
 		case slices.Index(n.Zones, zone) < i:
 			found.add(at, "Zone %q is listed twice.", zone)
 		default:
@@ -98,12 +98,12 @@ func (n Nodes) validateZones(found *faults, name string) {
 
 func validatePair(found *faults, at *cluster.Argument, noun, key, value string) {
 	if !cluster.IsUnknown(key) && len(validation.IsQualifiedName(key)) > 0 {
-		found.add(at, "%q is not a valid %s key: an optional DNS prefix and a slash, then up to 63 letters, digits, "+
-			"hyphens, underscores and dots, beginning and ending with a letter or digit.", key, noun)
+		found.add(at, "This is not a valid %s key: an optional DNS prefix and a slash, then up to 63 letters, digits, "+
+			"hyphens, underscores and dots, beginning and ending with a letter or digit.", noun)
 	}
 	if !cluster.IsUnknown(value) && len(validation.IsValidLabelValue(value)) > 0 {
-		found.add(at, "%q is not a valid %s value: up to 63 letters, digits, hyphens, underscores and dots, "+
-			"beginning and ending with a letter or digit.", value, noun)
+		found.add(at, "This is not a valid %s value: up to 63 letters, digits, hyphens, underscores and dots, "+
+			"beginning and ending with a letter or digit.", noun)
 	}
 }
 

@@ -119,7 +119,7 @@ func (t *Tree) generateFromGit(d kube.Deferred, git *value.Node) []parameters {
 		})
 	}
 	for _, entry := range entries {
-		for _, name := range t.reader.glob(d, "", Segments(path.Clean(entry.TextAt("path")))) {
+		for _, name := range t.reader.glob(d, "", strings.Split(path.Clean(entry.TextAt("path")), "/")) {
 			found, _ := t.reader.locate(d.Place, name)
 			switch {
 			case excludes(name) || wantsFiles == t.reader.IsFolder(found):
@@ -166,7 +166,7 @@ func pathParameters(folder string) parameters {
 	name := path.Base(folder)
 	p := parameters{"path": folder, "path.path": folder, "path.basename": name}
 	p["path.basenameNormalized"] = strings.ToLower(strings.ReplaceAll(name, "_", "-"))
-	for i, segment := range Segments(folder) {
+	for i, segment := range strings.Split(folder, "/") {
 		p[fmt.Sprintf("path[%d]", i)] = segment
 		p[fmt.Sprintf("index .path.segments %d", i)] = segment
 	}

@@ -195,6 +195,6 @@ func (t *Tree) findValuesFile(chartDir string, app application, written string) 
 	if found, ok := t.reader.locate(app.Place, fromTop); ok {
 		return found, false
 	}
-	_, hasFirstFolder := t.reader.locate(app.Place, Segments(strings.TrimLeft(fromTop, "./"))[0])
+	_, hasFirstFolder := t.reader.locate(app.Place, strings.Split(strings.TrimLeft(fromTop, "./"), "/")[0])
 	return "", hasFirstFolder
 }

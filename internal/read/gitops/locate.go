@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
@@ -89,18 +90,24 @@ func (t *Tree) lookUp(from kube.Deferred, kind, namespace, name string) (kube.De
 	if len(candidates) > 0 {
 		return nearest(from.Place.File, candidates)
 	}
-	own, _ := Environment(t.placeOf(t.Entry).File)
+	own := t.layoutName()
 	for _, neighbour := range t.reader.Neighbours {
 		for _, d := range neighbour.referred {
 			if !matches(d) || neighbour.isAlternativeTo(t) {
 				continue
 			}
-			if theirs, _ := Environment(t.placeOf(neighbour.Entry).File); theirs == "" || theirs == own {
+			if theirs := neighbour.layoutName(); theirs == "" || theirs == own {
 				candidates = append(candidates, d)
 			}
 		}
 	}
 	return nearest(t.placeOf(t.Entry).File, candidates)
+}
+
+// layoutName is that of the cluster whose folder holds the tree, or "".
+func (t *Tree) layoutName() string {
+	name, _ := layout.Cluster(files.From(t.reader.Top, t.Entry))
+	return name
 }
 
 func (t *Tree) isAlternativeTo(other *Tree) bool {
@@ -111,7 +118,7 @@ func (t *Tree) isAlternativeTo(other *Tree) bool {
 func nearest(path string, candidates []kube.Deferred) (best kube.Deferred, found bool) {
 	most := -1
 	for _, d := range candidates {
-		shared := sharedFolders(path, d.Place.File)
+		shared := layout.Shared(layout.Segments(filepath.ToSlash(path)), layout.Segments(filepath.ToSlash(d.Place.File)))
 		if shared > most {
 			best, most, found = d, shared, true
 		} else if shared == most && d.Place != best.Place {
@@ -119,37 +126,6 @@ func nearest(path string, candidates []kube.Deferred) (best kube.Deferred, found
 		}
 	}
 	return best, found
-}
-
-func sharedFolders(a, b string) int {
-	left, right := Segments(a), Segments(b)
-	n := 0
-	for n < min(len(left), len(right)) && left[n] == right[n] {
-		n++
-	}
-	return n
-}
-
-// Segments splits a path into its names.
-func Segments(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
-
-var (
-	// layoutFolders are the usual names of a folder that holds one folder for each cluster.
-	layoutFolders = []string{"clusters", "environments", "envs"}
-	// sharedNames are those of the folders among them that all clusters use.
-	sharedNames = []string{"base", "bases", "common", "shared", "global", "components", "modules"}
-)
-
-// Environment returns prod and infra for infra/clusters/prod/apps, and no name for a path outside such a layout.
-func Environment(path string) (name, outer string) {
-	segments := Segments(path)
-	for i := len(segments) - 2; i >= 0; i-- {
-		name = strings.TrimSuffix(segments[i+1], ".yaml")
-		if slices.Contains(layoutFolders, segments[i]) && !slices.Contains(sharedNames, strings.TrimPrefix(name, "_")) {
-			return name, filepath.Join(segments[:i]...)
-		}
-	}
-	return "", ""
 }
 
 // isEncrypted tells a document that SOPS has written.

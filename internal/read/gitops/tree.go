@@ -21,6 +21,8 @@ const mostFollowed = 1000
 // Reader reads the trees of one input. Paths are absolute and without links, unless they are in a place.
 type Reader struct {
 	*render.Renderer
+	// Top is the real folder from which the names in a path count.
+	Top string
 	// Kubernetes is the version that charts are told, or "".
 	Kubernetes string
 	// Progress is told of each overlay and chart.
