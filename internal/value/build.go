@@ -65,9 +65,6 @@ func (n *Node) Equal(other *Node) bool {
 	return slices.EqualFunc(n.Items, other.Items, (*Node).Equal) && !slices.ContainsFunc(n.Fields, differs)
 }
 
-// TakeLines puts all of a tree on one line.
-func (n *Node) TakeLines(_ *Node, line int) { n.MoveTo(OnLine(line)) }
-
 // With returns a copy of a map in which a key has this value.
 func (n *Node) With(key string, value *Node) *Node {
 	copied := &Node{Kind: Map, Origin: n.Origin, Fields: slices.Clone(n.Fields)}

@@ -17,6 +17,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 )
@@ -124,7 +126,7 @@ func examineAll(t *testing.T, shown []byte) []examined {
 	if err != nil {
 		t.Fatal(err)
 	}
-	readings, err := terraform.Read(terraform.Input{Plans: []*plan.Plan{decoded}})
+	readings, err := terraform.Read(terraform.Input{Plans: []*plan.Plan{decoded}, Install: byValues})
 	if err != nil || readings[0].Err != nil {
 		t.Fatal(err, readings)
 	}
@@ -169,5 +171,12 @@ func (e examined) wantOneZoneEach(t *testing.T) {
 		if g.Unknown.Has(cluster.Zones) || len(g.Zones) != 1 || !strings.Contains(g.Place.Address, g.Zones[0]) {
 			t.Errorf("%s is in %v; unknown: %v", g.Place.Address, g.Zones, g.Unknown.Names())
 		}
+	}
+}
+
+// byValues reads releases without their charts.
+func byValues(set *kube.Set, releases []helm.Release) {
+	for _, release := range releases {
+		helm.Read(set, release)
 	}
 }

@@ -2,6 +2,9 @@ package attach
 
 import "strconv"
 
+// VPCCNIAddon is the name of the VPC CNI's add-on.
+const VPCCNIAddon = "vpc-cni"
+
 const (
 	maxENIVariable          = "MAX_ENI"
 	subnetDiscoveryVariable = "ENABLE_SUBNET_DISCOVERY"

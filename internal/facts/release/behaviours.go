@@ -1,5 +1,7 @@
 package release
 
+import "github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+
 // This file and parameters.go are the table of version knowledge, read from each project's tags.
 // Which values keys each release accepts is data beside the chart's model.
 
@@ -36,6 +38,14 @@ var (
 	DriverChecksItsAccess      = in("1.49.0..") // the controller's probe fails unless EC2 lets it describe zones
 	AddonEntriesOverwrite      = in("1.67.1..")
 )
+
+// DriverMultiAttaches tells whether a release lets several nodes have a raw volume of this type.
+func DriverMultiAttaches(volumeType string, driver Version) verdict.Verdict {
+	if volumeType == "io1" && !driver.Known() {
+		return verdict.Maybe
+	}
+	return verdict.Of(volumeType == "io2" || volumeType == "io1" && DriverMultiAttachesIO1.In(driver))
+}
 
 // DriverOverlooksDisks lists families whose instance disks went uncounted, in releases older than the table of counts.
 var DriverOverlooksDisks = map[string]Behaviour{

@@ -1,6 +1,10 @@
 package release
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+)
 
 func TestWhichReleaseShipsWhich(t *testing.T) {
 	for _, c := range []struct {
@@ -28,5 +32,20 @@ func TestBackportsAreSpans(t *testing.T) {
 	}
 	if EKSCreatesDefaultClass.In(Version{}) {
 		t.Error("an unstated version has a behaviour")
+	}
+}
+
+func TestMultiAttach(t *testing.T) {
+	for _, c := range []struct {
+		volumeType string
+		driver     Version
+		want       verdict.Verdict
+	}{
+		{"io2", Version{}, verdict.Yes}, {"gp3", Must("1.67.0"), verdict.No},
+		{"io1", Must("1.66.1"), verdict.No}, {"io1", Must("1.67.0"), verdict.Yes}, {"io1", Version{}, verdict.Maybe},
+	} {
+		if got := DriverMultiAttaches(c.volumeType, c.driver); got != c.want {
+			t.Errorf("%s on driver %q: got %v, want %v", c.volumeType, c.driver, got, c.want)
+		}
 	}
 }

@@ -41,6 +41,8 @@ type Cluster struct {
 	Network      attach.Network
 	// NetworkUnknown is set when the CNI, or its settings, may be other than Network says.
 	NetworkUnknown bool
+	// ShowsCNI is set when the input holds what installs a CNI.
+	ShowsCNI bool
 	// KarpenterBy names what installs Karpenter. Without a NodePool, such a cluster has unlisted groups.
 	KarpenterBy string
 	ByKops      bool
@@ -67,6 +69,8 @@ type Cluster struct {
 	Claims    []Claim
 	Volumes   []Volume
 	Workloads []Workload
+	// DaemonSets are those without volumes, one of each name. They only take room on nodes, and are nothing to check.
+	DaemonSets []Workload
 
 	AttributesClasses []AttributesClass
 	// OtherVolumeClasses are named by volumes that are not on EBS. Claims bind to those without a StorageClass.
@@ -92,6 +96,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.Versions = c.Versions.Over(part.Versions)
 	c.Network = c.Network.Over(part.Network)
 	c.NetworkUnknown = c.NetworkUnknown || part.NetworkUnknown
+	c.ShowsCNI = c.ShowsCNI || part.ShowsCNI
 	c.KarpenterBy = cmp.Or(c.KarpenterBy, part.KarpenterBy)
 	c.ByKops = c.ByKops || part.ByKops
 	c.KopsClassesAt = cmp.Or(c.KopsClassesAt, part.KopsClassesAt)
@@ -116,6 +121,9 @@ func (c *Cluster) Add(part Cluster) {
 	c.Claims = append(c.Claims, part.Claims...)
 	c.Volumes = append(c.Volumes, part.Volumes...)
 	c.Workloads = append(c.Workloads, part.Workloads...)
+	if len(part.DaemonSets) > 0 {
+		c.DaemonSets = append(without(c.DaemonSets, part.DaemonSets), part.DaemonSets...)
+	}
 	c.Misspellings = append(c.Misspellings, part.Misspellings...)
 	c.Exposed = slices.Concat(c.Exposed, part.Exposed)
 	c.Gaps = append(c.Gaps, part.Gaps...)

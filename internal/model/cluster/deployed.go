@@ -36,6 +36,9 @@ const (
 	SourcesFlag  = "--metadata-sources"
 )
 
+// DriverContainer is the name of the container that runs the driver, in the plugin and in the controller.
+const DriverContainer = "ebs-plugin"
+
 // Plugin is a DaemonSet of the node plugin.
 type Plugin struct {
 	Name string
@@ -136,6 +139,18 @@ func (p Plugin) Sources() []MetadataSource {
 		sources = append(sources, MetadataSource(strings.ToLower(strings.Trim(name, ` "`))))
 	}
 	return sources
+}
+
+// The annotations that give a pod an IAM role: IRSA's on its service account, and kube2iam's on the pod.
+const (
+	RoleAnnotation     = "eks.amazonaws.com/role-arn"
+	Kube2IAMAnnotation = "iam.amazonaws.com/role"
+)
+
+// MayGiveCredentials tells whether a variable of this name may give the controller credentials.
+func MayGiveCredentials(variable string) bool {
+	return strings.HasPrefix(variable, "AWS_") && !strings.HasSuffix(variable, "REGION") &&
+		!strings.HasSuffix(variable, "ENDPOINT")
 }
 
 // Controller is the driver's Deployment.

@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 )
 
 // Manager is what launches a group's nodes.
@@ -176,4 +177,25 @@ func (g *Group) AddInterface(card int) {
 	} else {
 		g.LaunchENIs++
 	}
+}
+
+// TakeTypeOfEKS gives a managed group that names no instance type the one that EKS chooses.
+func (g *Group) TakeTypeOfEKS() { g.InstanceTypes = []string{"t3.medium"} }
+
+// TakeHopLimitOfEKS follows the launch template that EKS makes itself, which keeps pods from metadata on AL2023.
+// A group that names no AMI type gets AL2 or AL2023, by the cluster's version.
+func (g *Group) TakeHopLimitOfEKS(kubernetes release.Version) {
+	switch {
+	case g.Unknown.Has(Image), g.Image.Type == "" && !kubernetes.Known():
+		g.Unknown |= Metadata
+	case g.Image.Family != attach.AL2023, g.Image.Type == "" && !release.EKSDefaultsToAL2023.In(kubernetes):
+		g.HopLimit = 2
+	default:
+		g.HopLimit = 1
+	}
+}
+
+// SetMetadataOptions records EC2's HttpEndpoint and HttpTokens.
+func (g *Group) SetMetadataOptions(endpoint, tokens string) {
+	g.MetadataOff, g.TokensOptional = endpoint == "disabled", tokens == "optional"
 }

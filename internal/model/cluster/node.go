@@ -19,10 +19,22 @@ const (
 	CapacityTypeLabel = "eks.amazonaws.com/capacityType"
 	ControlPlaneLabel = "node-role.kubernetes.io/control-plane"
 	NodePoolLabel     = "karpenter.sh/nodepool"
+	EksctlGroupLabel  = "alpha.eksctl.io/nodegroup-name"
+	KopsGroupLabel    = "kops.k8s.io/instancegroup"
 
 	betaOSLabel   = "beta.kubernetes.io/os"
 	betaArchLabel = "beta.kubernetes.io/arch"
 )
+
+// The values of CapacityTypeLabel.
+const (
+	OnDemand      = "ON_DEMAND"
+	Spot          = "SPOT"
+	CapacityBlock = "CAPACITY_BLOCK"
+)
+
+// TypeLabels lists the labels that hold the name of a node's instance type.
+var TypeLabels = []string{corev1.LabelInstanceTypeStable, corev1.LabelInstanceType}
 
 // Node stands for all the nodes that a group can have of one instance type in one zone, or for one that runs.
 type Node struct {
@@ -104,7 +116,7 @@ func (n Node) zoneLabel(key string) (string, bool) {
 func (n Node) typeLabel(key string) (string, verdict.Verdict) {
 	switch {
 	case !n.HasType():
-	case key == corev1.LabelInstanceTypeStable, key == corev1.LabelInstanceType:
+	case slices.Contains(TypeLabels, key):
 		return n.Type.Name, verdict.Yes
 	case (key == corev1.LabelArchStable || key == betaArchLabel) && n.Type.Architecture != "":
 		return string(n.Type.Architecture), verdict.Yes

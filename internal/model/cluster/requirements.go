@@ -14,6 +14,9 @@ func Satisfies(value string, has bool, requirement corev1.NodeSelectorRequiremen
 	return karpenter.Satisfies(value, verdict.Of(has), requirement) == verdict.Yes
 }
 
+// IsAboutZones tells whether a label holds a zone's name or its id.
+func IsAboutZones(key string) bool { return key == ZoneIDLabel || slices.Contains(ZoneLabels, key) }
+
 // requiredLabel returns a label for which a Karpenter pool leaves one value.
 func (g *Group) requiredLabel(key string) (string, bool) {
 	if g.Manager != Karpenter {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -135,6 +136,37 @@ type Claim struct {
 	Restores bool
 	// Ephemeral is set for the claim of a generic ephemeral volume, which lives and dies with its pod.
 	Ephemeral bool
+}
+
+// ClassAskedFor returns the class that a claim or a volume names. The beta annotation still wins over the field.
+func ClassAskedFor(annotations map[string]string, storageClassName *string) *string {
+	if annotated, isSet := annotations[corev1.BetaStorageClassAnnotation]; isSet {
+		return &annotated
+	}
+	return storageClassName
+}
+
+// ZonesOfVolume returns the zones to which the scheduler holds a volume, by its node affinity or else by its labels,
+// and the node label that it goes by.
+func ZonesOfVolume(affinity *corev1.NodeSelector, labels map[string]string) (label string, zones []string) {
+	for _, term := range cmp.Or(affinity, &corev1.NodeSelector{}).NodeSelectorTerms {
+		at := slices.IndexFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+			return e.Operator == corev1.NodeSelectorOpIn && slices.Contains(ZoneLabels, e.Key)
+		})
+		if at < 0 {
+			// Terms are alternatives, so one without a zone lifts the others' bound.
+			label, zones = "", nil
+			break
+		}
+		label = cmp.Or(label, term.MatchExpressions[at].Key)
+		zones = append(zones, term.MatchExpressions[at].Values...)
+	}
+	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone} {
+		if len(zones) == 0 && labels[key] != "" {
+			label, zones = key, strings.Split(labels[key], "__")
+		}
+	}
+	return label, slices.Compact(slices.Sorted(slices.Values(zones)))
 }
 
 // Volume is a PersistentVolume on EBS.

@@ -74,12 +74,15 @@ func (m Mount) Key() string {
 	return m.Name
 }
 
+// followsClass tells whether the volume is yet to be made. One that exists stays where it is, whatever its class says now.
+func (m Mount) followsClass() bool { return m.Class != nil && m.Claim.Volume == "" }
+
 // Zones names where the volume is or may be made. It is empty where that may be anywhere, or is said by id.
 func (m Mount) Zones() []string {
 	switch {
 	case m.Volume != nil:
 		return m.Volume.Zones
-	case m.Class == nil || m.Claim.Volume != "" || slices.ContainsFunc(m.Class.Zones(), cluster.IsZoneID):
+	case !m.followsClass() || slices.ContainsFunc(m.Class.Zones(), cluster.IsZoneID):
 		return nil
 	}
 	return m.Class.Zones()
@@ -90,7 +93,7 @@ func (m Mount) Affinity() *corev1.NodeSelector {
 	switch {
 	case m.Volume != nil:
 		return m.Volume.Affinity
-	case m.Class == nil || len(m.Class.AllowedTopologies) == 0:
+	case !m.followsClass() || len(m.Class.AllowedTopologies) == 0:
 		return nil
 	}
 	terms := make([]corev1.NodeSelectorTerm, len(m.Class.AllowedTopologies))

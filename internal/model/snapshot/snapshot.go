@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
@@ -53,9 +54,10 @@ type Snapshot struct {
 	Plugins []cluster.Plugin
 	// Controllers gives the replicas that each of the driver's Deployments asks for.
 	Controllers map[Name]int
-	// Network holds the settings of the VPC CNI, if RunsVPCCNI.
-	Network    attach.Network
-	RunsVPCCNI bool
+	// Driver is the release that the controller's image names, if it names one.
+	Driver release.Version
+	// Network holds the settings of the VPC CNI, if that runs.
+	Network attach.Network
 
 	// Unseen lists the kinds that were not read, or not in every namespace.
 	// The absence of such an object means nothing.

@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	defaultManagedType     = "t3.medium" // chosen by EKS
 	defaultSelfManagedType = "m6i.large"
 	defaultMaxSize         = 3
 	usesEBSKey             = "uses_ebs"
@@ -108,11 +107,11 @@ func (r *groupReader) readManagedTypes() {
 	g := &r.group
 	g.InstanceTypes = r.texts(r.setting("instance_types"), cluster.Types)
 	r.placeTypes(r.setting("instance_types"), r.setting("instance_types").children()...)
-	capacity := cmp.Or(r.text(r.setting("capacity_type"), cluster.Labels), "ON_DEMAND")
+	capacity := cmp.Or(r.text(r.setting("capacity_type"), cluster.Labels), cluster.OnDemand)
 	if !cluster.IsUnknown(capacity) {
 		g.ToolLabels[cluster.CapacityTypeLabel] = capacity
 	}
-	if capacity == "CAPACITY_BLOCK" && r.Version >= V20 && len(g.InstanceTypes) > 1 {
+	if capacity == cluster.CapacityBlock && r.Version >= V20 && len(g.InstanceTypes) > 1 {
 		g.InstanceTypes = g.InstanceTypes[:1]
 	}
 	if cluster.IsUnknown(capacity) && len(g.InstanceTypes) > 1 {

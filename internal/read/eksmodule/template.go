@@ -3,7 +3,6 @@ package eksmodule
 import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -34,7 +33,7 @@ func (r *groupReader) readTemplate() {
 		r.readInterfaces()
 		r.readMetadata()
 	case byEKS:
-		r.takeHopLimitOfEKS()
+		g.TakeHopLimitOfEKS(r.Kubernetes)
 	case byUser:
 		g.Unknown |= fromTemplate
 		if g.Image.Type == "" || g.Image.Family == attach.Custom {
@@ -79,24 +78,11 @@ func (r *groupReader) takeDefaultType(maker templateMaker) {
 	case maker == byUser:
 		r.group.Unknown |= cluster.Types
 	case r.isManaged():
-		r.group.InstanceTypes = []string{defaultManagedType}
+		r.group.TakeTypeOfEKS()
 	case r.root.isSet() || r.Version >= V21:
 		r.group.InstanceTypes = []string{defaultSelfManagedType}
 	default:
 		r.group.Unknown |= cluster.Types
-	}
-}
-
-// takeHopLimitOfEKS follows the template that EKS makes itself, which keeps pods from metadata on AL2023.
-func (r *groupReader) takeHopLimitOfEKS() {
-	g := &r.group
-	switch {
-	case g.Unknown.Has(cluster.Image), g.Image.Type == "" && !r.Kubernetes.Known():
-		g.Unknown |= cluster.Metadata
-	case g.Image.Type == "" && !release.EKSDefaultsToAL2023.In(r.Kubernetes), g.Image.Family != attach.AL2023:
-		g.HopLimit = 2
-	default:
-		g.HopLimit = 1
 	}
 }
 
@@ -155,8 +141,8 @@ func (r *groupReader) readMetadata() {
 		hops = r.Version.hopLimit()
 	}
 	g.HopLimit = r.count(options.at("http_put_response_hop_limit"), hops, cluster.Metadata)
-	g.MetadataOff = r.text(options.at("http_endpoint"), cluster.Metadata) == "disabled"
-	g.TokensOptional = r.text(options.at("http_tokens"), cluster.Metadata) == "optional"
+	g.SetMetadataOptions(r.text(options.at("http_endpoint"), cluster.Metadata),
+		r.text(options.at("http_tokens"), cluster.Metadata))
 	r.place(cluster.OfMetadata, options.at("http_put_response_hop_limit"), options)
 	if g.MetadataOff {
 		r.place(cluster.OfMetadata, options.at("http_endpoint"))

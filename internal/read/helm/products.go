@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -77,18 +78,8 @@ func readKarpenter(r Release) cluster.Cluster {
 }
 
 func readVPCCNI(r Release) cluster.Cluster {
-	var part cluster.Cluster
-	env := r.printable().At("env")
-	part.NetworkUnknown = env != nil && env.Kind != value.Map
-	for _, variable := range env.Entries() {
-		switch v := variable.Value; {
-		case !attach.ReadsVariable(variable.Key) || v.Kind == value.Null:
-		case v.IsUnknown() || value.IsPlaceholder(v.Text):
-			part.NetworkUnknown = true
-		default:
-			part.Network.SetVariable(variable.Key, v.Text)
-		}
-	}
+	part := cluster.Cluster{ShowsCNI: true}
+	part.NetworkUnknown = kube.TakeCNIValues(&part.Network, r.printable()) != nil
 	return part
 }
 
@@ -102,7 +93,7 @@ func readCilium(r Release) cluster.Cluster {
 	mode := values.At("ipam", "mode")
 	prefixes := values.At("eni", "awsEnablePrefixDelegation")
 
-	var part cluster.Cluster
+	part := cluster.Cluster{ShowsCNI: true}
 	switch {
 	case slices.ContainsFunc([]*value.Node{chaining, eni, mode, prefixes}, (*value.Node).IsUnknown):
 		part.NetworkUnknown = true

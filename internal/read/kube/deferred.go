@@ -46,7 +46,7 @@ var (
 )
 
 func isDeferred(o object) bool {
-	group := groupOf(o.apiVersion)
+	group := GroupOf(o.apiVersion)
 	return slices.Contains(leadingKinds[group], o.kind) || slices.Contains(referredKinds[group], o.kind)
 }
 
@@ -111,7 +111,7 @@ func (s *Set) noteDeferred(part *cluster.Cluster) {
 
 // spellDeferred looks for a slip in the kind or the API group of an object that would lead to others.
 func (r *reader) spellDeferred() {
-	written := groupOf(r.object.apiVersion)
+	written := GroupOf(r.object.apiVersion)
 	for _, group := range slices.Sorted(maps.Keys(leadingKinds)) {
 		_, isNear := phrase.NearMiss(written, []string{group})
 		if written == group && r.object.kind == "" {

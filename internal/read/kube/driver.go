@@ -3,7 +3,6 @@ package kube
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,8 +11,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
-
-const roleAnnotation = "eks.amazonaws.com/role-arn"
 
 // driverObjects are the driver's own objects, be they rendered, written by hand or taken from a running cluster.
 type driverObjects struct {
@@ -52,110 +49,56 @@ func (d *driverObjects) join(other driverObjects) {
 	d.refreshes = append(d.refreshes, other.refreshes...)
 }
 
-// driverContainer returns the container that runs the driver, or nil. A mirror may have renamed the image.
-func driverContainer(pod podSpec) *value.Node {
-	for _, c := range pod.Containers.Elements() {
-		image := c.TextAt("image")
-		isDriver := isImage(image, cluster.DriverName) || c.TextAt("name") == "ebs-plugin" && image != ""
-		if isDriver && !runsLabeler(c) {
-			return c
-		}
-	}
-	return nil
-}
-
-func runsLabeler(container *value.Node) bool {
-	return slices.Contains(argumentsOf(container), "metadataLabeler")
-}
-
-func argumentsOf(container *value.Node) []string {
-	var arguments []string
-	for _, argument := range slices.Concat(container.At("command").Elements(), container.At("args").Elements()) {
-		arguments = append(arguments, argument.Text)
-	}
-	return cluster.JoinFlags(arguments)
-}
-
 var managers = map[string]cluster.Installer{"EKS": cluster.Addon, "Helm": cluster.Chart, "kops": cluster.ByKops}
 
 func (r *reader) component(w cluster.Workload, container *value.Node) component {
 	r.excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
 	return component{
 		id: objectID{w.Kind, w.Namespace, w.Name}, place: w.Place, unknown: r.excuse(""),
-		version:     imageVersion(container.TextAt("image")),
+		version:     ImageVersion(container.TextAt("image")),
 		origins:     cluster.Keys{cluster.OfVersion: {"image"}}.In(container),
 		installedBy: managers[r.object.TextAt("metadata", "labels", "app.kubernetes.io/managed-by")],
 		running:     r.object.At("metadata", "uid") != nil,
 	}
 }
 
-func (r *reader) plugin(w cluster.Workload, pod podSpec, container *value.Node) {
-	p := cluster.Plugin{Name: w.Name, Place: w.Place, OS: "linux", Labels: w.Labels, Pod: w.Pod}
-	// The chart's user can point the selector of the twin for Windows at Linux.
-	if w.Pod.NodeSelector[corev1.LabelOSStable] == "windows" || strings.HasSuffix(w.Name, "-windows") {
-		p.OS = "windows"
-	}
-	p.SettingsUnknown = !r.decodeAside(pod.HostNetwork, "hostNetwork", &p.Pod.HostNetwork)
-	arguments := argumentsOf(container)
-	p.TakeArguments(arguments)
-	p.SettingsUnknown = p.SettingsUnknown || container.At("args").IsUnknown() ||
-		slices.ContainsFunc(arguments, hidesSetting)
-	for _, variable := range container.At("env").Elements() {
-		if variable.TextAt("name") == cluster.IMDSDisabledVariable {
-			p.IMDSDisabled = variable.TextAt("value") == "true" // the driver takes no other spelling
-			p.SettingsUnknown = p.SettingsUnknown || !isPlainVariable(variable)
-		}
-	}
-	c := r.component(w, container)
-	c.plugin = p
+// plugin and controller are given the index of the driver's container.
+func (r *reader) plugin(w cluster.Workload, pod podSpec, at int) {
+	isKnown := r.decodeAside(pod.HostNetwork, "hostNetwork", &w.Pod.HostNetwork)
+	c := r.component(w, pod.Containers.Items[at])
+	c.plugin = PluginOf(w.Name, w.Pod, pod.containers()[at])
+	c.plugin.Place, c.plugin.Labels = w.Place, w.Labels
+	c.plugin.SettingsUnknown = c.plugin.SettingsUnknown || !isKnown
 	r.found.driver.plugins = append(r.found.driver.plugins, c)
 }
 
-// hidesSetting tells whether an argument may be one that decides the limit, with a value that is not known.
-func hidesSetting(argument string) bool {
-	flag, value, _ := strings.Cut(argument, "=")
-	decides := slices.Contains([]string{cluster.LimitFlag, cluster.ReservedFlag, cluster.SourcesFlag}, flag)
-	return cluster.IsUnknown(orUnknown(flag)) || decides && cluster.IsUnknown(orUnknown(value))
-}
-
-func isPlainVariable(variable *value.Node) bool {
-	return variable.At("valueFrom") == nil && !cluster.IsUnknown(orUnknown(variable.TextAt("value")))
-}
-
-func (r *reader) controller(w cluster.Workload, pod podSpec, container *value.Node) {
-	c := r.component(w, container)
+func (r *reader) controller(w cluster.Workload, pod podSpec, at int) {
+	c, containers := r.component(w, pod.Containers.Items[at]), pod.containers()
 	c.unknown = c.unknown || r.object.At("spec", "replicas").IsUnknown()
 	c.account = objectID{namespace: w.Namespace, name: cmp.Or(pod.ServiceAccountName, "default")}
 	c.controller = cluster.Controller{
 		Place: w.Place, Replicas: w.Replicas, Labels: w.Labels, Pod: w.Pod,
-		RunsLabeler:         slices.ContainsFunc(pod.Containers.Elements(), runsLabeler),
-		ServiceAccount:      c.account.name,
-		HasOtherCredentials: w.Annotations["iam.amazonaws.com/role"] != "" || mayHaveCredentials(container),
+		RunsLabeler:    slices.ContainsFunc(containers, runsLabeler),
+		ServiceAccount: c.account.name,
+		HasOtherCredentials: w.Annotations[cluster.Kube2IAMAnnotation] != "" || len(containers[at].EnvFrom) > 0 ||
+			slices.ContainsFunc(containers[at].Env, mayGiveCredentials),
 	}
 	r.found.driver.controllers = append(r.found.driver.controllers, c)
 }
 
-func mayHaveCredentials(container *value.Node) bool {
-	env := container.At("env")
-	return len(container.At("envFrom").Elements()) > 0 || env.IsUnknown() ||
-		slices.ContainsFunc(env.Elements(), givesCredentials)
-}
-
-// givesCredentials passes over the optional secret to which the driver's stock Deployment refers.
-func givesCredentials(variable *value.Node) bool {
-	name := variable.TextAt("name")
-	secret := variable.At("valueFrom", "secretKeyRef")
-	isStock := secret.TextAt("name") == "aws-secret" && secret.At("optional").Is(true)
-	return strings.HasPrefix(name, "AWS_") && !isStock && !strings.HasSuffix(name, "REGION") &&
-		!strings.HasSuffix(name, "ENDPOINT")
+// mayGiveCredentials passes over the optional secret to which the driver's stock Deployment refers.
+func mayGiveCredentials(variable corev1.EnvVar) bool {
+	from := variable.ValueFrom
+	isStock := from != nil && from.SecretKeyRef.Name == "aws-secret" && *from.SecretKeyRef.Optional
+	return cluster.IsUnknown(variable.Name) || cluster.MayGiveCredentials(variable.Name) && !isStock
 }
 
 func (r *reader) serviceAccount(node *value.Node) {
 	namespace := cmp.Or(node.TextAt("metadata", "namespace"), defaultNamespace)
 	account := serviceAccount{id: objectID{namespace: namespace, name: node.TextAt("metadata", "name")}}
-	if arn := node.At("metadata", "annotations", roleAnnotation); arn != nil {
+	if arn := node.At("metadata", "annotations", cluster.RoleAnnotation); arn != nil {
 		account.role = cluster.Role{
-			Field: "the annotation " + roleAnnotation, ARN: orUnknown(arn.Text), Place: r.place.From(arn.Origin),
+			Field: "the annotation " + cluster.RoleAnnotation, ARN: orUnknown(arn.Text), Place: r.place.From(arn.Origin),
 		}
 	}
 	r.found.driver.accounts = append(r.found.driver.accounts, account)

@@ -87,11 +87,11 @@ func (r *reader) eksctlCluster(node *value.Node) {
 		switch strings.ToLower(addon.Name) {
 		case cluster.DriverName:
 			r.driverAddon(&config, addon, &part)
-		case "vpc-cni":
+		case attach.VPCCNIAddon:
 			part.Network, part.NetworkUnknown = r.cniAddon(addon), false
 		case "aws-efs-csi-driver", "aws-fsx-csi-driver":
 		default:
-			r.spell(addon.Origin, roleAddon, addon.Name, cluster.DriverName, "vpc-cni")
+			r.spell(addon.Origin, roleAddon, addon.Name, cluster.DriverName, attach.VPCCNIAddon)
 		}
 	}
 	if strings.EqualFold(config.KubernetesNetworkConfig.IPFamily, "IPv6") {

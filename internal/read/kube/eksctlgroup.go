@@ -75,7 +75,7 @@ func (r *reader) eksctlGroup(config *clusterConfig, written eksctlGroup, manager
 		Name: written.Name, Place: r.placeOf(written.Origin), Manager: manager,
 		Labels: written.Labels, Origins: eksctlKeys.In(&written.Node),
 		ToolLabels: map[string]string{
-			"alpha.eksctl.io/nodegroup-name": written.Name, "alpha.eksctl.io/cluster-name": config.Metadata.Name,
+			cluster.EksctlGroupLabel: written.Name, "alpha.eksctl.io/cluster-name": config.Metadata.Name,
 		},
 	}
 	g.Taints = r.eksctlTaints(g.Origins, written.Taints)
@@ -95,9 +95,9 @@ func (r *reader) eksctlGroup(config *clusterConfig, written eksctlGroup, manager
 	if manager == cluster.EKS {
 		g.ToolLabels[cluster.NodeGroupLabel] = written.Name
 		if written.Spot {
-			g.ToolLabels[cluster.CapacityTypeLabel] = "SPOT"
+			g.ToolLabels[cluster.CapacityTypeLabel] = cluster.Spot
 		} else if written.InstanceMarketOptions == nil {
-			g.ToolLabels[cluster.CapacityTypeLabel] = "ON_DEMAND"
+			g.ToolLabels[cluster.CapacityTypeLabel] = cluster.OnDemand
 		}
 	}
 	r.eksctlTypes(written, &g)

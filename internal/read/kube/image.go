@@ -22,8 +22,8 @@ func isImage(image, name string) bool {
 	return strings.HasSuffix(repository, name)
 }
 
-// imageVersion returns the release that an image's tag names, if it names one.
-func imageVersion(image string) release.Version {
+// ImageVersion returns the release that an image's tag names, if it names one.
+func ImageVersion(image string) release.Version {
 	_, tag := splitImage(image)
 	version, err := release.Parse(tag)
 	if err != nil || cluster.IsUnknown(tag) {

@@ -3,6 +3,7 @@ package kube_test
 import (
 	"testing"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
@@ -31,4 +32,28 @@ func TestImagesThatOnlyResembleTheDrivers(t *testing.T) {
 	for _, image := range []string{"mirror/aws-ebs-csi-driver/snapshot-controller:v8.2.0", "aws-ebs-csi-driver-operator:v4"} {
 		same(t, image, len(read(t, running("Deployment", image)).Drivers), 0)
 	}
+}
+
+func daemonSet(spec string) string {
+	return "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}, spec: {template: {spec: {" + spec + "}}}}"
+}
+
+const aClass = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, provisioner: b}"
+
+func TestOtherCNIsLeaveTheNetworkUnknown(t *testing.T) {
+	for container, want := range map[string]bool{
+		"name: cilium-agent, image: a": true, "name: cilium-agent": false, "name: a, image: quay.io/calico/node": true,
+		"name: calico-node, image: a, env: [{name: CALICO_NETWORKING_BACKEND, value: none}]": false,
+	} {
+		same(t, container, read(t, aClass, daemonSet("containers: [{"+container+"}]")).NetworkUnknown, want)
+	}
+}
+
+func TestDaemonSetsWithoutVolumesOnlyTakeRoom(t *testing.T) {
+	agent := daemonSet("containers: [{resources: {requests: {cpu: 200m}, limits: {memory: 1Mi}}}]")
+	c := read(t, aClass, agent, agent)
+	same(t, "workloads and DaemonSets", []int{len(c.Workloads), len(c.DaemonSets)}, []int{0, 1})
+	same(t, "requests", c.DaemonSets[0].Requests, cluster.Requests{MilliCPU: 200, MemoryBytes: 1 << 20})
+	alone, _ := assembled(agent)
+	same(t, "clusters of a DaemonSet alone", len(alone), 0)
 }

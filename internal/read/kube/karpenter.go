@@ -43,8 +43,6 @@ type requirement struct {
 	Values   []string
 }
 
-var instanceTypeLabels = []string{corev1.LabelInstanceTypeStable, corev1.LabelInstanceType}
-
 func (r *reader) nodePool(node *value.Node) {
 	var written struct {
 		Metadata metadata
@@ -67,7 +65,7 @@ func (r *reader) nodePool(node *value.Node) {
 		Unknown: cluster.NodeRole, Origins: origins,
 	}
 	switch class := spec.NodeClassRef; {
-	case cmp.Or(class.Group, groupOf(class.APIVersion)) == "eks.amazonaws.com":
+	case cmp.Or(class.Group, GroupOf(class.APIVersion)) == "eks.amazonaws.com":
 		g.Manager, g.ToolLabels = cluster.AutoMode, map[string]string{cluster.NodePoolLabel: g.Name}
 		g.Unknown |= cluster.Types
 	case class.Kind != "" && class.Kind != "EC2NodeClass":
@@ -90,7 +88,7 @@ func (r *reader) nodePool(node *value.Node) {
 	noteRequirements(origins, spec.Requirements)
 	g.Unknown |= r.unknownAspects(nodePoolAspects)
 	if g.Manager == cluster.Karpenter {
-		g.InstanceTypes = required(&g, instanceTypeLabels...)
+		g.InstanceTypes = required(&g, cluster.TypeLabels...)
 		g.Limits = r.poolLimits(written.Spec.Limits)
 	}
 	if slices.Equal(required(&g, corev1.LabelOSStable), []string{"windows"}) {
@@ -113,12 +111,12 @@ func noteRequirements(origins cluster.Origins, requirements []requirement) {
 	var narrowing []value.Origin
 	for _, written := range requirements {
 		switch at := cmp.Or(written.OriginAt("values"), written.Origin); {
-		case slices.Contains(instanceTypeLabels, written.Key) && written.Operator == corev1.NodeSelectorOpIn:
+		case slices.Contains(cluster.TypeLabels, written.Key) && written.Operator == corev1.NodeSelectorOpIn:
 			origins.Note(cluster.OfTypes, at)
 			for _, item := range written.At("values").Elements() {
 				origins.Note(cluster.OfType(catalog.Normalize(item.Text)), item.Origin)
 			}
-		case written.Key == cluster.ZoneIDLabel || slices.Contains(cluster.ZoneLabels, written.Key):
+		case cluster.IsAboutZones(written.Key):
 			origins.Note(cluster.OfZones, at)
 		case karpenter.IsTypeLabel(written.Key):
 			narrowing = append(narrowing, at)
@@ -149,7 +147,7 @@ func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
 
 func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement {
 	r.spellLabel(written.Origin, written.Key)
-	isType := slices.Contains(instanceTypeLabels, written.Key)
+	isType := slices.Contains(cluster.TypeLabels, written.Key)
 	choosesNodes := isType || slices.Contains(cluster.ZoneLabels, written.Key) ||
 		written.Key == corev1.LabelArchStable || strings.HasPrefix(written.Key, "karpenter.k8s.aws/instance-")
 	for i, value := range written.Values {
@@ -188,8 +186,7 @@ func required(g *cluster.Group, keys ...string) []string {
 func requireZones(g *cluster.Group) {
 	g.TakeEveryZone(nil)
 	g.InEveryZone = !slices.ContainsFunc(g.Requirements, func(requirement corev1.NodeSelectorRequirement) bool {
-		aboutZones := requirement.Key == cluster.ZoneIDLabel || slices.Contains(cluster.ZoneLabels, requirement.Key)
-		return aboutZones && requirement.Operator != corev1.NodeSelectorOpExists
+		return cluster.IsAboutZones(requirement.Key) && requirement.Operator != corev1.NodeSelectorOpExists
 	})
 	zones := slices.DeleteFunc(required(g, cluster.ZoneLabels...), func(zone string) bool { return !g.MayBeIn(zone) })
 	if len(zones) > 0 {

@@ -59,10 +59,11 @@ func (r *reader) nodeClass(node *value.Node) {
 		family = ""
 	}
 	g := cluster.Group{
-		Place: r.place, Image: r.image(node.Origin, family), MetadataOff: imds.HTTPEndpoint == "disabled",
-		HopLimit:       r.count(node.Origin, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
-		TokensOptional: imds.HTTPTokens == "optional", Origins: nodeClassKeys.In(node.At("spec")),
+		Place: r.place, Image: r.image(node.Origin, family),
+		HopLimit: r.count(node.Origin, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
+		Origins:  nodeClassKeys.In(node.At("spec")),
 	}
+	g.SetMetadataOptions(imds.HTTPEndpoint, imds.HTTPTokens)
 	if family == "" {
 		g.Unknown |= cluster.Image | cluster.Disks
 	}

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
@@ -54,7 +53,7 @@ func (r *reader) unknownRequirement(index int, written requirement) cluster.Aspe
 		return 0
 	case key == "" || cluster.IsUnknown(key):
 		return cluster.Types | cluster.Zones | cluster.Labels
-	case key == cluster.ZoneIDLabel || slices.Contains(cluster.ZoneLabels, key):
+	case cluster.IsAboutZones(key):
 		return cluster.Zones
 	case karpenter.IsTypeLabel(key):
 		return cluster.Types

@@ -41,18 +41,19 @@ var kinds = append([]kind{
 	{"storage.k8s.io/v1", "CSIDriver", (*reader).csiDriver, false, gap.Nothing},
 }, operatorKinds()...)
 
-func (k kind) group() string { return groupOf(k.apiVersion) }
+func (k kind) group() string { return GroupOf(k.apiVersion) }
 
 func kindOf(apiVersion, name string) (kind, bool) {
 	for _, k := range kinds {
-		if k.name == name && k.group() == groupOf(apiVersion) {
+		if k.name == name && k.group() == GroupOf(apiVersion) {
 			return k, true
 		}
 	}
 	return kind{}, false
 }
 
-func groupOf(apiVersion string) string {
+// GroupOf returns the API group of an apiVersion.
+func GroupOf(apiVersion string) string {
 	switch group, _, grouped := strings.Cut(apiVersion, "/"); {
 	case !grouped:
 		return ""

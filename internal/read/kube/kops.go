@@ -160,7 +160,9 @@ func (r *reader) kopsNetwork(spec kopsClusterSpec) (network attach.Network, unkn
 	case written.AmazonVPC != nil:
 		network.CNI = attach.VPC
 		for _, variable := range written.AmazonVPC.Env {
-			r.keep(setVariable(&network, variable.Origin, variable.Name, variable.Value))
+			if !takeVariable(&network, variable.Name, variable.Value) {
+				r.keep(notKnown(variable.Origin, variable.Name))
+			}
 		}
 	case strings.EqualFold(written.Cilium.IPAM, "eni"):
 		network.CNI = attach.CiliumENI

@@ -98,10 +98,10 @@ func (r *reader) instanceGroup(node *value.Node) {
 		Image: attach.Image{Family: attach.Custom}, ExtraVolumes: len(spec.Volumes),
 		HopLimit: r.count(node.Origin, "httpPutResponseHopLimit",
 			spec.InstanceMetadata.HTTPPutResponseHopLimit, kopsHopLimit),
-		TokensOptional: spec.InstanceMetadata.HTTPTokens == "optional",
-		Labels:         spec.NodeLabels, Tags: spec.CloudLabels, Origins: kopsKeys.In(node.At("spec")),
-		ToolLabels: map[string]string{"kops.k8s.io/instancegroup": written.Metadata.Name},
+		Labels: spec.NodeLabels, Tags: spec.CloudLabels, Origins: kopsKeys.In(node.At("spec")),
+		ToolLabels: map[string]string{cluster.KopsGroupLabel: written.Metadata.Name},
 	}
+	g.SetMetadataOptions("", spec.InstanceMetadata.HTTPTokens)
 	if strings.Contains(spec.Image, "amzn2-") {
 		g.Image.Family = attach.AL2
 	}

@@ -78,11 +78,11 @@ func (r *reader) otherKind(node *value.Node) {
 			r.checkMissingVersion(k)
 			return
 		}
-		if k.group() == groupOf(apiVersion) {
+		if k.group() == GroupOf(apiVersion) {
 			inGroup = append(inGroup, k.name, k.name+"List")
 		}
 		// Text outside Kubernetes may say v1 too, so nothing in the core group is refused.
-		if k.group() == groupOf(apiVersion) && k.group() != "" && k.strict {
+		if k.group() == GroupOf(apiVersion) && k.group() != "" && k.strict {
 			strict = append(strict, k.name)
 		}
 	}
@@ -109,7 +109,7 @@ var otherKinds = []string{"NodeList"}
 
 // isMeantBy tells whether an API version that lacks this kind is a slip for the kind's own.
 func (k kind) isMeantBy(apiVersion string) bool {
-	group := groupOf(apiVersion)
+	group := GroupOf(apiVersion)
 	_, nearGroup := phrase.NearMiss(group, []string{k.group()})
 	_, nearWhole := phrase.NearMiss(apiVersion, []string{k.apiVersion})
 	// Many projects have a Cluster or a Tenant, so only its own group's near misses count.
@@ -155,7 +155,7 @@ func (r *reader) spellProvisioner(at value.Origin, written string, names ...stri
 
 var (
 	// wellKnownLabels are the node labels whose meaning the rules know.
-	wellKnownLabels = slices.Concat(cluster.ZoneLabels, instanceTypeLabels,
+	wellKnownLabels = slices.Concat(cluster.ZoneLabels, cluster.TypeLabels,
 		[]string{cluster.ZoneIDLabel, corev1.LabelHostname, corev1.LabelArchStable, corev1.LabelOSStable})
 	// otherLabels are real, and near misses of those.
 	otherLabels = []string{"topology.efs.csi.aws.com/zone", "topology.fsx.csi.aws.com/zone"}

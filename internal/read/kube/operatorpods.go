@@ -75,7 +75,7 @@ func (r *reader) operatorObject(node *value.Node) {
 	r.excuse("metadata.labels", "metadata.annotations")
 	var read []*value.Node
 	for _, row := range operators {
-		if row.kind != r.object.kind || row.group != groupOf(r.object.apiVersion) {
+		if row.kind != r.object.kind || row.group != GroupOf(r.object.apiVersion) {
 			continue
 		}
 		for _, pods := range r.follow(node, row.pods) {

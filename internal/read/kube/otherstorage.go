@@ -70,7 +70,7 @@ func isVacant(v *value.Node, read []*value.Node) bool {
 // noteAssociation allows for a role that Crossplane or an AWS controller binds to the controller's service account.
 func (r *reader) noteAssociation() {
 	spec := r.object.At("spec")
-	isBuiltIn := strings.HasSuffix(groupOf(r.object.apiVersion), ".k8s.io")
+	isBuiltIn := strings.HasSuffix(GroupOf(r.object.apiVersion), ".k8s.io")
 	if spec != nil && !isBuiltIn && names(spec, cluster.ControllerServiceAccount) {
 		r.found.rest.ControllerHasRole = true
 	}
@@ -90,7 +90,7 @@ var localClasses = map[string]string{
 
 // noteLocalCluster allows for claims that are meant for such a cluster, in a repository that also describes one.
 func (r *reader) noteLocalCluster() {
-	if class, isLocal := localClasses[groupOf(r.object.apiVersion)]; isLocal {
+	if class, isLocal := localClasses[GroupOf(r.object.apiVersion)]; isLocal {
 		r.found.rest.OtherVolumeClasses = append(r.found.rest.OtherVolumeClasses, class)
 	}
 }

@@ -9,11 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
-
-const efaResource = "vpc.amazonaws.com/efa"
 
 type podTemplate struct {
 	Metadata metadata
@@ -41,7 +40,7 @@ type podVolume struct {
 }
 
 type container struct {
-	RestartPolicy string
+	RestartPolicy *corev1.ContainerRestartPolicy
 	Resources     resources
 }
 
@@ -126,7 +125,7 @@ func (r *reader) mounts(w *cluster.Workload, volumes []podVolume, templates []cl
 	w.SharedClaims = slices.Compact(slices.Sorted(slices.Values(w.SharedClaims)))
 }
 
-// requests sums what the containers ask for, as the scheduler does.
+// requests finds what the scheduler sets aside for the pod.
 func (r *reader) requests(w *cluster.Workload, pod podSpec) {
 	var main, initial []container
 	var whole resources
@@ -134,41 +133,34 @@ func (r *reader) requests(w *cluster.Workload, pod podSpec) {
 	known = r.decodeAside(pod.InitContainers, "initContainers", &initial) && known
 	known = r.decodeAside(pod.Resources, "resources", &whole) && known
 
-	amount := func(of resources, name string) int64 {
-		for _, key := range slices.Sorted(maps.Keys(merged(of.Requests, of.Limits))) {
-			if name != efaResource {
-				r.spell(r.object.Origin, roleKey, key, name)
+	quantities := func(written map[string]string) corev1.ResourceList {
+		list := corev1.ResourceList{}
+		for _, key := range slices.Sorted(maps.Keys(written)) {
+			r.spell(r.object.Origin, roleKey, key, "cpu", "memory")
+			name := corev1.ResourceName(key)
+			if written[key] != "" && (name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == karpenter.EFA) {
+				quantity, ok := parseQuantity(written[key])
+				list[name], known = quantity, known && ok
 			}
 		}
-		// A limit without a request is the request too.
-		text := cmp.Or(of.Requests[name], of.Limits[name], "0")
-		quantity, ok := parseQuantity(text)
-		known = known && ok
-		if name == string(corev1.ResourceCPU) {
-			return quantity.MilliValue()
-		}
-		return quantity.Value()
+		return list
 	}
-	total := func(name string) int64 {
-		if whole.Requests[name] != "" {
-			return amount(whole, name)
+	typed := func(written []container) []corev1.Container {
+		all := make([]corev1.Container, len(written))
+		for i, c := range written {
+			all[i].RestartPolicy = c.RestartPolicy
+			all[i].Resources.Requests, all[i].Resources.Limits = quantities(c.Resources.Requests), quantities(c.Resources.Limits)
 		}
-		var running, peak int64
-		for _, c := range initial {
-			peak = max(peak, running+amount(c.Resources, name))
-			if c.RestartPolicy == string(corev1.ContainerRestartPolicyAlways) {
-				running += amount(c.Resources, name)
-			}
-		}
-		for _, c := range main {
-			running += amount(c.Resources, name)
-		}
-		return max(running, peak)
+		return all
 	}
-	w.Requests.MilliCPU = total(string(corev1.ResourceCPU))
-	w.Requests.MemoryBytes = total(string(corev1.ResourceMemory))
-	w.Requests.Unknown = !known
-	w.AsksForEFA = total(efaResource) > 0
+	total := cluster.RequestsOf(&corev1.Pod{Spec: corev1.PodSpec{
+		InitContainers: typed(initial), Containers: typed(main),
+		Resources: &corev1.ResourceRequirements{Requests: quantities(whole.Requests)},
+	}})
+	w.Requests = cluster.Requests{
+		MilliCPU: total[corev1.ResourceCPU], MemoryBytes: total[corev1.ResourceMemory], Unknown: !known,
+	}
+	w.AsksForEFA = total[karpenter.EFA] > 0
 }
 
 // parseQuantity refuses the exponents that would take the library minutes to expand.

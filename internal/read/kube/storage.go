@@ -13,11 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-const (
-	defaultNamespace = "default"
-	// betaClassAnnotation still wins over storageClassName.
-	betaClassAnnotation = corev1.BetaStorageClassAnnotation
-)
+const defaultNamespace = "default"
 
 var csiDrivers = []string{cluster.DriverProvisioner, cluster.AutoModeProvisioner}
 
@@ -126,14 +122,12 @@ func (r *reader) claim(written claim, namespace string) cluster.Claim {
 		Origins: claimKeys.In(&spec.Node),
 	}
 	maps.Copy(c.Origins, written.origins)
-	c.Origins.Set(cluster.OfClass, written.OriginAt("metadata", "annotations", betaClassAnnotation))
+	c.Origins.Set(cluster.OfClass, written.OriginAt("metadata", "annotations", corev1.BetaStorageClassAnnotation))
 	for _, key := range slices.Sorted(maps.Keys(written.Metadata.Annotations)) {
-		r.spell(written.Origin, roleKey, key, betaClassAnnotation)
+		r.spell(written.Origin, roleKey, key, corev1.BetaStorageClassAnnotation)
 	}
-	if annotated, ok := written.Metadata.Annotations[betaClassAnnotation]; ok {
-		c.Class = new(orUnknown(annotated))
-	} else if spec.StorageClassName != nil {
-		c.Class = new(orUnknown(*spec.StorageClassName))
+	if class := cluster.ClassAskedFor(written.Metadata.Annotations, spec.StorageClassName); class != nil {
+		c.Class = new(orUnknown(*class))
 	}
 
 	var mode corev1.PersistentVolumeMode

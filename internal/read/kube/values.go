@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -72,32 +73,33 @@ func parseCNIValues(text string) (attach.Network, error) {
 	var network attach.Network
 	documents, err := parseValues(text)
 	for _, root := range documents {
-		env, ok := root.Field("env")
-		if !ok || env.Value.Kind == value.Null {
-			continue
-		}
-		if env.Value.Kind != value.Map {
-			return attach.Network{}, notAMap(env.Value, "env")
-		}
-		for _, variable := range env.Value.Fields {
-			if variable.Value.Kind == value.Null {
-				continue
-			}
-			if err := setVariable(&network, variable.Origin(), variable.Key, variable.Value.Text); err != nil {
-				return attach.Network{}, err
-			}
-		}
+		err = cmp.Or(err, TakeCNIValues(&network, root))
 	}
 	return network, err
 }
 
-func setVariable(network *attach.Network, at value.Origin, name, v string) error {
-	if !attach.ReadsVariable(name) || !value.IsPlaceholder(v) && !cluster.IsUnknown(v) {
-		network.SetVariable(name, v)
-		return nil
+// TakeCNIValues lays the settings among the values of the VPC CNI's add-on or chart over the network's.
+// It takes all that it can, and returns the first fault. That of an unknown value wraps value.ErrTemplate.
+func TakeCNIValues(network *attach.Network, values *value.Node) (err error) {
+	env := values.At("env")
+	if env.IsUnknown() {
+		return notKnown(env.Origin, "env")
+	} else if env != nil && env.Kind != value.Map {
+		return notAMap(env, "env")
 	}
-	fault := at.Errorf("the value of %s is not known", name)
-	return fmt.Errorf("%w; %w", fault, value.ErrTemplate)
+	for _, variable := range env.Entries() {
+		if variable.Value.Kind != value.Null && !takeVariable(network, variable.Key, variable.Value.Text) {
+			err = cmp.Or(err, notKnown(variable.Origin(), variable.Key))
+		}
+	}
+	return err
+}
+
+func notKnown(at value.Origin, name string) error {
+	if cluster.IsUnknown(name) {
+		name = "a variable"
+	}
+	return fmt.Errorf("%w; %w", at.Errorf("the value of %s is not known", name), value.ErrTemplate)
 }
 
 // embedded reads the configurationValues of an eksctl add-on, a text within the text, with parse.

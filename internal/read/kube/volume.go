@@ -62,9 +62,9 @@ func (r *reader) persistentVolume(node *value.Node) {
 	volume := cluster.Volume{
 		LacksFSType: spec.CSI.Driver != "" && spec.CSI.FSType == "",
 		Name:        written.Metadata.Name, Place: r.place, Driver: driver,
-		Class:    cmp.Or(written.Metadata.Annotations[betaClassAnnotation], spec.StorageClassName),
+		Class:    *cluster.ClassAskedFor(written.Metadata.Annotations, &spec.StorageClassName),
 		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
-		Zones:    slices.Compact(slices.Sorted(slices.Values(zones))), ZoneLabel: label, Origins: volumeKeys.In(node),
+		Zones:    zones, ZoneLabel: label, Origins: volumeKeys.In(node),
 	}
 	volume.Origins.Note(cluster.OfZones, node.OriginAt("metadata", "labels", label))
 	if spec.ClaimRef.Name != "" {
@@ -77,31 +77,12 @@ func (r *reader) persistentVolume(node *value.Node) {
 
 // zones returns where the volume can be used, and the node label by which it says so.
 func (v persistentVolume) zones() (label string, zones []string) {
-	for _, term := range v.Spec.NodeAffinity.Required.NodeSelectorTerms {
-		at := slices.IndexFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
-			return e.Operator == corev1.NodeSelectorOpIn && slices.Contains(cluster.ZoneLabels, e.Key)
-		})
-		if at < 0 {
-			// Terms are alternatives, so one without a zone lifts the others' bound.
-			zones = nil
-			break
-		}
-		label = cmp.Or(label, term.MatchExpressions[at].Key)
-		zones = append(zones, term.MatchExpressions[at].Values...)
-	}
-	if len(zones) > 0 {
-		return label, zones
-	}
-	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone} {
-		if value := v.Metadata.Labels[key]; value != "" {
-			return key, strings.Split(value, "__")
-		}
-	}
-	if inTree := v.Spec.AWSElasticBlockStore; inTree != nil {
+	label, zones = cluster.ZonesOfVolume(&v.Spec.NodeAffinity.Required, v.Metadata.Labels)
+	if inTree := v.Spec.AWSElasticBlockStore; inTree != nil && len(zones) == 0 {
 		address, hasScheme := strings.CutPrefix(inTree.VolumeID, "aws://")
 		if zone, _, hasZone := strings.Cut(address, "/"); hasScheme && hasZone && zone != "" {
 			return "", []string{zone}
 		}
 	}
-	return "", nil
+	return label, zones
 }

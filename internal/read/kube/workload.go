@@ -53,11 +53,12 @@ func (r *reader) statefulSet(node *value.Node) {
 func (r *reader) deployment(node *value.Node) {
 	written, w := r.replicated(node)
 	pod := written.Spec.Template.Spec
-	if container := driverContainer(pod); container != nil {
-		r.controller(w, pod, container)
+	containers := pod.containers()
+	if at := slices.IndexFunc(containers, IsDriver); at >= 0 {
+		r.controller(w, pod, at)
 		return
 	}
-	r.neighbours(pod)
+	r.neighbours(containers)
 	w.Strategy = r.strategy(written.Spec.Strategy)
 	r.addWorkload(w)
 }
@@ -95,11 +96,12 @@ func (r *reader) replicaSet(node *value.Node) {
 func (r *reader) daemonSet(node *value.Node) {
 	written, w := r.replicated(node)
 	pod := written.Spec.Template.Spec
-	if container := driverContainer(pod); container != nil {
-		r.plugin(w, pod, container)
+	containers := pod.containers()
+	if at := slices.IndexFunc(containers, IsDriver); at >= 0 {
+		r.plugin(w, pod, at)
 		return
 	}
-	r.neighbours(pod)
+	r.neighbours(containers)
 	r.addWorkload(w)
 }
 
@@ -151,16 +153,17 @@ func (r *reader) pod(node *value.Node) {
 }
 
 // addWorkload keeps every StatefulSet and Deployment, and of the far more numerous other kinds those with volumes
-// or EFA.
+// or EFA. Any other DaemonSet is kept apart for the room that it takes, if it is known where it runs.
 func (r *reader) addWorkload(w cluster.Workload) {
 	mayMount := w.MountsVolumes() || slices.ContainsFunc(r.unknown(), hidesVolumes)
 	r.excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
-	if !mayMount {
-		r.excuse("")
-	}
+	isKnown := mayMount || !r.excuse("")
 	if mayMount || w.AsksForEFA || w.Kind == cluster.StatefulSet || w.Kind == cluster.Deployment {
 		w.Origins = r.kept(w.Origins)
 		r.found.rest.Workloads = append(r.found.rest.Workloads, w)
+	} else if w.Kind == cluster.DaemonSet && isKnown {
+		w.Origins, w.Annotations = nil, nil
+		r.found.rest.DaemonSets = append(r.found.rest.DaemonSets, w)
 	}
 }
 

@@ -11,28 +11,14 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 )
 
-const pluginContainer = "ebs-plugin"
-
-// driverContainer returns the container that runs the driver, or nil.
-func driverContainer(spec corev1.PodSpec) *corev1.Container {
-	at := slices.IndexFunc(spec.Containers, func(container corev1.Container) bool {
-		isDriver := container.Name == pluginContainer ||
-			strings.HasPrefix(lastSegment(container.Image), cluster.DriverName+":")
-		return isDriver && !slices.Contains(container.Args, "metadataLabeler")
-	})
-	if at < 0 {
-		return nil
-	}
-	return &spec.Containers[at]
-}
-
-func partOf(plugin *corev1.Container, ownerKind string) snapshot.Part {
-	switch {
-	case slices.Contains(plugin.Args, "controller"):
+func partOf(driver corev1.Container, ownerKind string) snapshot.Part {
+	switch arguments := kube.ArgumentsOf(driver); {
+	case slices.Contains(arguments, "controller"):
 		return snapshot.Controller
-	case slices.Contains(plugin.Args, "node"), ownerKind == cluster.DaemonSet:
+	case slices.Contains(arguments, "node"), ownerKind == cluster.DaemonSet:
 		return snapshot.NodePlugin
 	case ownerKind == cluster.Deployment:
 		return snapshot.Controller
@@ -63,27 +49,18 @@ func failedCheck(status corev1.PodStatus) string {
 
 func (c *collector) daemonSet(set *appsv1.DaemonSet) {
 	spec := set.Spec.Template.Spec
-	if container := driverContainer(spec); container != nil {
-		plugin := cluster.Plugin{Name: set.Name, Pod: placementOf(spec)}
-		plugin.TakeArguments(cluster.JoinFlags(container.Args))
-		c.Plugins = append(c.Plugins, plugin)
+	if at := slices.IndexFunc(spec.Containers, kube.IsDriver); at >= 0 {
+		c.Plugins = append(c.Plugins, kube.PluginOf(set.Name, placementOf(spec), spec.Containers[at]))
 	}
 	for _, container := range spec.Containers {
-		if container.Name != "aws-node" {
-			continue
-		}
-		c.RunsVPCCNI = true
-		for _, variable := range container.Env {
-			c.Network.SetVariable(variable.Name, variable.Value)
-		}
+		kube.TakeCNI(&c.Network, container)
 	}
 }
 
 func (c *collector) deployment(deployment *appsv1.Deployment) {
-	if driverContainer(deployment.Spec.Template.Spec) != nil {
-		c.Controllers[nameOf(deployment)] = 1
-		if replicas := deployment.Spec.Replicas; replicas != nil {
-			c.Controllers[nameOf(deployment)] = int(*replicas)
-		}
+	containers := deployment.Spec.Template.Spec.Containers
+	if at := slices.IndexFunc(containers, kube.IsDriver); at >= 0 {
+		c.Controllers[nameOf(deployment)] = int(*cmp.Or(deployment.Spec.Replicas, new(int32(1))))
+		c.Driver = kube.ImageVersion(containers[at].Image)
 	}
 }

@@ -96,7 +96,7 @@ func (o *object) asTree() (*value.Node, error) {
 		}
 	}
 	if o.line == 0 {
-		tree.TakeLines(nil, 0)
+		tree.MoveTo(value.Origin{})
 	}
 	return tree, nil
 }

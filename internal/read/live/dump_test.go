@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
@@ -29,8 +30,10 @@ func read(t *testing.T, text string) *snapshot.Snapshot {
 	return s
 }
 
+var asText = cmp.Transformer("text", release.Version.String)
+
 func differences(want, got *snapshot.Snapshot) string {
-	return cmp.Diff(want, got, cmpopts.IgnoreUnexported(snapshot.Snapshot{}), cmpopts.IgnoreTypes(cluster.Place{}))
+	return cmp.Diff(want, got, cmpopts.IgnoreUnexported(snapshot.Snapshot{}), cmpopts.IgnoreTypes(cluster.Place{}), asText)
 }
 
 // asJSON returns the sample's items, and the whole as kubectl indents it.
@@ -91,7 +94,7 @@ func TestWhatIsKept(t *testing.T) {
 	if got != want {
 		t.Errorf("want %sgot  %s", want, got)
 	}
-	if all := cmp.Diff(snapshot.New(), s, cmpopts.IgnoreUnexported(*s)); strings.Contains(all, "hunter2") {
+	if all := cmp.Diff(snapshot.New(), s, cmpopts.IgnoreUnexported(*s), asText); strings.Contains(all, "hunter2") {
 		t.Error("a pod's environment is kept")
 	}
 }
@@ -244,5 +247,50 @@ func TestAnInTreeVolumeIsHeldByItsZoneAlone(t *testing.T) {
     [{key: failure-domain.beta.kubernetes.io/zone, operator: In, values: [us-east-1a]}]}]}}}}`)
 	if volume := s.Volumes["a"]; volume.Affinity != nil || len(volume.Zones) != 1 || volume.Zones[0] != "us-east-1a" {
 		t.Errorf("got %+v", volume)
+	}
+}
+
+// TestADumpIsReadAsItsManifestsAre gives the same DaemonSet to the snapshot and to the rules' reader.
+func TestADumpIsReadAsItsManifestsAre(t *testing.T) {
+	const maxENI = `env: [{name: MAX_ENI, value: "2"}]`
+	for container, want := range map[string]string{
+		`name: cni, image: "a/amazon-k8s-cni:v1", ` + maxENI:                                         "2 true []",
+		`name: aws-node, image: "mirror/cni:v1", ` + maxENI:                                          "2 true []",
+		`name: aws-node, image: a, env: [{name: MAX_ENI, valueFrom: {configMapKeyRef: {key: a}}}]`:   "0 false []",
+		`name: a, image: "a/aws-ebs-csi-driver@sha256:1", command: [d, --volume-attach-limit, "9"]`:  "0 false [9]",
+		`name: ebs-plugin, image: "mirror/csi:v1", args: [node, --volume-attach-limit=7], ` + maxENI: "0 false [7]",
+		`name: ebs-plugin, image: "a/aws-ebs-csi-driver:v1", args: [metadataLabeler]`:                "0 false []",
+	} {
+		var set kube.Set
+		text := "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}, spec: {template: {spec: {containers: [{" + container + "}]}}}}"
+		s, err := Reader{Declare: set.AddObject}.ReadDump(dumpPlace, []byte("---\n"+text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		parts, _ := set.Parts()
+		part := parts[0]
+		Complete(&part, s)
+		describe := func(enis int, plugins []cluster.Plugin) string {
+			limits := []int{}
+			for _, p := range plugins {
+				limits = append(limits, *p.Limit)
+			}
+			return fmt.Sprint(enis, !part.NetworkUnknown, limits)
+		}
+		var declared []cluster.Plugin
+		for _, driver := range part.Drivers {
+			declared = driver.Observed.Plugins
+		}
+		if a, b := describe(s.Network.MaxENIs, s.Plugins), describe(part.Network.MaxENIs, declared); a != want || b != want {
+			t.Errorf("%s: want %s, got %s in the snapshot and %s for the rules", container, want, a, b)
+		}
+	}
+}
+
+func TestTheDriversVersionIsKept(t *testing.T) {
+	s := read(t, `---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {template: {spec: {containers: [{image: "a/aws-ebs-csi-driver:v1.66.0"}]}}}}`)
+	if s.Driver.String() != "1.66.0" {
+		t.Errorf("got %q", s.Driver)
 	}
 }

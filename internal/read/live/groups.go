@@ -19,8 +19,8 @@ var groupLabels = []struct {
 }{
 	{cluster.NodePoolLabel, cluster.Karpenter},
 	{cluster.NodeGroupLabel, cluster.EKS},
-	{"alpha.eksctl.io/nodegroup-name", cluster.Self},
-	{"kops.k8s.io/instancegroup", cluster.Kops},
+	{cluster.EksctlGroupLabel, cluster.Self},
+	{cluster.KopsGroupLabel, cluster.Kops},
 }
 
 type groupKey struct {

@@ -3,9 +3,9 @@ package live
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 )
 
 // kind is a kind of object that is listed.
@@ -85,7 +85,7 @@ func as[T any](keep func(*collector, *T)) func(*collector, []byte) error {
 
 func kindOf(apiVersion, name string) (kind, bool) {
 	at := slices.IndexFunc(kinds, func(k kind) bool {
-		return string(k.name) == name && apiGroupOf(k.apiVersion) == apiGroupOf(apiVersion)
+		return string(k.name) == name && kube.GroupOf(k.apiVersion) == kube.GroupOf(apiVersion)
 	})
 	if at < 0 {
 		return kind{}, false
@@ -93,17 +93,10 @@ func kindOf(apiVersion, name string) (kind, bool) {
 	return kinds[at], true
 }
 
-func apiGroupOf(apiVersion string) string {
-	if group, _, grouped := strings.Cut(apiVersion, "/"); grouped {
-		return group
-	}
-	return ""
-}
-
 // path is where the kind is listed: in one namespace or, without one, in all.
 func (k kind) path(namespace string) string {
 	path := "/apis/" + k.apiVersion
-	if apiGroupOf(k.apiVersion) == "" {
+	if kube.GroupOf(k.apiVersion) == "" {
 		path = "/api/" + k.apiVersion
 	}
 	if namespace != "" {

@@ -28,7 +28,7 @@ func Complete(part *cluster.Cluster, s *snapshot.Snapshot) {
 	if !s.Shows(snapshot.Classes, snapshot.DaemonSets, snapshot.Deployments) {
 		part.AddUnlisted(gap.Anything)
 	}
-	part.NetworkUnknown = part.NetworkUnknown || !s.RunsVPCCNI
+	part.NetworkUnknown = part.NetworkUnknown || !part.ShowsCNI
 	// An autoscaler can bring a node from a group that has none now.
 	mayScale := len(part.Autoscalers) > 0 || s.HasScaled() || !s.Shows(snapshot.Deployments)
 	if mayScale || !s.Shows(snapshot.Nodes) {

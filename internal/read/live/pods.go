@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 )
 
 func (c *collector) pod(pod *corev1.Pod) {
@@ -27,9 +28,9 @@ func (c *collector) pod(pod *corev1.Pod) {
 		p.Placement = new(placementOf(pod.Spec))
 	}
 	c.podStatus(p, pod.Status)
-	if plugin := driverContainer(pod.Spec); plugin != nil {
-		p.Part = partOf(plugin, p.Owner.Kind)
-		p.HasRole = slices.ContainsFunc(plugin.Env, givesRole)
+	if at := slices.IndexFunc(pod.Spec.Containers, kube.IsDriver); at >= 0 {
+		p.Part = partOf(pod.Spec.Containers[at], p.Owner.Kind)
+		p.HasRole = slices.ContainsFunc(pod.Spec.Containers[at].Env, givesRole)
 		p.FailedCheck = failedCheck(pod.Status)
 	}
 	c.Pods[p.Name] = p
@@ -83,7 +84,7 @@ func (c *collector) podStatus(p *snapshot.Pod, status corev1.PodStatus) {
 		case waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
 			p.Mounted = true
 			// The message is left out, as it may quote the pod's environment.
-			if p.Trouble == "" || container.Name == pluginContainer {
+			if p.Trouble == "" || container.Name == cluster.DriverContainer {
 				p.Trouble = container.Name + " is in " + waiting.Reason
 			}
 		}

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -31,7 +30,7 @@ func (c *collector) claim(claim *corev1.PersistentVolumeClaim) {
 	spec := claim.Spec
 	read := &snapshot.Claim{
 		Name: nameOf(claim), UID: string(claim.UID), Created: c.saw(claim.CreationTimestamp),
-		Deleted: claim.DeletionTimestamp != nil, Class: spec.StorageClassName,
+		Deleted: claim.DeletionTimestamp != nil, Class: cluster.ClassAskedFor(claim.Annotations, spec.StorageClassName),
 		Provisioner: cmp.Or(claim.Annotations[provisionerAnnotation], claim.Annotations[betaProvisionerAnnotation]),
 		AccessModes: spec.AccessModes,
 		Block:       spec.VolumeMode != nil && *spec.VolumeMode == corev1.PersistentVolumeBlock,
@@ -45,9 +44,6 @@ func (c *collector) claim(claim *corev1.PersistentVolumeClaim) {
 		read.Source = source.Kind + " " + source.Name
 	} else if source := spec.DataSource; source != nil {
 		read.Source = source.Kind + " " + source.Name
-	}
-	if class, annotated := claim.Annotations[corev1.BetaStorageClassAnnotation]; annotated {
-		read.Class = &class
 	}
 	c.Claims[read.Name] = read
 }
@@ -85,18 +81,13 @@ func (c *collector) volume(volume *corev1.PersistentVolume) {
 	read.Driver, read.ID = sourceOf(&spec)
 	read.Shared = slices.Contains(spec.AccessModes, corev1.ReadWriteMany) ||
 		slices.Contains(spec.AccessModes, corev1.ReadOnlyMany)
-	if spec.NodeAffinity != nil && spec.NodeAffinity.Required != nil {
+	if spec.NodeAffinity != nil {
 		read.Affinity = spec.NodeAffinity.Required
-		read.Zones = zonesOf(read.Affinity)
 	}
+	_, read.Zones = cluster.ZonesOfVolume(read.Affinity, volume.Labels)
 	// The scheduler respells an in-tree volume's zone label as the driver's, so nodes need not have the old one.
-	if spec.AWSElasticBlockStore != nil && len(read.Zones) > 0 {
+	if label, _ := cluster.ZonesOfVolume(read.Affinity, nil); read.InTree && label != "" {
 		read.Affinity = nil
-	}
-	// The scheduler also holds a volume to the zones in its labels.
-	labelled := cmp.Or(volume.Labels[corev1.LabelTopologyZone], volume.Labels[corev1.LabelFailureDomainBetaZone])
-	if len(read.Zones) == 0 && labelled != "" {
-		read.Zones = strings.Split(labelled, "__")
 	}
 	c.Volumes[read.Name] = read
 }
@@ -109,20 +100,6 @@ func sourceOf(spec *corev1.PersistentVolumeSpec) (driver, id string) {
 		return cluster.DriverProvisioner, lastSegment(spec.AWSElasticBlockStore.VolumeID)
 	}
 	return "", ""
-}
-
-func zonesOf(affinity *corev1.NodeSelector) []string {
-	var zones []string
-	for _, term := range affinity.NodeSelectorTerms {
-		at := slices.IndexFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
-			return e.Operator == corev1.NodeSelectorOpIn && slices.Contains(cluster.ZoneLabels, e.Key)
-		})
-		if at < 0 {
-			return nil // terms are alternatives, and this one allows any zone
-		}
-		zones = append(zones, term.MatchExpressions[at].Values...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(zones)))
 }
 
 func (c *collector) attachment(attachment *storagev1.VolumeAttachment) {

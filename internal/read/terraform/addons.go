@@ -1,8 +1,8 @@
 package terraform
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
@@ -16,13 +16,13 @@ import (
 func (in *reader) readAddons() {
 	for _, r := range in.Managed(eksAddon) {
 		switch name := r.At("addon_name").Text(); {
-		case name != cluster.DriverName && name != "vpc-cni" && name != cluster.UnknownText:
+		case name != cluster.DriverName && name != attach.VPCCNIAddon && name != cluster.UnknownText:
 		case r.IsDoubtful:
 			in.doubt(r)
 			in.partOf(r).NetworkUnknown = in.partOf(r).NetworkUnknown || name != cluster.DriverName
 		case name == cluster.DriverName:
 			in.readDriverAddon(r)
-		case name == "vpc-cni":
+		case name == attach.VPCCNIAddon:
 			in.readCNIAddon(r)
 		default:
 			part := in.partOf(r)
@@ -73,26 +73,21 @@ func (in *reader) addonVersion(part *cluster.Cluster, r *resource.Resource) (_ r
 
 func (in *reader) readCNIAddon(r *resource.Resource) {
 	part := in.partOf(r)
-	in.withCNI[part] = true
-	values := r.At("configuration_values")
-	if r.LeftToProvider("configuration_values") || values.Text() == "" {
+	part.ShowsCNI = true
+	if r.LeftToProvider("configuration_values") {
 		return
 	}
 	files, known, err := readValues(r, "configuration_values", 0)
-	if !known || values.IsSensitive() || slices.ContainsFunc(files, hidesNetwork) {
+	in.fail(err)
+	if !known || r.At("configuration_values").IsSensitive() {
 		part.NetworkUnknown = true
-		in.fail(err)
 		return
 	}
-	network, err := kube.ReadCNIValues(r.Place, resource.Unmarked(values.PartialText()))
-	part.Network = network.Over(part.Network)
-	in.fail(err)
-}
-
-// hidesNetwork tells whether a variable that the limits depend on is unknown.
-func hidesNetwork(values cluster.ValuesFile) bool {
-	env := values.Root.At("env")
-	return env.IsUnknown() || slices.ContainsFunc(env.Entries(), func(variable value.Field) bool {
-		return attach.ReadsVariable(variable.Key) && variable.Value.IsUnknown()
-	})
+	for _, file := range files {
+		if err := kube.TakeCNIValues(&part.Network, file.Root); errors.Is(err, value.ErrTemplate) {
+			part.NetworkUnknown = true
+		} else {
+			in.fail(r.Place.Fault(err))
+		}
+	}
 }

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -102,10 +103,9 @@ func (in *reader) showsCluster(part *cluster.Cluster) bool {
 func (in *reader) noteMissingCNIs() {
 	for _, r := range in.Managed(eksCluster) {
 		part := in.part(in.nameOf(r))
-		shown := false
-		for other := range in.withCNI {
-			shown = shown || other == part || other.Name == ""
-		}
+		shown := slices.ContainsFunc(in.parts, func(other *cluster.Cluster) bool {
+			return other.ShowsCNI && (other == part || other.Name == "")
+		})
 		const bootstraps = "bootstrap_self_managed_addons"
 		if !shown && (r.At(bootstraps).Text() == "false" || r.SetsUnknown(bootstraps)) {
 			part.NetworkUnknown = true

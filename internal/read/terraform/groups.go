@@ -14,9 +14,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
-// defaultInstanceType is what EKS gives a managed group that names none.
-const defaultInstanceType = "t3.medium"
-
 func (in *reader) readGroups() {
 	tags, roles := in.readTags(), in.readGrants()
 	for _, r := range in.certain(nodeGroup) {
@@ -63,7 +60,7 @@ func (in *reader) managedGroup(r *resource.Resource) cluster.Group {
 	g.Name = cmp.Or(name, strings.TrimSuffix(r.At("node_group_name_prefix").KnownText(), "-"), r.ShortName())
 	capacity := r.At("capacity_type").KnownText()
 	if r.LeftToProvider("capacity_type") {
-		capacity = "ON_DEMAND"
+		capacity = cluster.OnDemand
 	}
 	for label, text := range map[string]string{cluster.NodeGroupLabel: name, cluster.CapacityTypeLabel: capacity} {
 		if text != "" {
@@ -102,7 +99,7 @@ func (in *reader) managedGroup(r *resource.Resource) cluster.Group {
 	}
 
 	if len(r.At("launch_template").Items()) == 0 {
-		in.setDefaultHopLimit(&g, r)
+		g.TakeHopLimitOfEKS(in.partOf(r).Versions.Kubernetes)
 	} else {
 		applyTemplates(&g, in.templatesOf(r, templateBlock))
 	}
@@ -124,22 +121,9 @@ func takeDefaultType(g *cluster.Group) {
 	switch {
 	case len(g.InstanceTypes) > 0 || g.Unknown.Has(cluster.Types):
 	case g.Manager == cluster.EKS:
-		g.InstanceTypes = []string{defaultInstanceType}
+		g.TakeTypeOfEKS()
 	default:
 		g.Unknown |= cluster.Types
-	}
-}
-
-// setDefaultHopLimit follows the launch template that EKS makes itself, which keeps pods from metadata on AL2023.
-func (in *reader) setDefaultHopLimit(g *cluster.Group, r *resource.Resource) {
-	defaultsToAL2023 := release.EKSDefaultsToAL2023.In(in.partOf(r).Versions.Kubernetes)
-	switch {
-	case g.Unknown.Has(cluster.Image), r.LeftToProvider("ami_type") && !defaultsToAL2023:
-		g.Unknown |= cluster.Metadata
-	case g.Image.Family == attach.AL2023:
-		g.HopLimit = 1
-	default:
-		g.HopLimit = 2
 	}
 }
 

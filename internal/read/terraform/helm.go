@@ -13,9 +13,6 @@ import (
 func (in *reader) readRelease(r *resource.Resource) helm.Release {
 	release := in.release(r)
 	in.addReleaseValues(&release, r)
-	if product := release.Product(); product == helm.VPCCNI || product == helm.Cilium {
-		in.withCNI[in.partOf(r)] = true
-	}
 	in.explain(r, "chart", "version", "values", "set", "set_list")
 	return release
 }

@@ -30,7 +30,7 @@ type Input struct {
 	Roots     []string
 	Plans     []*plan.Plan
 	Variables []source.Assignment
-	// Install adds to a set what Helm releases install. By default it goes by their values alone.
+	// Install adds to a set what Helm releases install.
 	Install func(*kube.Set, []helm.Release)
 	// Progress, if set, is told of each root before it is read.
 	Progress func(folder string)
@@ -151,17 +151,7 @@ func (all *inputReader) subnetsWith(zones int) func(id string) []*resource.Resou
 
 // newReader returns a reader of resources. The root is nil for a plan alone.
 func (all *inputReader) newReader(resources *resource.Set, root *source.Root, zones int) *reader {
-	in := &reader{
-		Set: resources, install: all.Install, otherSubnets: all.subnetsWith(zones),
-		withCNI: map[*cluster.Cluster]bool{},
-	}
-	if in.install == nil {
-		in.install = func(set *kube.Set, releases []helm.Release) {
-			for _, release := range releases {
-				helm.Read(set, release)
-			}
-		}
-	}
+	in := &reader{Set: resources, install: all.Install, otherSubnets: all.subnetsWith(zones)}
 	if root != nil {
 		in.folder = filepath.ToSlash(root.Folder)
 		in.locate = root.Locate

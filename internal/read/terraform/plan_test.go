@@ -11,6 +11,8 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/assemble"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 )
 
@@ -156,7 +158,7 @@ func partsOfPlan(file string, data []byte) ([]cluster.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	readings, err := Read(Input{Plans: []*plan.Plan{decoded}})
+	readings, err := Read(Input{Plans: []*plan.Plan{decoded}, Install: byValues})
 	if err != nil {
 		return nil, err
 	}
@@ -191,4 +193,11 @@ func group(address, attributes string, references ...string) planned {
 
 func subnetIn(address, zone string) planned {
 	return create(address, fmt.Sprintf(`"id": "?", "availability_zone": %q`, zone))
+}
+
+// byValues reads releases without their charts.
+func byValues(set *kube.Set, releases []helm.Release) {
+	for _, release := range releases {
+		helm.Read(set, release)
+	}
 }

@@ -44,8 +44,6 @@ type reader struct {
 
 	// parts have no name when nothing ties them to a cluster.
 	parts []*cluster.Cluster
-	// withCNI holds the parts whose CNI is in the input.
-	withCNI map[*cluster.Cluster]bool
 	// destinations gives the name of the part for each resource that goes to the Kubernetes API, by its address.
 	destinations map[string]string
 	moduleGroups map[string]moduleGroup

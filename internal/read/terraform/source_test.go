@@ -56,7 +56,7 @@ type reading struct {
 func (f tree) read(t testing.TB, variables ...string) reading {
 	t.Helper()
 	code := f.enter(t)
-	input := Input{Tree: source.NewTree(files.New("."))}
+	input := Input{Tree: source.NewTree(files.New(".")), Install: byValues}
 	input.Roots = input.Tree.Roots(code)
 	for _, text := range variables {
 		assignment, err := source.ParseAssignment(text)
@@ -493,6 +493,40 @@ func TestACommandMayAddAnything(t *testing.T) {
 			}`, command)}.read(t).only(t)
 		if c.MayLack(gap.Driver) != want {
 			t.Errorf("%s: got %v", command, c.MayLack(gap.Driver))
+		}
+	}
+}
+
+func TestHopLimitOfEKSOwnTemplate(t *testing.T) {
+	for version, want := range map[string]int{`"1.29"`: 2, `"1.30"`: 1, "null": 0} {
+		for name, code := range map[string]string{
+			"a resource": "resource \"aws_eks_cluster\" \"a\" {\nname = \"demo\"\nversion = " + version + "\n}\n" + groupWith("subnet_ids = []"),
+			"the module": "module \"eks\" {\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"20.8.0\"\ncluster_version = " +
+				version + "\neks_managed_node_groups = { a = { use_custom_launch_template = false } }\n}",
+		} {
+			t.Run(name+" on "+version, func(t *testing.T) {
+				g := tree{"main.tf": code}.read(t).only(t).Groups[0]
+				if g.HopLimit != want || g.Unknown.Has(cluster.Metadata) != (want == 0) {
+					t.Errorf("got %d, and %v unknown; want %d", g.HopLimit, g.Unknown.Names(), want)
+				}
+			})
+		}
+	}
+}
+
+func TestCNIAsObjectsIsShown(t *testing.T) {
+	for image, isUnknown := range map[string]bool{"a/amazon-k8s-cni:v1": false, "a/agent:v1": true} {
+		c := tree{"main.tf": `resource "aws_eks_cluster" "a" {
+  name                          = "demo"
+  bootstrap_self_managed_addons = false
+}
+resource "kubernetes_manifest" "a" {
+  manifest = { apiVersion = "apps/v1", kind = "DaemonSet", metadata = { name = "a" }, spec = { template = { spec = {
+    containers = [{ image = "` + image + `" }]
+  } } } }
+}`}.read(t).only(t)
+		if c.NetworkUnknown != isUnknown {
+			t.Errorf("with %s, the network is unknown: %t", image, c.NetworkUnknown)
 		}
 	}
 }

@@ -147,8 +147,7 @@ func withTemplate(g cluster.Group, template *resource.Resource) cluster.Group {
 		cmp.Or(template.At("block_device_mappings").Origin(), template.At("network_interfaces").Origin()))
 
 	metadata := template.At("metadata_options")
-	g.MetadataOff = metadata.At("http_endpoint").Text() == "disabled"
-	g.TokensOptional = metadata.At("http_tokens").Text() == "optional"
+	g.SetMetadataOptions(metadata.At("http_endpoint").Text(), metadata.At("http_tokens").Text())
 	// Without a hop limit, the account's or the image's default holds.
 	g.HopLimit, _ = metadata.At("http_put_response_hop_limit").Count()
 	deciding := "http_put_response_hop_limit"

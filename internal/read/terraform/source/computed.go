@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
@@ -152,7 +153,7 @@ func policyARN(in *instance) cty.Value {
 	switch name := in.text("name"); {
 	case name == "":
 		return expression.Null
-	case name == "AmazonEBSCSIDriverPolicy":
+	case name == iam.DriverPolicy:
 		return cty.StringVal("arn:" + partition(in).AsString() + ":iam::aws:policy/service-role/" + name)
 	case awsPolicyName.MatchString(name):
 		return cty.StringVal("arn:" + partition(in).AsString() + ":iam::aws:policy/" + name)

@@ -3,7 +3,6 @@ package source
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -26,7 +25,6 @@ func (f rootFiles) Path(name string) string {
 }
 
 func (f rootFiles) ReadFile(name string) ([]byte, error) {
-	f.filesRead = append(f.filesRead, f.Path(name))
 	return f.tree.files.ReadFile(f.Path(name), expression.MaxTextSize)
 }
 
@@ -41,12 +39,6 @@ func (f rootFiles) Absolute(name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(f.absolute, name)
-}
-
-// FilesRead lists the files that functions have opened so far, and FilesUsed of these types.
-func (r *Root) FilesRead(types ...string) []string {
-	used := r.FilesUsed(types...)
-	return slices.Concat(r.filesRead, used)
 }
 
 // FilesUsed lists the files that become objects or values in resources of these types, or would if those were

@@ -49,7 +49,6 @@ type Root struct {
 	installed map[string]installed
 	assigned  map[string]Assignment
 	memos     map[memoKey]*expression.Result
-	filesRead []string
 	usesZones bool
 	err       error
 }
