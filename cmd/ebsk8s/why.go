@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
@@ -135,15 +134,8 @@ func (o *whyOptions) read(command *cobra.Command) (*snapshot.Snapshot, string, e
 	if o.live.namesCluster() {
 		return nil, "", errors.New("give --from or a cluster's --kubeconfig and --context, not both")
 	}
-	place := cluster.Place{File: o.from}
-	var text []byte
-	var err error
-	if o.from == "-" {
-		place.File = "stdin"
-		text, err = files.ReadText(command.InOrStdin(), live.MaxDumpSize)
-	} else {
-		text, err = files.ReadNamed(o.from, live.MaxDumpSize)
-	}
+	place := files.PlaceOf(o.from)
+	text, err := files.ReadArgument(o.from, command.InOrStdin(), live.MaxDumpSize)
 	if err != nil {
 		return nil, "", place.Fault(err)
 	}

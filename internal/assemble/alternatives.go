@@ -109,13 +109,10 @@ func keepFoldersWhole(groups [][]*unit) {
 	type branch struct{ scope, folder string }
 	branches := map[branch][]*unit{}
 	for _, group := range groups {
-		above := layout.Segments(group[0].Path)
-		for _, u := range group {
-			above = above[:layout.Shared(above, layout.Segments(u.Path))]
-		}
+		above := layout.Common(group, (*unit).segments)
 		own := map[branch][]*unit{}
 		for _, u := range group {
-			if segments := layout.Segments(u.Path); len(segments) > len(above) {
+			if segments := u.segments(); len(segments) > len(above) {
 				b := branch{strings.Join(u.label[:len(u.label)-1], "\n"), path.Join(segments[:len(above)+1]...)}
 				own[b] = append(own[b], u)
 			}

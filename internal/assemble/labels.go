@@ -45,11 +45,8 @@ func (r *repository) label() {
 	}
 	separate(r.units)
 	for _, s := range r.sites {
-		s.label, s.isStaged = s.first().label, s.first().isStaged()
-		for _, u := range s.units {
-			s.label = s.label[:layout.Shared(s.label, u.label)]
-		}
-		s.isStaged = s.isStaged && len(s.label) > 0
+		s.label = layout.Common(s.units, func(u *unit) []string { return u.label })
+		s.isStaged = s.first().isStaged() && len(s.label) > 0
 	}
 	if !r.isOneCluster {
 		r.labelByName()

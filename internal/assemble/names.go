@@ -7,7 +7,6 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 )
 
 // withoutUncalled keeps a module whose call is gone, or is in another repository, from adding to a cluster.
@@ -102,8 +101,9 @@ func (m maker) uniqueName(namesakes []maker) (string, cluster.Namesake) {
 
 // calls tells whether this cluster is the other's, made once more through a call of the other's root.
 func (m maker) calls(other maker) bool {
+	inner, _ := filepath.Rel(other.unit.Written, other.Place.File) // "" is not local
 	return m.Place.File == other.Place.File && strings.HasSuffix(m.Place.Address, "."+other.Place.Address) &&
-		layout.Holds(filepath.ToSlash(other.unit.Written), filepath.ToSlash(other.Place.File))
+		filepath.IsLocal(inner)
 }
 
 // rename gives a unit that only names its cluster the name that the cluster has here, which may be none.

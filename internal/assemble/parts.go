@@ -112,7 +112,7 @@ func mayHave(c, part *cluster.Cluster) {
 	c.NetworkUnknown = c.NetworkUnknown || part.NetworkUnknown || part.Network != attach.Network{}
 }
 
-// repeats tells a second definition under the same name, as for another environment, from a further part.
+// repeats tells a second definition under the same name, as for another environment or region, from a further part.
 func repeats(c, part *cluster.Cluster) bool {
 	hasDriver := func(d cluster.Driver) bool {
 		isSame := func(own cluster.Driver) bool { return own.Installer == d.Installer }
@@ -122,5 +122,6 @@ func repeats(c, part *cluster.Cluster) bool {
 		isSame := func(own cluster.Group) bool { return own.Subject() == g.Subject() }
 		return !g.IsServerless() && slices.ContainsFunc(c.Groups, isSame)
 	}
-	return slices.ContainsFunc(part.Drivers, hasDriver) || slices.ContainsFunc(part.Groups, hasGroup)
+	return slices.ContainsFunc(part.Drivers, hasDriver) || slices.ContainsFunc(part.Groups, hasGroup) ||
+		differ(c.Region(), part.Region())
 }

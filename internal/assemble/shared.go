@@ -13,7 +13,8 @@ import (
 const mostRepeats = 10_000
 
 // joinVariants forms the variants of one cluster. Past mostRepeats, those that offer the shared workloads the same
-// nodes, driver and classes leave them to the first.
+// nodes, driver and classes leave them to the first. That is not exact, and so is a gap: a variant's own workloads
+// may crowd the shared ones out of a group or a node.
 func joinVariants(variants []variant) ([]formed, error) {
 	shared := loadOf(variants[0].shared)
 	var lean []*unit

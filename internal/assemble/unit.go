@@ -37,14 +37,7 @@ type unit struct {
 
 func summarize(units []*unit) {
 	placed := where(units, func(u *unit) bool { return u.Path != "" })
-	var above []string
-	for i, u := range placed {
-		if segments := layout.Segments(u.Path); i == 0 {
-			above = segments
-		} else {
-			above = above[:layout.Shared(above, segments)]
-		}
-	}
+	above := layout.Common(placed, (*unit).segments)
 	// The folders above all units tell none of them apart, whatever they are called.
 	nameAbove, outerAbove := layout.Cluster(path.Join(above...))
 	for _, u := range placed {
@@ -109,6 +102,8 @@ func objectsOf[T interface{ Object() cluster.Object }](items []T) []cluster.Obje
 	}
 	return objects
 }
+
+func (u *unit) segments() []string { return layout.Segments(u.Path) }
 
 func (u *unit) isEmpty() bool {
 	return u.content.IsEmpty() && !u.content.MayLack(gap.Driver) && len(u.names) == 0

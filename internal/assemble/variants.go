@@ -55,28 +55,23 @@ func (r *repository) form() ([]cluster.Cluster, error) {
 		}
 		_, rest = byName(parts)
 		rest.Members = r.membersOf(common, true)
-	}
-	stray := rest.Members
-	for i := range all {
-		if f := &all[i]; r.isStray(f) {
-			stray = slices.Concat(stray, r.membersOf(where(f.units, func(u *unit) bool { return len(u.label) > 0 }), true))
-		}
-	}
-	tie := undecided(stray)
-	r.finish(all, tie)
-	if isSeveral {
 		expectNodePools(&rest)
-		all = append(all, formed{rest, variant{units: common}})
-		leaveOpen(all)
 	}
+	tie := r.finish(all, rest.Members)
+	if !isSeveral {
+		return clustersOf(all), nil
+	}
+	all = append(all, formed{rest, variant{units: common}})
+	leaveOpen(all)
+	return withRest(clustersOf(all[:len(all)-1]), rest, tie), nil
+}
+
+func clustersOf(all []formed) []cluster.Cluster {
 	clusters := make([]cluster.Cluster, len(all))
 	for i := range all {
 		clusters[i] = all[i].Cluster
 	}
-	if isSeveral {
-		return withRest(clusters[:len(all)-1], rest, tie), nil
-	}
-	return clusters, nil
+	return clusters
 }
 
 // formed is a cluster, with the variant that it comes from.
@@ -107,7 +102,14 @@ func variantsOf(units []*unit) []variant {
 }
 
 // finish names each cluster's variant and members, and leaves unknown what a unit outside it could change.
-func (r *repository) finish(all []formed, tie cluster.Gap) {
+// It returns the gap that names the units without a cluster: the given ones, and those of stray variants.
+func (r *repository) finish(all []formed, stray []cluster.Member) cluster.Gap {
+	for i := range all {
+		if f := &all[i]; r.isStray(f) {
+			stray = slices.Concat(stray, r.membersOf(where(f.units, func(u *unit) bool { return len(u.label) > 0 }), true))
+		}
+	}
+	tie := undecided(stray)
 	doubtful := where(r.units, func(u *unit) bool { return len(u.names) == 0 && (len(u.label) > 0 || u.site != nil) })
 	addsNetwork := slices.ContainsFunc(r.units, func(u *unit) bool {
 		return len(u.names) == 0 && u.content.Network != attach.Network{}
@@ -131,6 +133,7 @@ func (r *repository) finish(all []formed, tie cluster.Gap) {
 			c.AddUnlisted(gap.Classes)
 		}
 	}
+	return tie
 }
 
 // isStray tells a variant that has none of the input's clusters, and does not say that it is for another.

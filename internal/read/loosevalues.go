@@ -27,7 +27,7 @@ func (s *scan) skipLooseValues() error {
 	}
 	for _, f := range s.values {
 		areDefaults := filepath.Base(f.Identity) == "values.yaml" && s.gitops.IsChart(filepath.Dir(f.Identity))
-		if !read[f.Identity] && !s.gitops.ValuesRead[f.Identity] && !areDefaults {
+		if !read[f.Identity] && !areDefaults {
 			s.Skip(gap.RenderChart, f.Path+" looks like a chart's values, and no release names it.")
 		}
 	}

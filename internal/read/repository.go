@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/gitops"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
@@ -39,7 +37,8 @@ func (s *scan) findCharts() error {
 	}
 	var inner []string
 	for dir := range charts {
-		inner = append(inner, s.gitops.LocalDependencies(dir)...)
+		isTriedOut := func(dependency string) bool { return triesOut(dir, dependency) }
+		inner = append(inner, slices.DeleteFunc(s.gitops.LocalDependencies(dir), isTriedOut)...)
 	}
 	s.charts = slices.DeleteFunc(slices.Sorted(maps.Keys(charts)), func(dir string) bool {
 		return isWithinChart(dir) || slices.Contains(inner, dir)
@@ -59,10 +58,10 @@ func (s *scan) readOverlays() error {
 		if k := s.gitops.Kustomization(s.Identity(filepath.Dir(f.Path))); k != nil && !slices.Contains(all, k) {
 			all = append(all, k)
 			for _, path := range append(slices.Clone(k.Files), f.Identity) {
-				named[path] = true
+				named[path] = named[path] || !slices.Contains(k.Parts, path) || !triesOut(k.Dir, path)
 			}
 			for _, base := range k.Bases {
-				s.builtOn[base] = (s.builtOn[base] || !isBase[base]) && buildsOn(k, s.gitops.Kustomization(base))
+				s.builtOn[base] = (s.builtOn[base] || !isBase[base]) && s.buildsOn(k, s.gitops.Kustomization(base))
 				isBase[base] = true
 			}
 		}
@@ -86,40 +85,18 @@ func (s *scan) readOverlays() error {
 	return nil
 }
 
-// buildsOn tells whether an overlay makes something else of one that is deployed too, as a preview does of prod.
-// If it does not, the other is a part of it.
-func buildsOn(upper, lower *render.Kustomization) bool {
-	if lower == nil || lower.IsComponent() || upper.IsComponent() {
-		return false
-	}
-	name, parent := filepath.Base(lower.Dir), filepath.Base(filepath.Dir(lower.Dir))
-	own := layout.Segments(filepath.ToSlash(upper.Dir))
-	own = own[layout.Shared(own, layout.Segments(filepath.ToSlash(lower.Dir))):]
-	deploysIt := func(step string) bool {
-		return step == name || layout.HoldsClusters(step) || layout.Stage(step) != "" && layout.Stage(step) == layout.Stage(name)
-	}
-	if layout.IsShared(name) || len(own) == 0 || slices.ContainsFunc(own, deploysIt) {
-		return false
-	}
-	isEnvironment := layout.Stage(name) != "" || parent == "overlays" || layout.HoldsClusters(parent)
-	isBase := func(dir string) bool { return layout.IsShared(filepath.Base(dir)) && !files.Holds(lower.Dir, dir) }
-	return isEnvironment || slices.ContainsFunc(own, layout.IsSample) ||
-		len(upper.Bases) == 1 && slices.ContainsFunc(lower.Bases, isBase)
-}
-
 // followTrees reads what the entry points lead to, and keeps as units those that no other leads to.
 func (s *scan) followTrees() error {
-	s.gitops.Neighbours = slices.Clone(s.trees)
 	own := s.gitops.NewTree("The input", s.manifests)
-	s.gitops.Neighbours = append(s.gitops.Neighbours, own)
+	s.gitops.Neighbours = append(slices.Clone(s.trees), own)
 	// users holds, for each file and folder, the entry point that last led to it.
 	users := map[string]string{}
-	var followed []*gitops.Tree
 	follow := func(tree *gitops.Tree) {
 		tree.Follow()
-		followed = append(followed, tree)
+		s.followed = append(s.followed, tree)
 		for path := range tree.Used {
-			if path != tree.Entry && (!s.builtOn[path] || !slices.Contains(tree.Bases, path)) {
+			isBase := slices.Contains(tree.Bases, path)
+			if staysOwn := isBase && s.builtOn[path] || !isBase && triesOut(tree.Entry, path); !staysOwn && path != tree.Entry {
 				users[path] = tree.Entry
 			}
 		}
@@ -140,7 +117,7 @@ func (s *scan) followTrees() error {
 			}
 		}
 	}
-	kept := slices.DeleteFunc(followed, func(tree *gitops.Tree) bool { return users[tree.Entry] != "" })
+	kept := slices.DeleteFunc(slices.Clone(s.followed), func(tree *gitops.Tree) bool { return users[tree.Entry] != "" })
 	s.count(kept)
 	// What Terraform installs is in its roots already.
 	s.addUnits(kept[len(s.installed):], own)

@@ -77,7 +77,7 @@ type scan struct {
 	found Result
 	// top is the real path from which the paths of units count.
 	top string
-	// opened holds the identities of the files that the reader of Terraform has opened.
+	// opened holds the identities of the files that Terraform's code reads, and that are no manifests of their own.
 	opened map[string]bool
 
 	// manifests gathers the objects of the files that the user named.
@@ -85,6 +85,8 @@ type scan struct {
 	gitops    *gitops.Reader
 	// trees are the overlays and the other files of folders, and installed what Terraform's roots lead to.
 	trees, installed []*gitops.Tree
+	// followed are the trees whose objects have been followed, those of charts too.
+	followed []*gitops.Tree
 	// builtOn holds the overlays that others include, and that are deployed on their own all the same.
 	builtOn map[string]bool
 	// charts are the folders of the charts that are no part of another.
@@ -139,11 +141,5 @@ func (s *scan) firstFile() string {
 func (s *scan) progress(path string) {
 	if s.Progress != nil {
 		s.Progress(path)
-	}
-}
-
-func (s *scan) skipAll(gaps []cluster.Gap) {
-	for _, g := range cluster.Listed(gaps) {
-		s.Skip(g.Step, g.Reason)
 	}
 }

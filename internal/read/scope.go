@@ -2,9 +2,12 @@ package read
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
 )
 
 // Scope narrows and widens a scan, as a configuration asks. The zero value does neither.
@@ -38,7 +41,7 @@ func (s *scan) trail() Trail {
 	for _, path := range s.Paths {
 		trail.folders = append(trail.folders, s.Identity(path))
 	}
-	for _, tree := range slices.Concat(s.gitops.Neighbours, s.installed) {
+	for _, tree := range slices.Concat(s.gitops.Neighbours, s.followed) {
 		trail.folders = slices.AppendSeq(trail.folders, maps.Keys(tree.Charts))
 		for path := range tree.Used {
 			trail.paths[path] = true
@@ -52,13 +55,16 @@ func (s *scan) trail() Trail {
 	return trail
 }
 
-// watched notes the files that are opened through it.
+// watched notes the files that are opened through it, unless they may be manifests that the code only looks into.
 type watched struct {
 	files.Set
 	opened map[string]bool
 }
 
 func (w watched) ReadFile(path string, limit int) ([]byte, error) {
-	w.opened[files.Real(path)] = true
-	return w.Set.ReadFile(path, limit)
+	text, err := w.Set.ReadFile(path, limit)
+	if source.IsCode(filepath.Base(path)) || !kube.MayHoldObjects(string(text)) {
+		w.opened[files.Real(path)] = true
+	}
+	return text, err
 }

@@ -64,9 +64,9 @@ func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) erro
 		} else if err := s.Fail(plans[i].file, reading.Err); err != nil {
 			return err
 		}
-		s.skipAll(reading.NotRead)
+		s.NotRead = append(s.NotRead, reading.NotRead...)
 		for _, path := range reading.FilesUsed {
-			isUsed[s.Identity(path)] = true
+			isUsed[s.Identity(path)], s.opened[s.Identity(path)] = true, true
 		}
 	}
 	// A part of a resource is no manifest of its own. A file that the code only looks into still is.
@@ -159,7 +159,7 @@ func (s *scan) findRoots(tree *source.Tree) (roots []string, named []*files.File
 			named = append(named, f)
 		}
 	}
-	slices.Sort(folders)
+	files.Sort(folders, func(folder string) string { return folder })
 	wrapped := terragrunt.Skip(s.Input)
 	isWrapped := func(folder string) bool { return wrapped.Has(files.From(s.top, folder)) }
 	return slices.DeleteFunc(tree.Roots(slices.Compact(folders)), isWrapped), named
@@ -177,7 +177,7 @@ func (s *scan) readVariables() ([]source.Assignment, error) {
 			all = append(all, assignment)
 			continue
 		}
-		text, err := s.ReadArgument(variable.Text, source.MaxFileSize)
+		text, err := files.ReadArgument(variable.Text, s.Stdin, source.MaxFileSize)
 		if err != nil {
 			return nil, files.PlaceOf(variable.Text).Fault(err)
 		}

@@ -49,7 +49,7 @@ func (s *scan) readValues() error {
 }
 
 func (s *scan) readValuesFile(path string) ([]cluster.ValuesFile, error) {
-	text, err := s.ReadArgument(path, kube.MaxValuesSize)
+	text, err := files.ReadArgument(path, s.Stdin, kube.MaxValuesSize)
 	if err != nil {
 		return nil, files.PlaceOf(path).Fault(err)
 	}

@@ -48,7 +48,7 @@ func (job Job) form(input read.Result) ([]cluster.Cluster, []cluster.Gap, error)
 		}
 		clusters[i].Apply(input.Stated)
 	}
-	return clusters, listed(slices.Concat(input.NotRead, bare)), nil
+	return clusters, slices.Concat(input.NotRead, bare), nil
 }
 
 // listed returns each gap that has a reason once, as a gap of no cluster.

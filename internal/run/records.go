@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,16 +24,16 @@ func (o *Outcome) records(baseline string) []accept.Record {
 	var records []accept.Record
 	for i, found := range o.Reports {
 		c := &o.Clusters[i]
-		site := top.siteOf(o.jobs[i])
+		site := siteOf(o.jobs[i], top)
 		site.Variant = c.Variant
 		// A root's folder is in the name only while the check has another cluster of that name.
 		name, firstName := c.Name, c.Name
-		if root, isFolder := top.folder(c.Namesake.Root); isFolder {
+		if root, isFolder := files.Under(top, c.Namesake.Root); isFolder {
 			name, site.Root = c.Namesake.Name, root
 			firstName = name + " (" + filepath.ToSlash(c.Namesake.Root) + ")"
 		}
 		for _, d := range found.Findings {
-			site.File, _ = top.file(d.Object.Place.File)
+			site.File, _ = report.Run{Root: top}.InRepository(d.Object.Place.File)
 			site.IsNamed = slices.Contains(o.jobs[i].Paths, d.Object.Place.File)
 			firstFile, _ := o.run.InRepository(d.Object.Place.File)
 			object := fmt.Sprintln(d.Object.Kind, d.Object.QualifiedName(), d.Object.Place.Address)
@@ -51,39 +50,27 @@ func (o *Outcome) records(baseline string) []accept.Record {
 	return records
 }
 
-// topFolder is the real path from which a baseline's paths count.
-type topFolder string
-
-// topFor gives the repository's root. Without one, the baseline's folder serves if the working directory is in it.
-func (o *Outcome) topFor(baseline string) topFolder {
+// topFor gives the real path from which a baseline's paths count: the repository's root. Without one, the baseline's
+// folder serves if the working directory is in it.
+func (o *Outcome) topFor(baseline string) string {
 	top := files.Real(".")
 	if own := files.Real(filepath.Dir(baseline)); files.Holds(own, top) {
 		top = own
 	}
-	return topFolder(cmp.Or(o.run.Root, top))
-}
-
-func (top topFolder) file(name string) (string, bool) {
-	return report.Run{Root: string(top)}.InRepository(name)
-}
-
-func (top topFolder) folder(name string) (string, bool) {
-	info, _ := os.Stat(name)
-	relative, err := filepath.Rel(string(top), files.Real(name))
-	return filepath.ToSlash(relative), info != nil && info.IsDir() && err == nil && filepath.IsLocal(relative)
+	return cmp.Or(o.run.Root, top)
 }
 
 // siteOf gives what all of a job's findings share. A cluster of the configuration is known by its name alone.
-func (top topFolder) siteOf(job Job) accept.Site {
+func siteOf(job Job, top string) accept.Site {
 	var site accept.Site
 	if job.Cluster != nil {
 		return site
 	}
 	for _, input := range job.Paths {
-		if folder, isFolder := top.folder(input); isFolder {
-			site.Checked = append(site.Checked, folder)
-		} else if file, isFile := top.file(input); isFile {
-			site.Checked = append(site.Checked, path.Dir(file))
+		if way, isFolder := files.Under(top, input); isFolder {
+			site.Checked = append(site.Checked, way)
+		} else if way != "" {
+			site.Checked = append(site.Checked, path.Dir(way))
 		}
 	}
 	if slices.Contains(site.Checked, ".") {
@@ -98,7 +85,7 @@ func (top topFolder) siteOf(job Job) accept.Site {
 		}
 	}
 	for _, name := range settings {
-		if file, isFile := top.file(name); isFile {
+		if file, _ := files.Under(top, name); file != "" {
 			site.Settings = append(site.Settings, file)
 		}
 	}

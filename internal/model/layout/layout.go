@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 var (
@@ -17,8 +15,12 @@ var (
 	// ofAll are those of the folders among them that all clusters use.
 	ofAll     = []string{"base", "bases", "common", "shared", "global", "components", "modules"}
 	ofSamples = []string{"doc", "docs", "example", "examples", "sample", "samples"}
-	// soleSpellings are the stages that cluster.StageSpellings lacks.
-	soleSpellings = []string{"test", "qa", "uat", "sandbox", "preprod", "nonprod"}
+	// stages gives the usual spelling of each name of a stage.
+	stages = map[string]string{
+		"prod": "prod", "production": "prod", "prd": "prod", "staging": "staging", "stage": "staging", "stg": "staging",
+		"dev": "dev", "development": "dev", "test": "test", "testing": "test",
+		"qa": "qa", "uat": "uat", "sandbox": "sandbox", "preprod": "preprod", "nonprod": "nonprod",
+	}
 )
 
 // Segments splits a path into its names. The top, ".", has none.
@@ -36,6 +38,17 @@ func Shared(a, b []string) int {
 		n++
 	}
 	return n
+}
+
+// Common returns the names with which the paths of all these things begin.
+func Common[T any](all []T, namesOf func(T) []string) (common []string) {
+	for i, item := range all {
+		if i == 0 {
+			common = namesOf(item)
+		}
+		common = common[:Shared(common, namesOf(item))]
+	}
+	return common
 }
 
 // Holds tells whether a path is a folder or lies under it.
@@ -65,18 +78,7 @@ func Cluster(p string) (name, outer string) {
 }
 
 // Stage gives one spelling to the usual names of stages, and "" for any other word.
-func Stage(word string) string {
-	word = strings.ToLower(word)
-	for _, names := range cluster.StageSpellings {
-		if slices.Contains(names, word) {
-			return names[0]
-		}
-	}
-	if word = strings.Replace(word, "testing", "test", 1); slices.Contains(soleSpellings, word) {
-		return word
-	}
-	return ""
-}
+func Stage(word string) string { return stages[strings.ToLower(word)] }
 
 // Environments lists, sorted, the stages among the words of these paths, and their folders under clusters,
 // overlays and the like.

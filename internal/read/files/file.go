@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -86,7 +87,7 @@ func (in *Input) Text(f *File) ([]byte, error) {
 		return in.ReadFile(f.Path, maxFileSize)
 	}
 	if f.text == nil {
-		text, err := in.ReadArgument(f.Path, maxFileSize)
+		text, err := ReadArgument(f.Path, in.stdin, maxFileSize)
 		if err != nil {
 			return nil, err
 		}
@@ -99,9 +100,9 @@ func (in *Input) Text(f *File) ([]byte, error) {
 }
 
 // ReadArgument reads a path that the user gave, which may be that of standard input.
-func (in *Input) ReadArgument(path string, limit int) ([]byte, error) {
+func ReadArgument(path string, stdin io.Reader, limit int) ([]byte, error) {
 	if path == Stdin {
-		return ReadText(in.stdin, limit)
+		return ReadText(stdin, limit)
 	}
 	return ReadNamed(path, limit)
 }
@@ -125,9 +126,7 @@ func (in *Input) skipLink(path string) {
 	in.Skip(gap.Include, fmt.Sprintf("%s is a link that leads out of the checked folders: name it too.", path))
 }
 
-// Skip lists something as not read, once. The step is the heading under which gaps with one cure are printed.
+// Skip lists something as not read. The step is the heading under which gaps with one cure are printed.
 func (in *Input) Skip(step gap.Step, reason string) {
-	if g := cluster.NotRead(step, gap.Nothing, "%s", reason); !in.isListed[g] {
-		in.NotRead, in.isListed[g] = append(in.NotRead, g), true
-	}
+	in.NotRead = append(in.NotRead, cluster.NotRead(step, gap.Nothing, "%s", reason))
 }

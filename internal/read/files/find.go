@@ -19,15 +19,14 @@ import (
 type Input struct {
 	// Set is how a reader opens a file that another file refers to.
 	Set
-	// Files are sorted by path.
+	// Files are in the order of Sort.
 	Files []*File
 	// Taken holds the identities of the files that a reader has dealt with.
 	Taken map[string]bool
 	// NotRead lists what was passed over, and so belongs to no cluster.
 	NotRead []cluster.Gap
 
-	stdin    io.Reader
-	isListed map[cluster.Gap]bool
+	stdin io.Reader
 }
 
 // walk lists folders, each once however many paths lead to it.
@@ -41,7 +40,7 @@ type walk struct {
 
 // Find lists the files under paths of a set. The function picks, by their real paths, those to leave out of folders.
 func Find(set Set, paths []string, stdin io.Reader, passesOver func(path string, isFolder bool) bool) (*Input, error) {
-	in := &Input{Set: set, Taken: map[string]bool{}, stdin: stdin, isListed: map[cluster.Gap]bool{}}
+	in := &Input{Set: set, Taken: map[string]bool{}, stdin: stdin}
 	w := walk{Input: in, passesOver: passesOver, visited: map[string]bool{}}
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	for _, path := range paths {
@@ -55,8 +54,21 @@ func Find(set Set, paths []string, stdin io.Reader, passesOver func(path string,
 	for i := 0; i < len(w.links); i++ {
 		w.subfolder(w.links[i])
 	}
-	slices.SortStableFunc(in.Files, func(a, b *File) int { return cmp.Compare(a.Path, b.Path) })
+	Sort(in.Files, func(f *File) string { return f.Path })
 	return in, nil
+}
+
+// Sort orders things by their absolute paths, since the first of two may win wherever the check is run from.
+func Sort[T any](all []T, pathOf func(T) string) {
+	here, keys := Real("."), map[string]string{}
+	for _, item := range all {
+		if path := pathOf(item); filepath.IsAbs(path) {
+			keys[path] = filepath.Clean(path)
+		} else if path != Stdin {
+			keys[path] = filepath.Join(here, path)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(keys[pathOf(a)], keys[pathOf(b)]) })
 }
 
 // Identity returns what all paths to one file have in common.

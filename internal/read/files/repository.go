@@ -13,14 +13,6 @@ func Real(path string) string {
 	return resolved
 }
 
-// Relative returns the way from the working directory to a real path.
-func Relative(path string) string {
-	if relative, err := filepath.Rel(Real("."), path); err == nil {
-		return relative
-	}
-	return path
-}
-
 // Repository returns the real path of the top folder of the Git checkout around a path, or "".
 func Repository(path string) string {
 	for folder := Real(path); ; folder = filepath.Dir(folder) {
@@ -54,10 +46,11 @@ func (s Set) Top() string {
 		return Real(".")
 	}
 	// The name of a folder such as clusters says what those in it are.
-	if top := commonFolder(folders); !layout.HoldsClusters(filepath.Base(top)) {
-		return top
+	top := commonFolder(folders)
+	if layout.HoldsClusters(filepath.Base(top)) {
+		return filepath.Dir(top)
 	}
-	return filepath.Dir(commonFolder(folders))
+	return top
 }
 
 func commonFolder(folders []string) string {
@@ -76,4 +69,13 @@ func From(top, path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// Under is From for a file or a folder that exists within top. For anything else, such as a pipe, it returns "".
+func Under(top, path string) (way string, isFolder bool) {
+	info, err := os.Stat(path)
+	if way = From(top, path); err != nil || !info.IsDir() && !info.Mode().IsRegular() || !filepath.IsLocal(way) {
+		return "", false
+	}
+	return way, info.IsDir()
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
@@ -17,7 +17,6 @@ import (
 var (
 	ofExample = word(`examples?|samples?|templates?|tmpl|tpl|dist`)
 	ofLayer   = word(`common|base|shared|globals?|defaults?|images?|tags?|versions?|secrets?`)
-	ofStage   = word(strings.Join(slices.Concat(cluster.StageSpellings...), "|") + `|preprod|test|qa|uat|sandbox`)
 )
 
 func word(choices string) *regexp.Regexp {
@@ -26,6 +25,8 @@ func word(choices string) *regexp.Regexp {
 
 // namedValues is a file of values that lies with a chart.
 type namedValues struct{ name, path string }
+
+func (file namedValues) isOfStage() bool { return len(layout.Environments(file.name)) > 0 }
 
 // Chart returns the trees of a chart that nothing installs: one for each environment that has values beside it,
 // or else one with its defaults. An example stands in only for defaults that do not render. A library has none.
@@ -40,7 +41,7 @@ func (r *Reader) Chart(dir string) []*Tree {
 			examples = append(examples, file)
 		case !ofLayer.MatchString(file.name):
 			environments = append(environments, file)
-		case !isEncrypted(r.document(file.path)):
+		case !isEncrypted(r.Document(file.path)):
 			layers = append(layers, file)
 		}
 	}
@@ -72,9 +73,9 @@ func (layer namedValues) environment() string {
 
 // stageUnder returns a stage for a file that is named as none, and sets no key that any does: it only adds to them.
 func (r *Reader) stageUnder(file namedValues, all []namedValues) []namedValues {
-	stages := slices.DeleteFunc(slices.Clone(all), func(other namedValues) bool { return !ofStage.MatchString(other.name) })
-	own := r.document(file.path)
-	isRival := func(stage namedValues) bool { return stage == file || shareAKey(own, r.document(stage.path)) }
+	stages := slices.DeleteFunc(slices.Clone(all), func(other namedValues) bool { return !other.isOfStage() })
+	own := r.Document(file.path)
+	isRival := func(stage namedValues) bool { return stage == file || shareAKey(own, r.Document(stage.path)) }
 	if len(stages) == 0 || slices.ContainsFunc(stages, isRival) {
 		return nil
 	}
@@ -134,12 +135,22 @@ func (r *Reader) valuesBeside(dir string) []namedValues {
 	return files
 }
 
-// MayBeValues tells a file that lies in a folder of a chart and sets a key of its defaults, as env/prod.yaml does.
+// asksForStorage matches a file of a chart whose values may bear on a rule.
+var asksForStorage = regexp.MustCompile(`kind"?:\s*["']?(StorageClass|NodePool|PersistentVolume)|volumeClaimTemplates|ebs-csi`)
+
+// MayBeValues tells a file that lies in a folder of a chart and sets a key of its defaults, as env/prod.yaml does,
+// and that of a stage beside a chart for storage.
 func (r *Reader) MayBeValues(path string) bool {
+	isOfStage := func(file namedValues) bool {
+		return file.path == path && file.isOfStage() && !ofExample.MatchString(file.name)
+	}
+	if dir := filepath.Dir(path); r.IsChart(dir) && slices.ContainsFunc(r.valuesBeside(dir), isOfStage) {
+		return r.anyFileMatches(dir, asksForStorage)
+	}
 	for dir := filepath.Dir(filepath.Dir(path)); r.isChecked(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if r.IsChart(dir) {
 			isOfTests := filepath.Dir(path) == filepath.Join(dir, "ci")
-			return !isOfTests && shareAKey(r.document(path), r.document(filepath.Join(dir, defaultValues)))
+			return !isOfTests && shareAKey(r.Document(path), r.Document(filepath.Join(dir, defaultValues)))
 		}
 	}
 	return false

@@ -23,10 +23,7 @@ func (t *Tree) followKustomization(d kube.Deferred) {
 			describe(d), shown(cmp.Or(path, ".")), shown(spec.TextAt("sourceRef", "name")))
 		return
 	}
-	target := t
-	if remote := spec.At("kubeConfig"); remote != nil {
-		target = t.branch(shown(cmp.Or(remote.TextAt("secretRef", "name"), nameOf(d.Node))))
-	}
+	target := t.targetOf(spec, nameOf(d.Node))
 	move := inNamespace(spec.TextAt("targetNamespace"), true)
 	substitute := t.substitution(d)
 	resources := slices.DeleteFunc(t.reader.resourcesIn(dir, true), isJsonnet)
@@ -61,11 +58,15 @@ func (t *Tree) followHelmRelease(d kube.Deferred) {
 	}
 	release.ValuesUnknown = release.ValuesUnknown || spec.At("valuesFrom").IsUnknown()
 	release.PostRendered = patches(release, spec.At("postRenderers"))
-	target := t
+	t.targetOf(spec, release.Name).install(release)
+}
+
+// targetOf returns the tree of the cluster that a spec is applied to. The name stands for one that has no Secret.
+func (t *Tree) targetOf(spec *value.Node, name string) *Tree {
 	if remote := spec.At("kubeConfig"); remote != nil {
-		target = t.branch(shown(cmp.Or(remote.TextAt("secretRef", "name"), release.Name)))
+		return t.branch(shown(cmp.Or(remote.TextAt("secretRef", "name"), name)))
 	}
-	target.install(release)
+	return t
 }
 
 // findChart reads which chart a HelmRelease installs, be it named there or in a source of its own.

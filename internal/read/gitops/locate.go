@@ -101,7 +101,7 @@ func (t *Tree) lookUp(from kube.Deferred, kind, namespace, name string) (kube.De
 			}
 		}
 	}
-	return nearest(t.placeOf(t.Entry).File, candidates)
+	return nearest(t.Entry, candidates)
 }
 
 // layoutName is that of the cluster whose folder holds the tree, or "".
@@ -116,9 +116,10 @@ func (t *Tree) isAlternativeTo(other *Tree) bool {
 
 // nearest returns the object whose file shares the most folders with a path, if just one does.
 func nearest(path string, candidates []kube.Deferred) (best kube.Deferred, found bool) {
-	most := -1
+	folders := func(file string) []string { return layout.Segments(filepath.ToSlash(files.Real(file))) }
+	most, own := -1, folders(path)
 	for _, d := range candidates {
-		shared := layout.Shared(layout.Segments(filepath.ToSlash(path)), layout.Segments(filepath.ToSlash(d.Place.File)))
+		shared := layout.Shared(own, folders(d.Place.File))
 		if shared > most {
 			best, most, found = d, shared, true
 		} else if shared == most && d.Place != best.Place {

@@ -60,10 +60,7 @@ func (t *Tree) addValuesFile(release *helm.Release, path, written string) {
 		t.gap(gap.SupplyValues, gap.Nothing, "The values file %s of %s is not in the checked folders.", shown(written), release)
 		return
 	}
-	if t.reader.ValuesRead == nil {
-		t.reader.ValuesRead = map[string]bool{}
-	}
-	t.Used[path], t.reader.ValuesRead[path] = true, true
+	t.Used[path] = true
 	text, err := t.reader.Folders.ReadFile(path, kube.MaxValuesSize)
 	if err == nil {
 		err = release.AddValues(t.placeOf(path), string(text))
@@ -108,18 +105,7 @@ func (r *Reader) IsChart(dir string) bool {
 
 // description returns a chart's own file, or nil.
 func (r *Reader) description(dir string) *value.Node {
-	return r.document(filepath.Join(dir, render.ChartFile))
-}
-
-// document returns the first of a file, or nil. A fault is reported where the file is used.
-func (r *Reader) document(path string) *value.Node {
-	text, _ := r.Folders.ReadFile(path, kube.MaxValuesSize)
-	for document, err := range value.Rendered(string(text)) {
-		if err == nil {
-			return document.InFile(r.Folders.Written(path))
-		}
-	}
-	return nil
+	return r.Document(filepath.Join(dir, render.ChartFile))
 }
 
 // LocalDependencies returns the folders of the charts that a chart takes in by file://.

@@ -30,8 +30,6 @@ type Reader struct {
 
 	// Neighbours are the trees in which an object may find the ConfigMaps and sources that its own tree lacks.
 	Neighbours []*Tree
-	// ValuesRead holds the files that some release was given.
-	ValuesRead map[string]bool
 	// runaways holds the charts that passed a limit.
 	runaways map[string]error
 }

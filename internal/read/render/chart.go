@@ -44,11 +44,9 @@ type Dependency struct {
 	Values []byte
 }
 
-type chartRequest Chart
-
 // Render returns what helm template would print. Beside an error it still returns the dependencies that are known.
 func (r *Renderer) Render(c Chart) ([]Object, []Dependency, error) {
-	built, err := r.ask(c.Dir, request{Chart: (*chartRequest)(&c)})
+	built, err := r.ask(c.Dir, request{Chart: &c})
 	var objects []Object
 	values := r.defaults(c.Dir)
 	for _, document := range c.Values {
@@ -67,7 +65,7 @@ func (r *Renderer) Render(c Chart) ([]Object, []Dependency, error) {
 }
 
 // render runs in the worker. No error has any words of Helm's.
-func (c *chartRequest) render(within files.Set) (reply, error) {
+func (c *Chart) render(within files.Set) (reply, error) {
 	charts := &chartLoader{within: within, leaveOut: c.LeaveOut, dirs: map[string]string{}}
 	top, err := charts.load(c.Dir, 0)
 	if err != nil {
@@ -96,7 +94,7 @@ func (c *chartRequest) render(within files.Set) (reply, error) {
 	return built, nil
 }
 
-func (c *chartRequest) valuesFor(top *chart.Chart) (common.Values, error) {
+func (c *Chart) valuesFor(top *chart.Chart) (common.Values, error) {
 	merged := map[string]any{}
 	for _, document := range c.Values {
 		encoded, _ := json.Marshal(document.Plain()) // it was parsed from YAML

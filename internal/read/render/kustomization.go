@@ -70,9 +70,7 @@ func (r *Renderer) readKustomization(dir string) *Kustomization {
 		if _, err := r.Folders.Stat(k.File); err != nil {
 			continue
 		}
-		if documents := r.source(k.File).documents; len(documents) > 0 {
-			k.Root = documents[0]
-		}
+		k.Root = r.Document(k.File)
 		// Flux's kind of the same name often gets this file name too.
 		if strings.Contains(k.Root.TextAt("apiVersion"), "fluxcd.io") {
 			return nil

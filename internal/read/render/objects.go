@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
@@ -45,6 +46,9 @@ func (r *Renderer) source(path string) *source {
 	r.sources[path] = s
 	return s
 }
+
+// Document returns the first of a file, or nil. A fault is reported where the file is used.
+func (r *Renderer) Document(path string) *value.Node { return cmp.Or(r.source(path).documents...) }
 
 const definition = "CustomResourceDefinition"
 

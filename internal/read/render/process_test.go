@@ -59,7 +59,7 @@ func TestWhatTheMachineDoesIsNoFaultOfTheInput(t *testing.T) {
 // The system closes the worker's input when its parent ends, be that by a signal that cannot be caught.
 func TestTheWorkerEndsWithItsInputDuringABuild(t *testing.T) {
 	r, chart := started(t, "{{ range 2000000000 }}{{ range 2000000000 }}{{ end }}{{ end }}")
-	question := request{Roots: r.Folders.Roots(), CPULimit: defaultCPULimit, Chart: (*chartRequest)(&chart)}
+	question := request{Roots: r.Folders.Roots(), CPULimit: defaultCPULimit, Chart: &chart}
 	if err := r.worker.requests.Encode(question); err != nil {
 		t.Fatal(err)
 	}

@@ -48,7 +48,7 @@ type request struct {
 	Roots    []string
 	CPULimit time.Duration
 	Overlay  *overlayRequest
-	Chart    *chartRequest
+	Chart    *Chart
 }
 
 type reply struct {

@@ -59,8 +59,8 @@ func (r *Renderer) valuesOf(t text, top *value.Node) *value.Node {
 
 // defaults returns the values of a chart's own file, or nil.
 func (r *Renderer) defaults(dir string) *value.Node {
-	if documents := r.source(filepath.Join(dir, "values.yaml")).documents; len(documents) > 0 {
-		return documents[0].Place(value.Origin.AsDefault)
+	if own := r.Document(filepath.Join(dir, "values.yaml")); own != nil {
+		return own.Place(value.Origin.AsDefault)
 	}
 	return nil
 }

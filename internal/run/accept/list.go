@@ -32,13 +32,19 @@ type hintKey struct {
 	isComment bool
 }
 
+func (l *List) init() {
+	if l.used == nil {
+		l.used, l.unaccepted, l.hints = map[Entry]bool{}, map[string][]cluster.Object{}, map[hintKey]string{}
+	}
+	if l.Identify == nil {
+		l.Identify = filepath.Clean
+	}
+}
+
 // Sift parts findings into those that stand and those that an entry accepts.
 func (l *List) Sift(entries []Entry, found []finding.Finding) (kept []finding.Finding, ignored []Ignored) {
-	if l.unaccepted == nil {
-		l.unaccepted = map[string][]cluster.Object{}
-	}
 	match := l.matcher(entries)
-	l.hints = map[hintKey]string{}
+	clear(l.hints)
 	for _, d := range found {
 		// A comment may stand above the object, or above its setting that is at fault.
 		atFault := d.Object
@@ -69,18 +75,12 @@ func (l *List) SiftGaps(entries []Entry, gaps []cluster.Gap) []cluster.Gap {
 
 // matcher returns a function that gives the first entry that applies, and counts all that do as used.
 func (l *List) matcher(entries []Entry) func(rule string, objects ...cluster.Object) (Entry, bool) {
-	identify := l.Identify
-	if identify == nil {
-		identify = filepath.Clean
-	}
-	if l.used == nil {
-		l.used = map[Entry]bool{}
-	}
-	index := newIndex(entries, identify)
+	l.init()
+	index := newIndex(entries, l.Identify)
 	return func(rule string, objects ...cluster.Object) (first Entry, found bool) {
 		for _, object := range objects {
 			for _, at := range index.candidates(rule, object) {
-				if e := entries[at]; e.covers(object, identify) {
+				if e := entries[at]; e.covers(object, l.Identify) {
 					l.used[e], first, found = true, cmp.Or(first, e), true
 				}
 			}
@@ -100,13 +100,9 @@ func (l *List) Unused(e Entry) finding.Finding {
 	}
 	object := cluster.Object{Kind: cluster.KindIgnore, Name: name, Place: e.Place}
 	key := hintKey{e.Rule, e.isComment()}
-	hint := l.hints[key]
-	if hint == "" {
-		hint = e.hint(l.unaccepted[e.Rule])
+	if l.init(); l.hints[key] == "" {
+		l.hints[key] = e.hint(l.unaccepted[e.Rule])
 	}
-	if l.hints != nil {
-		l.hints[key] = hint
-	}
-	return finding.IgnoreUnused.About(object, "matches no finding", hint,
+	return finding.IgnoreUnused.About(object, "matches no finding", l.hints[key],
 		"Remove it, or correct it. Left as it is, it could hide a later fault.")
 }

@@ -12,10 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 )
 
-const (
-	stdin   = "-"
-	maxSize = 1 << 20
-)
+const maxSize = 1 << 20
 
 // Names are those by which a configuration is found.
 var Names = []string{".ebsk8s.yaml", ".ebsk8s.yml"}
@@ -45,23 +42,17 @@ func Load(name string, checked []string) (*File, error) {
 
 // find looks above each folder. For a file with none above it, such as a plan, it looks above the working directory.
 func find(checked []string) (string, error) {
-	var found []string
+	var found, bare []string
 	if len(checked) == 0 {
-		checked = []string{stdin}
+		found = nearest(".")
 	}
-	var bare []string
 	for _, path := range checked {
 		var own []string
-		if path != stdin && isFolder(path) {
+		if isFolder(path) {
 			if own = nearest(path); len(own) == 0 {
 				bare = append(bare, path)
 			}
-			found = append(found, own...)
-			continue
-		} else if path != stdin {
-			own = nearest(filepath.Dir(path))
-		}
-		if len(own) == 0 {
+		} else if own = nearest(filepath.Dir(path)); len(own) == 0 {
 			own = nearest(".")
 		}
 		found = append(found, own...)
@@ -116,5 +107,5 @@ func top(folder string) string {
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return path != files.Stdin && err == nil && info.IsDir()
 }

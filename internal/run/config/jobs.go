@@ -37,23 +37,22 @@ func (f *File) Jobs(paths []string, name string, given Settings) ([]Job, error) 
 	}
 	plain := Job{Paths: paths, Settings: given.Over(f.Settings)}
 	plain.IsWhole = f.Path != "" && holdsAll(paths, filepath.Dir(f.Path))
-	onDisk := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdin })
+	onDisk := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == files.Stdin })
 	if len(onDisk) == 0 {
 		return []Job{plain}, nil
 	}
-	isFile := func(path string) bool { return path == stdin || !isFolder(path) }
-	plain.Paths = slices.DeleteFunc(slices.Clone(paths), isFile)
-	files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFile(path) })
+	plain.Paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) })
+	named := slices.DeleteFunc(slices.Clone(paths), isFolder)
 	isInFolders := func(path string) bool { return holdsAll(plain.Paths, path) }
 	var jobs []Job
 	hasRest := false
 	for i := range f.Clusters {
 		switch c := &f.Clusters[i]; {
-		case len(files) > 0 && holdsAll(c.Paths, onDisk...):
+		case len(named) > 0 && holdsAll(c.Paths, onDisk...):
 			jobs = append(jobs, f.job(c, paths, given))
 		case slices.ContainsFunc(c.Paths, isInFolders) || slices.ContainsFunc(plain.Paths, c.holds):
 			// A plan beside a folder goes to the cluster in that folder.
-			jobs = append(jobs, f.job(c, slices.Concat(c.Paths, files), given))
+			jobs = append(jobs, f.job(c, slices.Concat(c.Paths, named), given))
 			hasRest = true
 		}
 	}
@@ -61,7 +60,7 @@ func (f *File) Jobs(paths []string, name string, given Settings) ([]Job, error) 
 	case len(jobs) == 0:
 		plain.Paths = paths
 		return []Job{plain}, nil
-	case len(files) > 0 && len(jobs) > 1:
+	case len(named) > 0 && len(jobs) > 1:
 		several := phrase.And(names(jobs))
 		return nil, fmt.Errorf("%s: The input is in the clusters %s. Choose one with --cluster.", f.Path, several)
 	case !hasRest:
@@ -84,7 +83,7 @@ func (f *File) job(c *Cluster, paths []string, given Settings) Job {
 	for _, path := range c.Paths {
 		// A file in ci/, say, names paths beside its own folder.
 		if !holdsAll(job.Reach, path) {
-			job.Reach = append(job.Reach, files.Relative(top(filepath.Dir(path))))
+			job.Reach = append(job.Reach, filepath.FromSlash(files.From(files.Real("."), top(filepath.Dir(path)))))
 		}
 	}
 	job.IsWhole = holdsAll(job.Paths, c.Paths...)
@@ -97,7 +96,7 @@ func (c *Cluster) holds(path string) bool { return holdsAll(c.Paths, path) }
 func holdsAll(outer []string, inner ...string) bool {
 	for _, path := range inner {
 		holds := func(folder string) bool { return files.Holds(files.Real(folder), files.Real(path)) }
-		if path == stdin || !slices.ContainsFunc(outer, holds) {
+		if path == files.Stdin || !slices.ContainsFunc(outer, holds) {
 			return false
 		}
 	}

@@ -197,7 +197,7 @@ func (p *parser) path(item *value.Node, mustExist bool) string {
 	case err != nil && mustExist:
 		p.fail(item.Line, fmt.Errorf("%s: %w. Paths begin at this file's folder.", item.Text, err))
 	}
-	if joined == stdin {
+	if joined == files.Stdin {
 		return "." + string(filepath.Separator) + joined
 	}
 	return joined
