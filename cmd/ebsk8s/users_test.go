@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	limitValues = "{apiVersion: v1, kind: ConfigMap, metadata: {name: values}, data: {values.yaml: 'node: {volumeAttachLimit: %d}'}}"
 	toGP3       = "patches: [{target: {kind: StorageClass}, patch: '- {op: replace, path: /parameters/type, value: gp3}'}]"
 	application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: app}\n"
 )
@@ -51,6 +52,11 @@ func TestAUserHidesNoErrorOfWhatItUses(t *testing.T) {
 		"a sample release": {own: chartOfAClass("type: io2", nil), user: tree{
 			"examples/app.yaml": application + "spec: {source: {path: store, helm: {valuesObject: {type: gp3}}}}",
 		}},
+		"a sample root": {own: chartOfAClass("type: io2", nil), user: tree{"examples/main.tf": `resource "helm_release" "it" {
+  name   = "it"
+  chart  = "../store"
+  values = ["type: gp3"]
+}`}},
 		"a sample umbrella": {own: chartOfAClass("type: io2", nil), user: tree{
 			"examples/all/Chart.yaml": "{apiVersion: v2, name: all, version: 0.1.0, " +
 				"dependencies: [{name: store, version: 0.1.0, repository: 'file://../../store'}]}",
@@ -97,12 +103,18 @@ func expectSameFromEverywhere(t *testing.T, files tree, typed map[string]string)
 }
 
 func TestTheNearestConfigMapIsTheSameFromEverywhere(t *testing.T) {
-	values := "{apiVersion: v1, kind: ConfigMap, metadata: {name: values}, data: {values.yaml: 'node: {volumeAttachLimit: %d}'}}"
 	expectSameFromEverywhere(t, tree{
 		"a/eks.yaml":    snippets.Replace("CLUSTER"),
 		"a/disks.yaml":  snippets.Replace("RELEASE\nspec:\n  DRIVER\n  valuesFrom: [{kind: ConfigMap, name: values}]"),
-		"a/values.yaml": fmt.Sprintf(values, 99), "b/values.yaml": fmt.Sprintf(values, 9),
+		"a/values.yaml": fmt.Sprintf(limitValues, 99), "b/values.yaml": fmt.Sprintf(limitValues, 9),
 	}, map[string]string{".": "a b", "a": ". ../b", "b": ". ../a"})
+}
+
+func TestANamedReleaseFindsItsClustersConfigMapFromEverywhere(t *testing.T) {
+	expectSameFromEverywhere(t, tree{
+		"clusters/a/disks.yaml":   snippets.Replace("RELEASE\nspec:\n  DRIVER\n  valuesFrom: [{kind: ConfigMap, name: values}]"),
+		"clusters/a/k8s/eks.yaml": snippets.Replace("CLUSTER"), "clusters/a/k8s/values.yaml": fmt.Sprintf(limitValues, 99),
+	}, map[string]string{".": "clusters/a/disks.yaml clusters/a/k8s", "clusters/a": "disks.yaml k8s"})
 }
 
 func TestFilesAreReadInOneOrderFromEverywhere(t *testing.T) {

@@ -39,7 +39,7 @@ func (s *scan) buildsOn(upper, lower *render.Kustomization) bool {
 	// A sibling may be one more overlay of the same base. One from further away may as well gather the other in.
 	isSibling := filepath.Dir(upper.Dir) == filepath.Dir(lower.Dir)
 	isBase := func(dir string) bool {
-		return !files.Holds(lower.Dir, dir) && (isSibling || layout.IsShared(filepath.Base(dir)))
+		return dir != upper.Dir && !files.Holds(lower.Dir, dir) && (isSibling || layout.IsShared(filepath.Base(dir)))
 	}
 	return isEnvironment || triesOut(upper.Dir, lower.Dir) ||
 		len(s.basesOf(upper)) == 1 && slices.ContainsFunc(s.basesOf(lower), isBase)

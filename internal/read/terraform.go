@@ -99,6 +99,9 @@ func (s *scan) install(set *kube.Set, releases []helm.Release) {
 	tree := s.gitops.NewTree("Terraform", *set)
 	for _, release := range releases {
 		tree.Install(release)
+		if chart := s.Identity(release.Dir); release.Dir != "" && triesOut(files.Real(release.Place.File), chart) {
+			delete(tree.Used, chart)
+		}
 	}
 	tree.Follow()
 	*set = tree.Set

@@ -26,8 +26,6 @@ func word(choices string) *regexp.Regexp {
 // namedValues is a file of values that lies with a chart.
 type namedValues struct{ name, path string }
 
-func (file namedValues) isOfStage() bool { return len(layout.Environments(file.name)) > 0 }
-
 // Chart returns the trees of a chart that nothing installs: one for each environment that has values beside it,
 // or else one with its defaults. An example stands in only for defaults that do not render. A library has none.
 func (r *Reader) Chart(dir string) []*Tree {
@@ -73,7 +71,7 @@ func (layer namedValues) environment() string {
 
 // stageUnder returns a stage for a file that is named as none, and sets no key that any does: it only adds to them.
 func (r *Reader) stageUnder(file namedValues, all []namedValues) []namedValues {
-	stages := slices.DeleteFunc(slices.Clone(all), func(other namedValues) bool { return !other.isOfStage() })
+	stages := slices.DeleteFunc(slices.Clone(all), func(other namedValues) bool { return layout.Environments(other.name) == nil })
 	own := r.Document(file.path)
 	isRival := func(stage namedValues) bool { return stage == file || shareAKey(own, r.Document(stage.path)) }
 	if len(stages) == 0 || slices.ContainsFunc(stages, isRival) {
@@ -139,12 +137,12 @@ func (r *Reader) valuesBeside(dir string) []namedValues {
 var asksForStorage = regexp.MustCompile(`kind"?:\s*["']?(StorageClass|NodePool|PersistentVolume)|volumeClaimTemplates|ebs-csi`)
 
 // MayBeValues tells a file that lies in a folder of a chart and sets a key of its defaults, as env/prod.yaml does,
-// and that of a stage beside a chart for storage.
+// and that of an environment beside a chart for storage.
 func (r *Reader) MayBeValues(path string) bool {
-	isOfStage := func(file namedValues) bool {
-		return file.path == path && file.isOfStage() && !ofExample.MatchString(file.name)
+	isEnvironment := func(file namedValues) bool {
+		return file.path == path && !ofExample.MatchString(file.name) && !ofLayer.MatchString(file.name)
 	}
-	if dir := filepath.Dir(path); r.IsChart(dir) && slices.ContainsFunc(r.valuesBeside(dir), isOfStage) {
+	if dir := filepath.Dir(path); r.IsChart(dir) && slices.ContainsFunc(r.valuesBeside(dir), isEnvironment) {
 		return r.anyFileMatches(dir, asksForStorage)
 	}
 	for dir := filepath.Dir(filepath.Dir(path)); r.isChecked(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -90,23 +90,31 @@ func (t *Tree) lookUp(from kube.Deferred, kind, namespace, name string) (kube.De
 	if len(candidates) > 0 {
 		return nearest(from.Place.File, candidates)
 	}
-	own := t.layoutName()
+	own := t.layoutName(from)
 	for _, neighbour := range t.reader.Neighbours {
 		for _, d := range neighbour.referred {
 			if !matches(d) || neighbour.isAlternativeTo(t) {
 				continue
 			}
-			if theirs := neighbour.layoutName(); theirs == "" || theirs == own {
+			if theirs := neighbour.layoutName(d); theirs == "" || theirs == own {
 				candidates = append(candidates, d)
 			}
 		}
 	}
-	return nearest(t.Entry, candidates)
+	return nearest(t.home(from), candidates)
 }
 
-// layoutName is that of the cluster whose folder holds the tree, or "".
-func (t *Tree) layoutName() string {
-	name, _ := layout.Cluster(files.From(t.reader.Top, t.Entry))
+// home returns the entry point that leads to an object or, for Terraform's and those of named files, its own file.
+func (t *Tree) home(d kube.Deferred) string {
+	if filepath.IsAbs(t.Entry) {
+		return t.Entry
+	}
+	return d.Place.File
+}
+
+// layoutName is that of the cluster whose folder holds an object's home, or "".
+func (t *Tree) layoutName(d kube.Deferred) string {
+	name, _ := layout.Cluster(files.From(t.reader.Top, t.home(d)))
 	return name
 }
 
