@@ -127,3 +127,14 @@ func TestCNIReleaseOfNoCluster(t *testing.T) {
 	ebsk8s("", "check", "a.yaml", "cni.yaml").expect(t, exitClean, "have addresses for 30")
 	ebsk8s("", "check", ".").expect(t, exitClean, "(Cluster demo and 1 more)", "attach-limit-too-high")
 }
+
+func agentAsking(cpu string) string {
+	return `{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent}, spec: {template: {spec: {containers: [
+  {name: a, image: a, resources: {requests: {cpu: ` + cpu + `}}}]}}}}`
+}
+
+func TestADaemonSetWithoutVolumesIsNothingToCheck(t *testing.T) {
+	inFolder(t, map[string]string{"eks/cluster.yaml": eksCluster + withAddon, "agents/agent.yaml": agentAsking("1")})
+	ebsk8s("", "check", ".").expect(t, exitClean, "Checked 2 node groups and add-on")
+	ebsk8s("", "check", "agents").expect(t, exitUnusable)
+}
