@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -25,7 +26,20 @@ var accessModeUnsupported = Rule{
 
 func checkAccessModes(t *topology.Topology, out *output) {
 	for _, claim := range t.Claims {
-		mode, refused := refusedMode(t, claim)
+		// Several nodes can have a volume only as a raw io2 or io1 block device, and never for reading alone.
+		mode, refused := corev1.ReadWriteMany, topology.Yes
+		switch {
+		case claim.IsEBS == verdict.No || claim.IsForOneNode().Verdict == verdict.Yes:
+			continue
+		case claim.IsEBS == verdict.Maybe:
+			refused = topology.UnsureOf(claim.Object(), "the input does not show what provides it. Add its StorageClass.")
+		case claim.LacksAccessModes() != nil:
+			refused = topology.Maybe(claim.LacksAccessModes())
+		case claim.Asks(corev1.ReadOnlyMany):
+			mode = corev1.ReadOnlyMany
+		case claim.Block:
+			refused = takesMultiAttach(t, claim).Not()
+		}
 		f := finding.Finding{
 			Message: fmt.Sprintf("asks for %s, which EBS does not give", mode),
 			Detail:  "The driver would refuse it, and its pods would never start.",
@@ -40,25 +54,6 @@ func checkAccessModes(t *topology.Topology, out *output) {
 	}
 }
 
-// refusedMode returns an access mode of the claim that EBS cannot give.
-// Several nodes can have a volume only as a raw io2 or io1 block device, and never for reading alone.
-func refusedMode(t *topology.Topology, c topology.Claim) (corev1.PersistentVolumeAccessMode, topology.Answer) {
-	mode, refused := corev1.ReadWriteMany, topology.Yes
-	switch {
-	case c.IsEBS == verdict.No || c.IsForOneNode().Verdict == verdict.Yes:
-		return "", topology.No
-	case c.IsEBS == verdict.Maybe:
-		return "", topology.UnsureOf(c.Object(), "the input does not show what provides it. Add its StorageClass.")
-	case c.LacksAccessModes() != nil:
-		return "", topology.Maybe(c.LacksAccessModes())
-	case c.Asks(corev1.ReadOnlyMany):
-		mode = corev1.ReadOnlyMany
-	case c.Block:
-		refused = takesMultiAttach(t, c).Not()
-	}
-	return mode, refused
-}
-
 func takesMultiAttach(t *topology.Topology, c topology.Claim) topology.Answer {
 	classes := c.Classes
 	if len(classes) == 0 {
@@ -66,9 +61,7 @@ func takesMultiAttach(t *topology.Topology, c topology.Claim) topology.Answer {
 	}
 	var types []string
 	if attributes, isKnown := t.AttributesOf(c); isKnown {
-		for _, class := range classes {
-			types = append(types, t.RequestFor(class, attributes).TypeName())
-		}
+		types = list.Map(classes, func(class cluster.Class) string { return t.RequestFor(class, attributes).TypeName() })
 	}
 	switch {
 	case slices.Contains(types, "io2"):

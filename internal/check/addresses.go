@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var maxPodsExceedsAddresses = Rule{
@@ -42,10 +43,9 @@ func checkMaxPods(t *topology.Topology, out *output) {
 		tightest := slices.MaxFunc(short, func(a, b *topology.Node) int {
 			return cmp.Compare(a.MaxPods-a.Addresses, b.MaxPods-b.Addresses)
 		})
-		grounds := Grounds{}
-		for _, n := range short {
-			grounds.Add(measured("pods too many on "+typeGround(n), n.MaxPods-n.Addresses))
-		}
+		grounds := list.Map(short, func(n *topology.Node) Grounds {
+			return measured("pods too many on "+typeGround(n), n.MaxPods-n.Addresses)
+		})
 		atMaxPods := out.At(cluster.OfMaxPods, cluster.OfType(tightest.Type.Name), cluster.OfTypes)
 		atMaxPods.Report(g.Object(), finding.Finding{
 			Message: fmt.Sprintf("would take %d pods on %s, and have addresses for %d",
@@ -53,7 +53,7 @@ func checkMaxPods(t *topology.Topology, out *output) {
 			Detail: "That counts the network interfaces allowed, any prefixes, and 2 pods on the host's network. " +
 				"Further pods hang in ContainerCreating.",
 			Fix: advise(addressCures(t, g, short)...),
-		}, grounds)
+		}, grounds...)
 	}
 }
 

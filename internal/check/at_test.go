@@ -15,8 +15,7 @@ import (
 
 // ofWholeObjects are the rules whose object is itself the line at fault, or has no one setting that is.
 var ofWholeObjects = []string{
-	"input-misspelled", "secret-in-values", "values-invalid", "values-ignored", "attach-limit-conflict",
-	"node-plugin-doubled", "karpenter-daemonset-overhead", "group-destroyed-first", "driver-removed",
+	"input-misspelled", "secret-in-values", "values-invalid", "values-ignored", "group-destroyed-first", "driver-removed",
 	"controller-credentials",
 }
 
@@ -33,6 +32,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 		addon   = "addons:" // the line of the driver's version and values
 		growing = ", minSize: 1, maxSize: 3"
 		two     = "instanceTypes: [m7i.4xlarge, m5d.4xlarge]"
+		entry   = "additionalDaemonSets: {d: {nodeSelector: {node.kubernetes.io/instance-type: m5d.4xlarge}}}"
 		waits   = "volumeBindingMode: WaitForFirstConsumer, "
 		startup = "{key: " + cluster.StartupTaintKey + ", effect: NoSchedule}"
 	)
@@ -50,6 +50,12 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 		{"node-plugin-missing", "{key: b", addon, scene{group: large + ", taints: [{key: CriticalAddonsOnly, effect: NoSchedule}, {key: b, effect: NoSchedule}]", values: picky + "]}"}},
 		{"node-plugin-missing", "labels: {a", addon, scene{group: large + ", labels: {a: b}", values: "node: {nodeSelector: {pool: system}}"}},
 		{"node-plugin-crashes", "disablePodIMDS", addon, scene{group: large + ", disablePodIMDS: true", values: "node: {metadataSources: imds}"}},
+		{"node-plugin-doubled", "m5d.4xlarge", addon, scene{group: two, values: entry}},
+		{"attach-limit-conflict", addon, "", scene{values: "node: {volumeAttachLimit: 9, reservedVolumeAttachments: 2}"}},
+		{"karpenter-daemonset-overhead", "{key: node.kubernetes.io/instance-type", addon, scene{
+			values: entry, more: nodePool("{key: node.kubernetes.io/instance-type, operator: In, values: [m5d.4xlarge]}"),
+			change: func(c *cluster.Cluster) { c.Versions.Karpenter = release.Must("1.8.0") },
+		}},
 		{"driver-not-installed", "provisioner", "", scene{more: class("a", waits), change: func(c *cluster.Cluster) { c.Drivers = nil }}},
 		{"driver-known-fault", startup, addon, scene{addon: "v1.43.0-eksbuild.1", group: large + ", taints: [" + startup + "]"}},
 		{"attach-limit-too-high", "m5d.4xlarge", addon, scene{group: two, values: "node: {volumeAttachLimit: 25}"}},

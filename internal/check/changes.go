@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -26,9 +27,13 @@ var zoneAbandoned = Rule{
 }
 
 func checkAbandonedZones(t *topology.Topology, out *output) {
-	for _, prior := range priorGroups(t) {
-		zones, missing := abandonedZones(t, prior)
-		out.NotChecked(missing)
+	for i := range t.Cluster.Before.Groups {
+		prior := &t.Cluster.Before.Groups[i]
+		if !prior.MayHaveNodes() || prior.NoEBS || prior.IsServerless() {
+			continue
+		}
+		out.NotChecked(lacksPriorZones(t, prior))
+		zones := list.Where(prior.Zones, func(zone string) bool { return out.Holds(keepsPlaceFor(t, prior, zone).Not()) })
 		detail := "No other group there takes the same pods, so any with a volume there would stay Pending. " +
 			"To see whether there are such, check with --live."
 		if len(t.Volumes) > 0 {
@@ -80,37 +85,11 @@ func checkDriverRemoved(t *topology.Topology, out *output) {
 	}
 }
 
-// priorGroups returns the groups on which pods mounted EBS volumes before the plan.
-func priorGroups(t *topology.Topology) []*cluster.Group {
-	var groups []*cluster.Group
-	for i := range t.Cluster.Before.Groups {
-		if g := &t.Cluster.Before.Groups[i]; g.MayHaveNodes() && !g.NoEBS && !g.IsServerless() {
-			groups = append(groups, g)
-		}
-	}
-	return groups
-}
-
-// abandonedZones returns those in which the plan leaves no group for the pods of a prior one.
-// What is missing is for the zones where that cannot be told.
-func abandonedZones(t *topology.Topology, prior *cluster.Group) (zones []string, missing topology.Missing) {
-	missing = lacksPriorZones(t, prior)
-	for _, zone := range prior.Zones {
-		switch kept := keepsPlaceFor(t, prior, zone); kept.Verdict {
-		case verdict.No:
-			zones = append(zones, zone)
-		case verdict.Maybe:
-			missing = missing.With(kept.Missing)
-		}
-	}
-	return zones, missing
-}
-
 // lacksPriorZones is nil where the group's zones are known, or where it is sure to leave none.
 func lacksPriorZones(t *topology.Topology, prior *cluster.Group) topology.Missing {
 	groups, taints := t.VolumeGroups(), prior.LastingTaints()
 	takesOver := func(g *topology.Group) bool {
-		return isEverywhere(g) && (isSameAs(prior)(g) || g.Admits(&topology.Group{Group: prior}, taints))
+		return isEverywhere(g) && (isSameAs(prior)(g) || g.Admits(prior, taints))
 	}
 	switch {
 	case prior.InEveryZone && !slices.ContainsFunc(groups, takesOver):
@@ -143,7 +122,7 @@ func keepsPlaceFor(t *topology.Topology, prior *cluster.Group, zone string) topo
 		}
 		// A group that stays keeps its pods, as they are moved along with its labels.
 		takesPods := topology.Yes
-		if !isSameAs(prior)(g) && !g.Admits(&topology.Group{Group: prior}, taints) {
+		if !isSameAs(prior)(g) && !g.Admits(prior, taints) {
 			takesPods = topology.No.Unless(g.Lacks(cluster.Labels))
 		}
 		if kept = kept.Or(isThere.And(takesPods)); kept.Verdict == verdict.Yes {

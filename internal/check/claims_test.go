@@ -195,6 +195,7 @@ func TestPodVolumeZoneConflict(t *testing.T) {
 		"a tainted host counts":  {in(3, "bbb", spread(host, "")), "allows 2"},
 		"a zone may be empty":    {changed(in(3, "aaa", spread(zone, "")), func(c *cluster.Cluster) { c.Groups[2].Start = 0 }), notChecked + "which nodes run"},
 		"one for each zone":      {in(2, "aa", required("podAntiAffinity", zone)), "its required anti-affinity"},
+		"an unknown label":       {changed(in(3, "aaa", spread(zone, "")), withUnknownApp), notChecked + "a part of its spreading"},
 		"one for each host":      {in(2, "aa", required("podAntiAffinity", host)), silent},
 		"too few hosts":          {in(3, "aaa", required("podAntiAffinity", host)), "allows 2"},
 		"together and apart":     {in(2, "ab", required("podAffinity", zone)), "its required affinity"},

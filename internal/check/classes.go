@@ -9,7 +9,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var defaultStorageClass = Rule{
@@ -53,7 +52,7 @@ func checkDefaultClass(t *topology.Topology, out *output) {
 			" If the cluster has one, add it to the input."
 	}
 	for _, claim := range t.Claims {
-		if needsDefault(claim) {
+		if claim.Class == nil && claim.NeedsVolume() {
 			out.Judge(claim.Object(), lacksDefault, f, only("no default"))
 		}
 	}
@@ -71,14 +70,10 @@ var storageClassMissing = Rule{
 }
 
 func checkClassesExist(t *topology.Topology, out *output) {
-	names := classNames(t)
+	names := topology.ClassNames(slices.Concat(t.Classes, t.BuiltIn))
 	for _, claim := range t.Claims {
-		if claim.Class == nil {
-			continue
-		}
-		lacks := lacksItsClass(t, claim)
-		if lacks.Verdict != verdict.No {
-			out.At(cluster.OfClass).Judge(claim.Object(), lacks, finding.Finding{
+		if out.Holds(lacksItsClass(t, claim)) {
+			out.At(cluster.OfClass).Report(claim.Object(), finding.Finding{
 				Message: fmt.Sprintf("names the storage class %q, which nothing makes", *claim.Class),
 				Detail: fmt.Sprintf("The cluster has only %s, so no volume would be made "+
 					"and the pod would stay Pending.", phrase.And(phrase.Quoted(names))),
@@ -86,9 +81,6 @@ func checkClassesExist(t *topology.Topology, out *output) {
 		}
 	}
 }
-
-// needsDefault tells whether the claim gets a volume only if there is a default class.
-func needsDefault(c topology.Claim) bool { return c.Class == nil && c.NeedsVolume() }
 
 // defaultClasses lists the classes that are sure to be marked as the default. Of several with one name, it lists one.
 func defaultClasses(t *topology.Topology) []cluster.Class {
@@ -136,14 +128,4 @@ func lacksItsClass(t *topology.Topology, claim topology.Claim) topology.Answer {
 			"Add the Cluster or the class.")
 	}
 	return topology.Yes.Unless(t.LacksClasses())
-}
-
-// classNames lists, sorted, the names of the classes that the cluster is known to have.
-func classNames(t *topology.Topology) []string {
-	var names []string
-	for _, class := range slices.Concat(t.Classes, t.BuiltIn) {
-		names = append(names, class.Name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

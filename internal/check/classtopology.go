@@ -141,12 +141,9 @@ func hasSeveralZones(t *topology.Topology) topology.Answer {
 	if len(t.ServedZones()) > 1 || slices.ContainsFunc(groups, spans) {
 		return topology.Yes
 	}
-	if unlisted := t.LacksNodes(); unlisted != nil {
-		return topology.Maybe(unlisted)
-	}
 	var doubts topology.Missing
 	for _, g := range groups {
 		doubts = append(doubts, g.Lacks(cluster.Zones)...)
 	}
-	return topology.No.Unless(doubts)
+	return topology.No.Unless(doubts).Unless(t.LacksNodes())
 }

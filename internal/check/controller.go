@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -35,61 +36,101 @@ var controllerUnschedulable = Rule{
 }
 
 func checkControllerFits(t *topology.Topology, out *output) {
-	switch shortfall, runs := controllerRuns(t); runs.Verdict {
-	case verdict.Maybe:
-		out.NotChecked(runs.Missing)
-	case verdict.No:
-		f, obstacle, keys := whyUnscheduled(shortfall)
-		f.At = placeOfValue(&t.Driver, []string{"controller"}, keys...)
-		if t.Driver.Installer == cluster.ByKops {
-			f.Fix = kopsAdvice(t.Cluster.Versions.Kops, shortfall.Replicas)
+	if t.Driver.Assumed && len(t.PluginGroups()) == 0 {
+		return
+	}
+	if unknown := t.Driver.LacksController(); unknown != nil || t.Driver.Deployed.Controller == nil {
+		out.NotChecked(unknown)
+		return
+	}
+	controllers := possibleControllers(t)
+	var failed []trial
+	var doubts topology.Missing
+	for _, controller := range controllers {
+		trial, runs := tryController(t, controller)
+		if doubts = doubts.With(runs.Missing); runs.Verdict == verdict.No {
+			failed = append(failed, trial)
 		}
-		grounds := measured("replicas pending for "+obstacle, shortfall.Replicas-shortfall.Placed)
-		if shortfall.Placed == 0 {
-			grounds.Add(only("no replica"))
-		}
-		out.Report(t.Driver.ControllerObject(), f, grounds)
+	}
+	switch {
+	case len(failed) == 0:
+		out.NotChecked(doubts)
+	case t.LacksNodes() != nil:
+		out.NotChecked(doubts.With(t.LacksNodes()))
+	case len(failed) < len(controllers):
+		out.NotChecked(doubts.With(topology.MissingKops))
+	case t.Driver.Assumed && !t.Cluster.DefaultValues:
+		out.NotChecked(topology.Lacking("With default values no node would take the controller, " +
+			"but the input shows no driver. Supply its version or values."))
+	default:
+		failed[0].report(t, out)
 	}
 }
 
+// trial is what becomes of the controller's replicas on the nodes that are there at the start.
+type trial struct {
+	pod              *schedule.Pod
+	hosts            []*schedule.Node
+	replicas, placed int
+	// lacksRoom is set where all would be placed, if the nodes took any number of pods.
+	lacksRoom bool
+}
+
+func (s trial) report(t *topology.Topology, out *output) {
+	f, obstacle, keys := s.whyUnscheduled()
+	grounds := measured("replicas pending for "+obstacle, s.replicas-s.placed)
+	if s.placed == 0 {
+		f.Message = "would have no node to run on"
+		f.Detail += " No volume would be created or attached."
+		grounds.Add(only("no replica"))
+	} else {
+		f.Message = fmt.Sprintf("would run %d of its %d replicas", s.placed, s.replicas)
+		f.Detail += " The rest would stay Pending, and the installation would never become healthy."
+	}
+	f.At = placeOfValue(&t.Driver, []string{"controller"}, keys...)
+	if t.Driver.Installer == cluster.ByKops {
+		f.Fix = kopsAdvice(t.Cluster.Versions.Kops, s.replicas)
+	}
+	out.Report(t.Driver.ControllerObject(), f, grounds)
+}
+
 // whyUnscheduled also returns the keys of the controller's values that may be at fault.
-func whyUnscheduled(s shortfall) (f finding.Finding, obstacle string, keys []string) {
+func (s trial) whyUnscheduled() (f finding.Finding, obstacle string, keys []string) {
+	selected := list.Where(s.hosts, func(h *schedule.Node) bool { return s.pod.Selects(h.Node) != verdict.No })
+	open := list.Where(selected, func(h *schedule.Node) bool { return s.pod.Fits(h.Node) != verdict.No })
 	switch {
-	case s.Hosts == 0:
+	case len(s.hosts) == 0:
 		f.Detail = "No group starts with a node."
 		f.Fix = advise(addsNodes.to("Give one group a desired size of at least 1"))
-		obstacle = "nodes"
-	case s.Selected == 0:
+		return f, "nodes", nil
+	case len(selected) == 0:
 		f.Detail = "Its nodeSelector and affinity match no node that is there at the start."
 		f.Fix = advise(restartsController.to("Widen them"), addsNodes.to("Start a Linux group that they match"))
-		obstacle, keys = "selectors", []string{"nodeSelector", "affinity"}
-	case s.Open == 0:
+		return f, "selectors", []string{"nodeSelector", "affinity"}
+	case len(open) == 0:
 		f.Detail = fmt.Sprintf("Every node there at the start has a taint that it does not tolerate, such as %s of %q.",
-			describeTaints(s.Taints), s.Tainted.Subject())
+			describeTaints(s.pod.BlockedBy(selected[0].Node)), selected[0].Group.Subject())
 		f.Fix = advise(
 			restartsController.to("Put a toleration in controller.tolerations, and repeat the chart's defaults there").
 				but("it runs on nodes that were set aside"),
 			addsNodes.to("Add an untainted group"),
 		)
-		obstacle, keys = "taints", []string{"tolerations"}
-	default:
-		f.Detail = fmt.Sprintf("Its required anti-affinity or hard spreading leaves no more room on the %s open to "+
-			"it. A tainted node counts as an empty spreading domain.", phrase.Count(s.Open, "node"))
-		f.Fix = advise(
-			restartsController.to("Set nodeTaintsPolicy: Honor, make the constraint soft, or lower "+
-				"controller.replicaCount").but("one node's loss may stop every replica"),
-			addsNodes.to("Add a node that takes it"),
-		)
-		obstacle, keys = "spreading", []string{"topologySpreadConstraints", "affinity", "replicaCount"}
+		return f, "taints", []string{"tolerations"}
+	case s.lacksRoom:
+		f.Severity = cluster.Warning // a newer ground than the rule
+		f.Detail = fmt.Sprintf("Beside the CNI, kube-proxy and the plugin, max pods leaves no more room on the %s "+
+			"open to it.", phrase.Count(len(open), "node"))
+		f.Fix = advise(addsNodes.to("Start with another node, or with a group of a larger type"))
+		return f, "max pods", []string{"replicaCount"}
 	}
-	if s.Placed == 0 {
-		f.Message = "would have no node to run on"
-		f.Detail += " No volume would be created or attached."
-	} else {
-		f.Message = fmt.Sprintf("would run %d of its %d replicas", s.Placed, s.Replicas)
-		f.Detail += " The rest would stay Pending, and the installation would never become healthy."
-	}
-	return f, obstacle, keys
+	f.Detail = fmt.Sprintf("Its required anti-affinity or hard spreading leaves no more room on the %s open to "+
+		"it. A tainted node counts as an empty spreading domain.", phrase.Count(len(open), "node"))
+	f.Fix = advise(
+		restartsController.to("Set nodeTaintsPolicy: Honor, make the constraint soft, or lower "+
+			"controller.replicaCount").but("one node's loss may stop every replica"),
+		addsNodes.to("Add a node that takes it"),
+	)
+	return f, "spreading", []string{"topologySpreadConstraints", "affinity", "replicaCount"}
 }
 
 func kopsAdvice(kops release.Version, replicas int) string {
@@ -99,49 +140,6 @@ func kopsAdvice(kops release.Version, replicas int) string {
 			"which runs one replica unless there are several control-plane groups", cured))
 	}
 	return advise(cures...)
-}
-
-// shortfall says why some replicas of the controller find no node.
-type shortfall struct {
-	Replicas, Placed int
-	// Hosts counts the nodes that are there at the start, Selected those that its selectors match,
-	// and Open those of them whose taints it tolerates.
-	Hosts, Selected, Open int
-	// Tainted is a selected group, and Taints what keeps the controller off it, where no node is open.
-	Tainted *cluster.Group
-	Taints  []corev1.Taint
-}
-
-// controllerRuns tells whether the nodes that are there at the start take every replica of the controller.
-func controllerRuns(t *topology.Topology) (shortfall, topology.Answer) {
-	if t.Driver.Assumed && len(t.PluginGroups()) == 0 {
-		return shortfall{}, topology.Yes
-	}
-	if unknown := t.Driver.LacksController(); unknown != nil || t.Driver.Deployed.Controller == nil {
-		return shortfall{}, topology.Yes.Unless(unknown)
-	}
-	controllers := possibleControllers(t)
-	var shortfalls []shortfall
-	var doubts topology.Missing
-	for _, controller := range controllers {
-		shortfall, runs := tryController(t, controller)
-		doubts = doubts.With(runs.Missing)
-		if runs.Verdict == verdict.No {
-			shortfalls = append(shortfalls, shortfall)
-		}
-	}
-	switch {
-	case len(shortfalls) == 0:
-		return shortfall{}, topology.Yes.Unless(doubts)
-	case t.LacksNodes() != nil:
-		return shortfall{}, topology.Maybe(doubts.With(t.LacksNodes()))
-	case len(shortfalls) < len(controllers):
-		return shortfall{}, topology.Maybe(doubts.With(topology.MissingKops))
-	case t.Driver.Assumed && !t.Cluster.DefaultValues:
-		return shortfall{}, topology.Unsure("With default values no node would take the controller, " +
-			"but the input shows no driver. Supply its version or values.")
-	}
-	return shortfalls[0], topology.No
 }
 
 // possibleControllers allows for every kOps that could run the cluster, when its version is not stated.
@@ -161,86 +159,74 @@ func possibleControllers(t *topology.Topology) []*cluster.Controller {
 	return controllers
 }
 
-var missingControllerPlacement = topology.Lacking("Whether the controller finds a place hangs on " +
-	"labels, taints or zones that the input does not settle. State those.")
-
-func tryController(t *topology.Topology, controller *cluster.Controller) (shortfall, topology.Answer) {
-	pod := schedule.NewPod(controller.Pod)
-	pod.Namespace, pod.Labels = t.Driver.RunsIn(), controller.Labels
-	onFargate := t.ControllerOnFargate(controller)
+// tryController tells whether the nodes that are there at the start take every replica.
+func tryController(t *topology.Topology, controller *cluster.Controller) (trial, topology.Answer) {
+	s := trial{pod: schedule.NewPod(controller.Pod), replicas: controller.Replicas}
+	s.pod.Namespace, s.pod.Labels = t.Driver.RunsIn(), controller.Labels
 	var starting schedule.Cluster
 	for _, g := range t.Groups {
 		if g.IsAutoScalingGroup() {
-			addFirstNodes(g, &starting, pod, controller.Replicas)
-		} else if g.Manager != cluster.Fargate && g.Takes(pod) != verdict.No {
-			return shortfall{}, topology.Yes // it launches nodes as pods need them
+			s.addFirstNodes(g, &starting)
+		} else if g.Manager != cluster.Fargate && g.Takes(s.pod) != verdict.No {
+			return s, topology.Yes // it launches nodes as pods need them
 		}
 	}
-	hosts, outcome := starting.Nodes, starting.Try(pod, controller.Replicas)
+	outcome := starting.Try(s.pod, s.replicas)
+	// The controller's priority class lets it evict all but the pods that every node needs.
+	if s.hosts = starting.Nodes; outcome.Certain && outcome.Placed == s.replicas && t.Cluster.Network.UsesVPCCNI() {
+		for _, h := range s.hosts {
+			if h.HasType() && !h.Group.Unknown.Has(cluster.MaxPods) && !t.Cluster.NetworkUnknown {
+				const cniAndKubeProxy = 2
+				pods := h.Attach(t.Cluster.Network).Pods() - cniAndKubeProxy
+				h.Allocatable = map[corev1.ResourceName]schedule.Range{corev1.ResourcePods: schedule.Exactly(int64(pods))}
+			}
+		}
+		outcome, s.lacksRoom = starting.Try(s.pod, s.replicas), true
+	}
 	isSure := func(h *schedule.Node) bool {
-		return !h.Group.Unknown.Has(cluster.StartSize) && pod.Fits(h.Node) == verdict.Yes
+		return !h.Group.Unknown.Has(cluster.StartSize) && s.pod.Fits(h.Node) == verdict.Yes
 	}
 	runs := topology.Yes
-	switch {
+	switch s.placed = outcome.Placed; {
 	case !outcome.Certain:
-		runs = topology.Maybe(missingControllerPlacement)
-	case outcome.Placed < controller.Replicas:
+		runs = topology.Unsure("Whether the controller finds a place hangs on " +
+			"labels, taints or zones that the input does not settle. State those.")
+	case s.placed < s.replicas:
 		runs = topology.No
-	case !slices.ContainsFunc(hosts, isSure):
+	case !slices.ContainsFunc(s.hosts, isSure):
 		runs = topology.Unsure("The size of the groups that take the controller is not known. " +
 			"State their desired or minimum size.")
 	}
-	return shortfallOf(pod, hosts, controller.Replicas, outcome.Placed), onFargate.Answer.Or(runs)
-}
-
-func shortfallOf(pod *schedule.Pod, hosts []*schedule.Node, replicas, placed int) shortfall {
-	shortfall := shortfall{Replicas: replicas, Placed: placed, Hosts: len(hosts)}
-	for _, host := range hosts {
-		if pod.Selects(host.Node) == verdict.No {
-			continue
-		}
-		shortfall.Selected++
-		if pod.Fits(host.Node) != verdict.No {
-			shortfall.Open++
-		} else if shortfall.Tainted == nil {
-			shortfall.Tainted = host.Node.Group
-			shortfall.Taints = pod.BlockedBy(host.Node)
-		}
-	}
-	return shortfall
+	_, onFargate := t.ControllerOnFargate(controller)
+	return s, onFargate.Or(runs)
 }
 
 // addFirstNodes adds the group's first nodes, spread over its zones, each of the type that suits the pod best.
-// Their room is left open, as the controller's priority class lets it evict other pods.
-func addFirstNodes(g *topology.Group, c *schedule.Cluster, pod *schedule.Pod, replicas int) {
+func (s trial) addFirstNodes(g *topology.Group, c *schedule.Cluster) {
 	type host struct {
 		cluster.Node
-		plugins []*topology.Plugin
+		of *topology.Node
 	}
-	var perZone []host
-	for n := range g.All() {
-		for _, zone := range n.Zones {
-			h := host{n.In(zone), n.Runs}
-			at := slices.IndexFunc(perZone, func(other host) bool { return other.Zone == zone })
-			if at < 0 {
-				perZone = append(perZone, h)
-			} else if pod.Fits(h.Node) > pod.Fits(perZone[at].Node) {
-				perZone[at] = h
-			}
-		}
+	var all []host
+	for _, n := range g.Nodes {
+		all = append(all, list.Map(n.Zones, func(zone string) host { return host{n.In(zone), n} })...)
 	}
+	bestFirst := func(a, b host) int {
+		return cmp.Or(cmp.Compare(s.pod.Fits(b.Node), s.pod.Fits(a.Node)), cmp.Compare(b.of.MaxPods, a.of.MaxPods))
+	}
+	// With fewer nodes than zones, Auto Scaling may pick the zones that suit.
+	slices.SortStableFunc(all, bestFirst)
+	byZone := list.Group(all, func(h host) string { return h.Zone })
 	// Beyond these, more nodes change nothing.
 	const spareHosts, mostReplicas = 8, 100
-	count := len(perZone) * (min(replicas, mostReplicas) + spareHosts)
+	count := len(byZone) * (min(s.replicas, mostReplicas) + spareHosts)
 	if !g.Unknown.Has(cluster.StartSize) {
 		count = max(min(count, g.Start), 0)
 	}
-	// With fewer nodes than zones, Auto Scaling may pick the zones that suit.
-	slices.SortStableFunc(perZone, func(a, b host) int { return cmp.Compare(pod.Fits(b.Node), pod.Fits(a.Node)) })
 	for i := range count {
-		h := perZone[i%len(perZone)]
-		n := c.NewNode(h.Node)
-		for _, p := range h.plugins {
+		best := byZone[i%len(byZone)][0]
+		n := c.NewNode(best.Node)
+		for _, p := range best.of.Runs {
 			n.Add(p.Placement)
 		}
 	}

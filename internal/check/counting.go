@@ -48,7 +48,7 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 			Shared: amongPools(g, "can advertise more volumes than some nodes can attach", excessOf(t, worst)),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",
 				sumOf(t, worst.Node), cause, others+assumedDriver(t)),
-		}, excesses(faulty, func(r topology.Running) int { return excessOf(t, r) }))
+		}, excesses(t, faulty, excessOf))
 	}
 }
 
@@ -105,7 +105,7 @@ func drifts(t *topology.Topology, r topology.Running) topology.Answer {
 	_, reserves := r.Plugin.FixedReserve()
 	mayMissDisks := metadata.SeesDevices.Verdict == verdict.Maybe && !reserves
 	switch {
-	case mayMissDisks && t.Counts(r, 1) > r.Safe.Limit:
+	case mayMissDisks && attach.AdvertisedBy(t.CountingRelease(), *r.Type, 1) > r.Safe.Limit:
 		return metadata.SeesDevices
 	case corrected.Verdict == verdict.Yes:
 		return topology.No

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -39,10 +40,8 @@ var giveRole = restartsController.to("Give ebs-csi-controller-sa a role with Ama
 const thenRestart = ", and then restart its pods"
 
 func checkCredentials(t *topology.Topology, out *output) {
-	for _, role := range t.ControllerRoles() {
-		if !isPolicy(role) {
-			continue
-		}
+	policies := list.Where(t.ControllerRoles(), isPolicy)
+	for _, role := range policies {
 		controller := t.Driver.ControllerObject()
 		controller.Place = role.Place
 		out.Report(controller, finding.Finding{
@@ -65,14 +64,18 @@ func checkCredentials(t *topology.Topology, out *output) {
 	}
 	out.Judge(t.Driver.ControllerObject(), controllerHasCredentials(t).Not(), without, only("no credentials"))
 	for _, g := range hostsWithoutRole(t) {
-		out.Report(g.Object(), finding.Finding{
+		var settings []cluster.Setting
+		if len(g.VolumeRoles) > 0 { // the role would do, and is out of reach
+			settings = append(settings, cluster.OfMetadata)
+		}
+		out.At(settings...).Report(g.Object(), finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "can take the driver's controller, and would give it no credentials",
 			Detail: "The controller uses the role of its node. Here that lacks the EBS policy or is out of its " +
 				"reach, so while the controller runs here no volume is created or attached.",
 		}, only("no credentials"))
 	}
-	if !slices.ContainsFunc(t.ControllerRoles(), isPolicy) {
+	if len(policies) == 0 {
 		checkRoles(t, out)
 		checkRestores(t, out)
 	}
@@ -143,8 +146,8 @@ func hostsWithoutRole(t *topology.Topology) []*topology.Group {
 		return nil
 	}
 	controller := t.Driver.Deployed.Controller
-	if fargate := t.ControllerOnFargate(controller); fargate.Verdict == verdict.Yes {
-		return []*topology.Group{fargate.Profile} // it gets the controller, whichever nodes would take it
+	if profile, _ := t.ControllerOnFargate(controller); profile != nil {
+		return []*topology.Group{profile} // it gets the controller, whichever nodes would take it
 	}
 	pod := schedule.NewPod(controller.Pod)
 	hosts, _ := t.ControllerHosts()
@@ -154,11 +157,7 @@ func hostsWithoutRole(t *topology.Topology) []*topology.Group {
 }
 
 func anyLendsRole(t *topology.Topology, hosts []*topology.Group) topology.Answer {
-	var answers []topology.Answer
-	for _, g := range hosts {
-		answers = append(answers, t.LendsRole(g))
-	}
-	lends := topology.AnyOf(answers)
+	lends := topology.AnyOf(list.Map(hosts, t.LendsRole))
 	if lends.Verdict == verdict.No {
 		return topology.No.Unless(t.LacksNodes())
 	}

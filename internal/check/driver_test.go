@@ -139,6 +139,8 @@ func TestController(t *testing.T) {
 		"Karpenter supplies":   {scene{values: ownList, more: nodePool("")}, silent},
 		"other group at zero":  {scene{values: ownList, group: large + ", minSize: 0, desiredCapacity: 0, maxSize: 3"}, "no node to run on"},
 		"too few hosts":        {scene{values: apart}, "2 of its 3 replicas"},
+		"one tiny node":        {scene{values: ownList, group: "instanceType: t3.micro, desiredCapacity: 1"}, "warning: The driver's controller would run 1 of its 2"},
+		"two tiny nodes":       {scene{values: ownList, group: "instanceType: t3.micro, desiredCapacity: 2"}, silent},
 		"enough hosts":         {scene{values: apart, group: large}, silent},
 	}.judge(t, "controller-unschedulable")
 

@@ -75,8 +75,11 @@ func fillNode(node *schedule.Node, workloads []*topology.Workload) flood {
 			if i == 0 {
 				volumes += w.InlineVolumes + newlyCounted(w.Shared, counted)
 			}
-			if flood.Most += volumes; refusal.Possible&schedule.NoRoom == 0 {
+			if flood.Most += volumes; refusal.Possible&crowding == 0 {
 				flood.Volumes += volumes
+			} else if refusal.Possible&schedule.NoRoom == 0 {
+				flood.Missing = flood.Missing.With(topology.MissingFor(w.Object(),
+					"whether an anti-affinity keeps its pods apart is not known. Check again once it is."))
 			} else if w.Requests.Unknown || flood.Missing == nil {
 				flood.Missing = flood.Missing.With(lacksRoom(node.Group, w))
 			}
@@ -107,11 +110,5 @@ func lacksRoom(g *cluster.Group, w *topology.Workload) topology.Missing {
 
 // exceeds tells whether the flood holds more volumes than a limit.
 func (f flood) exceeds(limit int) topology.Answer {
-	switch {
-	case f.Volumes > limit:
-		return topology.Yes
-	case f.Most > limit:
-		return topology.Maybe(f.Missing)
-	}
-	return topology.No
+	return topology.Doubting(schedule.Range{Least: int64(f.Volumes), Most: int64(f.Most)}.Reaches(int64(limit)+1), f.Missing)
 }

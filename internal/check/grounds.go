@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Grounds names each reason for a finding, with its size: how far it is past what is safe, or 1 where it has no
@@ -53,26 +54,20 @@ func typeGround(n *topology.Node) string {
 }
 
 func becauseOfTypes(kind string, nodes []*topology.Node) Grounds {
-	names := make([]string, len(nodes))
-	for i, n := range nodes {
-		names[i] = typeGround(n)
-	}
-	return because(kind, names...)
+	return because(kind, list.Map(nodes, typeGround)...)
 }
 
 func becauseOfTaints(taints []corev1.Taint) Grounds {
-	keys := make([]string, len(taints))
-	for i, taint := range taints {
-		keys[i] = taint.Key
-	}
-	return because("taint", keys...)
+	return because("taint", list.Map(taints, func(taint corev1.Taint) string { return taint.Key })...)
 }
 
 // excesses gives for each type how many volumes too many it advertises.
-func excesses(faulty []topology.Running, excess func(topology.Running) int) Grounds {
+func excesses(
+	t *topology.Topology, faulty []topology.Running, excess func(*topology.Topology, topology.Running) int,
+) Grounds {
 	grounds := Grounds{}
 	for _, r := range faulty {
-		grounds.Add(measured("volumes too many on "+typeGround(r.Node), excess(r)))
+		grounds.Add(measured("volumes too many on "+typeGround(r.Node), excess(t, r)))
 	}
 	return grounds
 }

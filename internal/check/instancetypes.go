@@ -2,13 +2,13 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var mixedInstanceSizes = Rule{
@@ -22,23 +22,14 @@ var mixedInstanceSizes = Rule{
 
 func checkMixedSizes(t *topology.Topology, out *output) {
 	for _, g := range t.GroupsWhere((*cluster.Group).IsAutoScalingGroup) {
-		lacksSize := func(row *catalog.InstanceType) bool { return row.VCPUs == 0 }
-		types := slices.DeleteFunc(slices.Clone(g.Types), lacksSize)
-		var odd []string
-		var settings []cluster.Setting
-		grounds := Grounds{}
-		for _, row := range types {
-			if differInSize(row, types[0]) {
-				odd, settings = append(odd, describeSize(row)), append(settings, cluster.OfType(row.Name))
-				grounds.Add(because("odd size", row.Name))
-			}
-		}
-		if len(odd) > 0 {
-			out.At(append(settings, cluster.OfTypes)...).Judge(g.Object(), g.CanGrow(), finding.Finding{
+		types := list.Where(g.Types, func(row *catalog.InstanceType) bool { return row.VCPUs != 0 })
+		if odd := list.Where(types, func(row *catalog.InstanceType) bool { return differInSize(row, types[0]) }); odd != nil {
+			names := list.Map(odd, func(row *catalog.InstanceType) string { return row.Name })
+			out.At(append(list.Map(names, cluster.OfType), cluster.OfTypes)...).Judge(g.Object(), g.CanGrow(), finding.Finding{
 				Message: "would mix instance sizes",
 				Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
-					describeSize(types[0]), phrase.And(odd)),
-			}, grounds)
+					describeSize(types[0]), phrase.And(list.Map(odd, describeSize))),
+			}, because("odd size", names...))
 		}
 	}
 }

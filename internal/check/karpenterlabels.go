@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var karpenterLabelRefused = Rule{
@@ -28,29 +29,22 @@ var karpenterLabelRefused = Rule{
 }
 
 func checkKarpenterLabels(t *topology.Topology, out *output) {
+	version := t.Cluster.Versions.Karpenter
+	takes := topology.Has(release.KarpenterTakesKubernetesLabels, version, topology.MissingKarpenter)
 	for _, g := range t.Groups {
-		labels, refused := refusedLabels(t, g)
+		keys := slices.Collect(maps.Keys(g.Labels))
+		for _, requirement := range g.Requirements {
+			keys = append(keys, requirement.Key)
+		}
+		labels := list.Distinct(list.Where(keys, karpenter.IsOnceRestricted))
+		refused := topology.Certain(g.Manager == cluster.Karpenter && len(labels) > 0).And(takes.Not())
 		var settings []cluster.Setting // a requirement has no origin of its own
 		if slices.ContainsFunc(labels, func(key string) bool { _, isLabel := g.Labels[key]; return isLabel }) {
 			settings = append(settings, cluster.OfLabels)
 		}
 		out.At(settings...).Judge(g.Object(), refused, finding.Finding{
 			Message: "would be refused for " + phrase.And(labels),
-			Detail: fmt.Sprintf("Karpenter %s takes no such label, so the pool would launch no node.",
-				t.Cluster.Versions.Karpenter),
+			Detail:  fmt.Sprintf("Karpenter %s takes no such label, so the pool would launch no node.", version),
 		}, because("label", labels...))
 	}
-}
-
-// refusedLabels lists the labels for which Karpenter would refuse a pool, and tells whether its release does.
-func refusedLabels(t *topology.Topology, g *topology.Group) ([]string, topology.Answer) {
-	keys := slices.Collect(maps.Keys(g.Labels))
-	for _, requirement := range g.Requirements {
-		keys = append(keys, requirement.Key)
-	}
-	keys = slices.DeleteFunc(keys, func(key string) bool { return !karpenter.IsOnceRestricted(key) })
-	slices.Sort(keys)
-	version := t.Cluster.Versions.Karpenter
-	takes := topology.Has(release.KarpenterTakesKubernetesLabels, version, topology.MissingKarpenter)
-	return slices.Compact(keys), topology.Certain(g.Manager == cluster.Karpenter && len(keys) > 0).And(takes.Not())
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -28,113 +29,81 @@ var kmsKeyDenied = Rule{
 
 const usesKey = "the role can decrypt all else under that key"
 
+const volumesVanish = " EC2 would delete each new volume, and its claim would stay Pending."
+
 func checkKeys(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
-		refusal, isRefused := keyIsRefused(t, class)
-		out.NotChecked(isRefused.Missing)
-		if isRefused.Verdict == verdict.Yes {
-			out.At(cluster.OfParameter("kmsKeyId"), cluster.OfParameter("encrypted")).
-				Report(class.Object(), describeKeyRefusal(refusal), keyGrounds(refusal))
-		}
+		checkKeyOf(t, class, out.At(cluster.OfParameter("kmsKeyId"), cluster.OfParameter("encrypted")))
 	}
 }
 
-func keyGrounds(refusal keyRefusal) Grounds {
-	if refusal.Role == nil {
-		return because("disabled", refusal.Key.Name)
+// checkKeyOf asks whether the controller may use the customer key that encrypts a class's volumes.
+func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
+	access := t.Cluster.Access
+	reference, whose := strings.TrimSpace(class.Parameter("kmsKeyId")), ""
+	if reference == "" && (access.EncryptsAll || class.Parameter("encrypted") == "true") {
+		reference, whose = access.DefaultKey, ", the account's default"
 	}
-	return because(refusal.Key.Name+" refuses", refusal.Actions...)
-}
-
-func describeKeyRefusal(refusal keyRefusal) finding.Finding {
-	const vanishes = " EC2 would delete each new volume, and its claim would stay Pending."
-	f := finding.Finding{Message: "would be refused the key " + refusal.Key.Name}
-	if refusal.IsDefault {
-		f.Message += ", the account's default"
+	if reference == "" || iam.IsAWSManaged(reference) {
+		return
 	}
-	if refusal.Role == nil {
-		f.Detail = "The key is disabled." + vanishes
+	key := iam.KeyNamed(access.Keys, reference)
+	var f finding.Finding
+	var grounds Grounds
+	var mayUse []topology.Answer
+	switch identities := t.Identities(); {
+	case key == nil:
+		out.NotChecked(topology.MissingFor(class.Object(), "its KMS key is not in the input. "+
+			"Check the Terraform code that makes the key too, or describe it in kms_keys."))
+		return
+	case key.IsDisabled:
+		f.Detail, grounds = "The key is disabled."+volumesVanish, because("disabled", key.Name)
 		f.Fix = advise(restartsNothing.to("Enable the key, without which its volumes cannot be attached either").
 			but("someone disabled it on purpose, so ask first"))
-		return f
+	case !class.NeedsDriver():
+		mayUse = append(mayUse, topology.UnsureOf(class.Object(), "under Auto Mode the cluster's role uses the key, "+
+			"and that role is not judged. Try it in IAM's policy simulator."))
+	case len(identities) == 0:
+		mayUse = append(mayUse, topology.Maybe(topology.MissingIAM))
+	default:
+		mayUse = list.Map(identities, func(identity topology.Identity) (answer topology.Answer) {
+			if identity.Role == nil {
+				return topology.Maybe(identity.MissingRole())
+			}
+			answer, f, grounds = mayUseKey(t, key, identity.Role)
+			return answer
+		})
 	}
-	actions, role := phrase.And(refusal.Actions), refusal.Role.Name
-	f.Detail = fmt.Sprintf("No policy or grant allows %s to %s.", actions, role) + vanishes
+	f.Message = "would be refused the key " + key.Name + whose
+	out.Judge(class.Object(), topology.AnyOf(mayUse).Not(), f, grounds)
+}
+
+// mayUseKey also returns what to say if the role may not.
+func mayUseKey(t *topology.Topology, key *iam.Key, role *iam.Role) (all topology.Answer, f finding.Finding, _ Grounds) {
+	var refused []string
+	var isDenied, shutsOutIAM bool
+	all = topology.Yes
+	for _, action := range iam.KeyActions {
+		use := key.Use(role, action)
+		allows := t.OrUnread(use.Decision)
+		if all = all.And(allows); allows.Verdict == verdict.No {
+			refused = append(refused, action)
+			isDenied, shutsOutIAM = isDenied || use.Denies == verdict.Yes, shutsOutIAM || use.Delegates != verdict.Yes
+		}
+	}
+	actions := phrase.And(refused)
+	f.Detail = fmt.Sprintf("No policy or grant allows %s to %s.", actions, role.Name) + volumesVanish
 	switch {
-	case refusal.IsDenied:
-		f.Detail = fmt.Sprintf("A Deny keeps %s from using it, and the role lacks %s.", role, actions) + vanishes
+	case isDenied:
+		f.Detail = fmt.Sprintf("A Deny keeps %s from using it, and the role lacks %s.", role.Name, actions) + volumesVanish
 		f.Fix = advise(restartsNothing.to("Exempt the role from the statement that denies it, in the key's policy " +
 			"or its own, and allow it these actions").but(liftsDeny))
-	case refusal.ShutsOutIAM:
+	case shutsOutIAM:
 		f.Detail += " The key's policy does not name the account, so the role's own policies have no say."
 		f.Fix = advise(restartsNothing.to("Add a statement to the key's policy that allows the role these actions").
 			but(usesKey))
 	default:
 		f.Fix = advise(restartsNothing.to("Allow these actions on the key, in a policy of the role").but(usesKey))
 	}
-	return f
-}
-
-// keyRefusal is why the controller cannot use a key.
-type keyRefusal struct {
-	Key *iam.Key
-	// IsDefault is set where the class names no key, and gets the account's default.
-	IsDefault bool
-	// Role is nil for a key that is disabled.
-	Role    *iam.Role
-	Actions []string
-	// IsDenied is set where a statement denies an action, and ShutsOutIAM where the role's own policies do not count.
-	IsDenied, ShutsOutIAM bool
-}
-
-// keyIsRefused tells whether the controller may not use the customer key that encrypts a class's volumes.
-func keyIsRefused(t *topology.Topology, class cluster.Class) (keyRefusal, topology.Answer) {
-	access := t.Cluster.Access
-	reference := strings.TrimSpace(class.Parameter("kmsKeyId"))
-	var refusal keyRefusal
-	if reference == "" && (access.EncryptsAll || class.Parameter("encrypted") == "true") {
-		reference, refusal.IsDefault = access.DefaultKey, true
-	}
-	if reference == "" || iam.IsAWSManaged(reference) {
-		return refusal, topology.No
-	}
-	refusal.Key = iam.KeyNamed(access.Keys, reference)
-	identities := t.Identities()
-	switch {
-	case refusal.Key == nil:
-		return refusal, topology.UnsureOf(class.Object(), "its KMS key is not in the input. "+
-			"Check the Terraform code that makes the key too, or describe it in kms_keys.")
-	case refusal.Key.IsDisabled:
-		return refusal, topology.Yes
-	case !class.NeedsDriver():
-		return refusal, topology.UnsureOf(class.Object(), "under Auto Mode the cluster's role uses the key, "+
-			"and that role is not judged. Try it in IAM's policy simulator.")
-	case len(identities) == 0:
-		return refusal, topology.Maybe(topology.MissingIAM)
-	}
-	var mayUse []topology.Answer
-	for _, identity := range identities {
-		if identity.Role == nil {
-			mayUse = append(mayUse, topology.Maybe(identity.MissingRole()))
-			continue
-		}
-		refusal = keyRefusal{Key: refusal.Key, IsDefault: refusal.IsDefault, Role: identity.Role}
-		mayUse = append(mayUse, mayUseKey(t, &refusal))
-	}
-	return refusal, topology.AnyOf(mayUse).Not()
-}
-
-func mayUseKey(t *topology.Topology, refusal *keyRefusal) topology.Answer {
-	all := topology.Yes
-	for _, action := range iam.KeyActions {
-		use := refusal.Key.Use(refusal.Role, action)
-		allows := t.OrUnread(use.Decision)
-		if allows.Verdict == verdict.No {
-			refusal.Actions = append(refusal.Actions, action)
-			refusal.IsDenied = refusal.IsDenied || use.Denies == verdict.Yes
-			refusal.ShutsOutIAM = refusal.ShutsOutIAM || use.Delegates != verdict.Yes
-		}
-		all = all.And(allows)
-	}
-	return all
+	return all, f, because(key.Name+" refuses", refused...)
 }

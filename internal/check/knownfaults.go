@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -57,8 +58,8 @@ var knownFaults = []knownFault{
 		fixedIn: "add-on v1.48.0-eksbuild.2",
 		users:   driverValue("controller", "enableMetrics"),
 		isPresent: func(t *topology.Topology) topology.Answer {
-			return isAddonBuild(&t.Driver, "v1.48.0-eksbuild.1").
-				And(switchesOn(&t.Driver, "controller", "enableMetrics"))
+			isThatBuild := t.Driver.Installer == cluster.Addon && t.Driver.Version.String() == "v1.48.0-eksbuild.1"
+			return topology.Certain(isThatBuild).And(switchesOn(&t.Driver, "controller", "enableMetrics"))
 		},
 		message: "would make the add-on fail",
 		detail:  "With metrics on, this build ends in CREATE_FAILED, and the cluster gets no driver.",
@@ -68,7 +69,9 @@ var knownFaults = []knownFault{
 		fixedIn: "driver " + release.DriverMisreadsLabeler[0].Until.String(),
 		users:   driverValue("node", "metadataSources"),
 		isPresent: func(t *topology.Topology) topology.Answer {
-			return asksTheLabeler(&t.Driver).And(t.Driver.Has(release.DriverMisreadsLabeler))
+			asks := func(p *topology.Plugin) bool { return slices.Contains(p.Sources(), cluster.FromLabeler) }
+			return topology.Certain(slices.ContainsFunc(t.Driver.Plugins, asks)).Unless(t.Driver.LacksPlugins()).
+				And(t.Driver.Has(release.DriverMisreadsLabeler))
 		},
 		message: "names a source that this driver cannot read",
 		detail:  "The plugin passes over metadata-labeler, and crashes if no other source works.",
@@ -180,18 +183,8 @@ func checkKnownFaults(t *topology.Topology, out *output) {
 
 // taintedGroups lists the groups whose new nodes wait for the plugin to lift its start-up taint.
 func taintedGroups(t *topology.Topology) []cluster.Object {
-	var tainted []cluster.Object
-	for _, g := range t.PluginGroups() {
-		if _, has := g.StartupTaint(); has {
-			tainted = append(tainted, g.Object())
-		}
-	}
-	return tainted
-}
-
-// isAddonBuild tells whether the driver is this very build of the EKS add-on.
-func isAddonBuild(d *topology.Driver, build string) topology.Answer {
-	return topology.Certain(d.Installer == cluster.Addon && d.Version.String() == build)
+	isTainted := func(g *topology.Group) bool { _, has := g.StartupTaint(); return has }
+	return list.Map(list.Where(t.PluginGroups(), isTainted), (*topology.Group).Object)
 }
 
 // switchesOn tells whether the user's values set a key to true.
@@ -203,22 +196,12 @@ func switchesOn(d *topology.Driver, path ...string) topology.Answer {
 	return topology.Certain(values.On(path...))
 }
 
-// asksTheLabeler tells whether a plugin has the labeler among its sources of metadata.
-func asksTheLabeler(d *topology.Driver) topology.Answer {
-	asks := func(p *topology.Plugin) bool { return slices.Contains(p.Sources(), cluster.FromLabeler) }
-	return topology.Certain(slices.ContainsFunc(d.Plugins, asks)).Unless(d.LacksPlugins())
-}
-
 // fsGroupOwners lists the workloads that set fsGroup, and mount a file system by such a claim.
 func fsGroupOwners(t *topology.Topology, isSuch func(topology.Claim) bool) []cluster.Object {
 	mounts := func(c topology.Claim) bool { return !c.Block && isSuch(c) }
-	var owners []cluster.Object
-	for _, w := range t.Workloads {
-		if w.SetsFSGroup && (slices.ContainsFunc(w.Own, mounts) || slices.ContainsFunc(w.Shared, mounts)) {
-			owners = append(owners, w.Object())
-		}
-	}
-	return owners
+	return list.Map(list.Where(t.Workloads, func(w *topology.Workload) bool {
+		return w.SetsFSGroup && slices.ContainsFunc(slices.Concat(w.Own, w.Shared), mounts)
+	}), (*topology.Workload).Object)
 }
 
 // ownersOfSinglePodVolumes lists the workloads that set fsGroup, and mount a file system as ReadWriteOncePod.
@@ -257,13 +240,8 @@ func skipsSinglePodVolumes(t *topology.Topology) topology.Answer {
 
 // tunedInTreeClaims lists the claims that name a VolumeAttributesClass, and have or get an in-tree volume.
 func tunedInTreeClaims(t *topology.Topology) []cluster.Object {
-	var tuned []cluster.Object
-	for _, claim := range t.Claims {
-		if claim.AttributesClass != "" && isInTree(claim) {
-			tuned = append(tuned, claim.Object())
-		}
-	}
-	return tuned
+	isTuned := func(claim topology.Claim) bool { return claim.AttributesClass != "" && isInTree(claim) }
+	return list.Map(list.Where(t.Claims, isTuned), topology.Claim.Object)
 }
 
 func isInTree(c topology.Claim) bool {

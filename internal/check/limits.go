@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -21,10 +22,7 @@ func worstOf(t *topology.Topology, faulty []topology.Running) (topology.Running,
 		topology.Running
 		volumes int
 	}
-	all := make([]excess, len(faulty))
-	for i, r := range faulty {
-		all[i] = excess{r, excessOf(t, r)}
-	}
+	all := list.Map(faulty, func(r topology.Running) excess { return excess{r, excessOf(t, r)} })
 	slices.SortFunc(all, func(a, b excess) int {
 		return cmp.Or(
 			cmp.Compare(b.volumes, a.volumes),
@@ -100,8 +98,7 @@ func checkLimitTooHigh(t *topology.Topology, out *output) {
 			f.Severity = cluster.Warning // a newer ground than the rule
 			f.Detail = "A limit of 0 means no limit. " + f.Detail
 		}
-		grounds := excesses(faulty, func(r topology.Running) int { return excessOf(t, r) })
-		out.AtType(worst.Type.Name).Report(g.Object(), f, grounds)
+		out.AtType(worst.Type.Name).Report(g.Object(), f, excesses(t, faulty, excessOf))
 	}
 }
 
@@ -134,6 +131,7 @@ func checkLimitConflict(t *topology.Topology, out *output) {
 	}
 	for _, p := range t.Driver.Plugins {
 		both := hasBothFlags(&t.Driver, p)
+		conflict.At = placeOfValue(&t.Driver, p.Path, chart.ReservedKey, "additionalArgs", chart.LimitKey)
 		out.Judge(t.Driver.PluginObject(p), both, conflict, only("both flags"))
 		if both.Verdict == verdict.Yes && slices.Equal(p.Path, []string{"node"}) {
 			return // it is the one cause of those that entries inherit

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -28,20 +29,27 @@ var endWithKubernetes = restartsPlugin.to("Add kubernetes to the end of metadata
 func checkPluginCrashes(t *topology.Topology, out *output) {
 	const outcome = " The plugin would exit again and again, and its nodes would mount no volume."
 	for _, p := range t.Driver.Plugins {
-		source, refused := refusedSource(t, p)
-		out.Judge(sourcesOf(t, p), refused, finding.Finding{
-			Message: fmt.Sprintf("names the metadata source %q, which driver %s refuses",
-				source, t.Driver.Deployed.Version),
-			Detail: "The sources are imds and kubernetes from driver 1.45, and metadata-labeler from 1.52." + outcome,
-			Fix: advise(
-				restartsPlugin.to("Correct the name, and part the names by commas"),
-				restartsDriver.to("Upgrade the driver"),
-			),
-		}, only("source refused"))
+		if p.MetadataSources == "" || p.SettingsUnknown {
+			continue
+		}
+		isRefused := func(source cluster.MetadataSource) bool { return takesSource(t, source).Verdict == verdict.No }
+		if refused := list.Where(p.Sources(), isRefused); len(refused) > 0 {
+			out.Report(sourcesOf(t, p), finding.Finding{
+				Message: fmt.Sprintf("names the metadata source %q, which driver %s refuses",
+					refused[0], t.Driver.Deployed.Version),
+				Detail: "The sources are imds and kubernetes from driver 1.45, and metadata-labeler from 1.52." + outcome,
+				Fix: advise(
+					restartsPlugin.to("Correct the name, and part the names by commas"),
+					restartsDriver.to("Upgrade the driver"),
+				),
+			}, only("source refused"))
+		} else if !t.Driver.Deployed.Version.Known() {
+			out.NotChecked(t.Driver.MissingRelease())
+		}
 	}
 	for _, g := range t.PluginGroups() {
 		out.NotChecked(t.Driver.LacksPlugins())
-		for _, p := range runningPlugins(g) {
+		for _, p := range pluginsOf(g, verdict.Yes) {
 			metadata := t.MetadataOf(g, p)
 			obstacle, removal := describeObstacle(t, metadata.Obstacle)
 			out.At(settingsOf(metadata)...).Judge(g.Object(), metadata.Starts.Not(), finding.Finding{
@@ -107,39 +115,13 @@ func describeObstacle(t *topology.Topology, obstacle topology.Obstacle) (cause s
 	return "a hop limit of 1 keeps pods from it", restartsPlugin.to("Set %s to true", key).but(onHostNetwork)
 }
 
-// refusedSource returns the first name among the plugin's metadata sources on which the driver's release exits.
-func refusedSource(t *topology.Topology, p *topology.Plugin) (cluster.MetadataSource, topology.Answer) {
-	if p.MetadataSources == "" || p.SettingsUnknown {
-		return "", topology.No
+// takesSource tells whether the driver's release knows a source of metadata. On any other name it exits.
+func takesSource(t *topology.Topology, source cluster.MetadataSource) topology.Answer {
+	switch source {
+	case cluster.FromIMDS, cluster.FromKubernetes:
+		return t.Driver.Has(release.DriverTakesMetadataSources)
+	case cluster.FromLabeler:
+		return t.Driver.Has(release.DriverTakesLabeler)
 	}
-	refused := topology.No
-	for _, source := range p.Sources() {
-		takes := topology.No
-		switch source {
-		case cluster.FromIMDS, cluster.FromKubernetes:
-			takes = t.Driver.Has(release.DriverTakesMetadataSources)
-		case cluster.FromLabeler:
-			takes = t.Driver.Has(release.DriverTakesLabeler)
-		}
-		refused = refused.Or(takes.Not())
-		if refused.Verdict == verdict.Yes {
-			return source, refused
-		}
-	}
-	return "", refused
-}
-
-// runningPlugins lists the DaemonSets that are certain to run on some node of the group.
-func runningPlugins(g *topology.Group) []*topology.Plugin {
-	var plugins []*topology.Plugin
-	seen := map[*topology.Plugin]bool{}
-	for n := range g.All() {
-		for _, p := range n.Runs {
-			if !seen[p] {
-				plugins = append(plugins, p)
-				seen[p] = true
-			}
-		}
-	}
-	return plugins
+	return topology.No
 }

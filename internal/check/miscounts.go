@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -28,44 +29,26 @@ var driverMiscounts = Rule{
 
 func checkMiscounts(t *topology.Topology, out *output) {
 	for _, g := range t.PluginGroups() {
-		excess := func(r topology.Running) int { return overcount(t, r) }
-		var mended, lasting []topology.Running
-		var mendedIn release.Version
-		for _, r := range faultyPlugins(t, g, out, miscounts) {
-			end := miscountEnds(t, r)
-			if !end.Known() {
-				lasting = append(lasting, r)
-				continue
-			}
-			mended = append(mended, r)
-			if !mendedIn.AtLeast(end) {
-				mendedIn = end
-			}
+		faulty := faultyPlugins(t, g, out, miscounts)
+		report := func(some []topology.Running, cause string, setAt cluster.Place, cures ...cure) {
+			out.AtType(some[0].Type.Name).Report(g.Object(), finding.Finding{
+				Message: "would advertise too many volumes on " + phrase.And(topology.TypeNames(nodesOf(some))),
+				Shared:  amongPools(g, "would advertise too many volumes on some types", len(some)),
+				Detail:  cause + worstMiscount(t, some) + findsNoSlot + assumedDriver(t), Fix: advise(cures...), SetAt: setAt,
+			}, excesses(t, some, overcount))
 		}
-		if len(mended) > 0 {
-			out.AtType(mended[0].Type.Name).Report(g.Object(), finding.Finding{
-				SetAt:   lineOfVersion(&t.Driver),
-				Message: miscounted(mended), Shared: amongPools(g, miscountedSome, len(mended)),
-				Detail: fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version) +
-					worstMiscount(t, mended) + findsNoSlot + assumedDriver(t),
-				Fix: advise(restartsDriver.to("Upgrade to driver %s or later", countsRightFrom(g, mendedIn))),
-			}, excesses(mended, excess))
+		end := func(r topology.Running) release.Version { return miscountEnds(t, r) }
+		isMended := func(r topology.Running) bool { return end(r).Known() }
+		if mended := list.Where(faulty, isMended); len(mended) > 0 {
+			mendedIn := countsRightFrom(g, slices.MaxFunc(list.Map(mended, end), release.Version.Compare))
+			report(mended, fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version),
+				lineOfVersion(&t.Driver), restartsDriver.to("Upgrade to driver %s or later", mendedIn))
 		}
-		if len(lasting) > 0 {
-			out.AtType(lasting[0].Type.Name).Report(g.Object(), finding.Finding{
-				Message: miscounted(lasting), Shared: amongPools(g, miscountedSome, len(lasting)),
-				Detail: "The driver assumes more slots than these nodes have, and no release corrects that." +
-					worstMiscount(t, lasting) + findsNoSlot + assumedDriver(t),
-				Fix: advise(fixedLimitCures(t, lasting[0].Plugin)...),
-			}, excesses(lasting, excess))
+		if lasting := slices.DeleteFunc(faulty, isMended); len(lasting) > 0 {
+			report(lasting, "The driver assumes more slots than these nodes have, and no release corrects that.",
+				cluster.Place{}, fixedLimitCures(t, lasting[0].Plugin)...)
 		}
 	}
-}
-
-const miscountedSome = "would advertise too many volumes on some types"
-
-func miscounted(faulty []topology.Running) string {
-	return "would advertise too many volumes on " + phrase.And(topology.TypeNames(nodesOf(faulty)))
 }
 
 func overcount(t *topology.Topology, r topology.Running) int {

@@ -1,13 +1,13 @@
 package check
 
 import (
-	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -18,22 +18,10 @@ type question[T any] func(*topology.Topology, T) topology.Answer
 func faultyNodes(
 	t *topology.Topology, g *topology.Group, out *output, isFaulty question[*topology.Node],
 ) []*topology.Node {
-	launched, launches := g.Launches(faultyAmong(t, g.All(), out, isFaulty))
+	faulty := list.Where(g.Nodes, func(n *topology.Node) bool { return out.Holds(isFaulty(t, n)) })
+	launched, launches := g.Launches(faulty)
 	out.NotChecked(launches.Missing)
 	return launched
-}
-
-func faultyAmong[T any](t *topology.Topology, all iter.Seq[T], out *output, isFaulty question[T]) []T {
-	var faulty []T
-	for one := range all {
-		switch answer := isFaulty(t, one); answer.Verdict {
-		case verdict.Yes:
-			faulty = append(faulty, one)
-		case verdict.Maybe:
-			out.NotChecked(answer.Missing)
-		}
-	}
-	return faulty
 }
 
 // faultyPlugins is faultyNodes for a question about each plugin that runs on the group.
@@ -42,7 +30,7 @@ func faultyPlugins(
 ) []topology.Running {
 	running, hidden := t.RunningOn(g)
 	out.NotChecked(hidden)
-	faulty := faultyAmong(t, slices.Values(running), out, isFaulty)
+	faulty := list.Where(running, func(r topology.Running) bool { return out.Holds(isFaulty(t, r)) })
 	launched, launches := g.Launches(nodesOf(faulty))
 	out.NotChecked(launches.Missing)
 	if len(launched) == len(faulty) {
@@ -52,11 +40,7 @@ func faultyPlugins(
 }
 
 func nodesOf(running []topology.Running) []*topology.Node {
-	nodes := make([]*topology.Node, len(running))
-	for i, r := range running {
-		nodes[i] = r.Node
-	}
-	return nodes
+	return list.Map(running, func(r topology.Running) *topology.Node { return r.Node })
 }
 
 // onTypes gives " on m5.large" when the nodes are of only some of the group's types.
@@ -68,9 +52,5 @@ func onTypes(g *topology.Group, nodes []*topology.Node) string {
 }
 
 func describeTaints(taints []corev1.Taint) string {
-	texts := make([]string, len(taints))
-	for i := range taints {
-		texts[i] = taints[i].ToString()
-	}
-	return "the taint " + phrase.And(texts)
+	return "the taint " + phrase.And(list.Map(taints, func(taint corev1.Taint) string { return taint.ToString() }))
 }

@@ -161,12 +161,15 @@ func (o *output) NotChecked(missing topology.Missing) {
 	}
 }
 
-// Judge reports a finding where the answer is yes, and what is missing where it is maybe.
+// Holds tells whether the answer is yes. Where it is maybe, it records what is missing.
+func (o *output) Holds(answer topology.Answer) bool {
+	o.NotChecked(answer.Missing)
+	return answer.Verdict == verdict.Yes
+}
+
+// Judge reports a finding if a fault holds.
 func (o *output) Judge(object cluster.Object, fault topology.Answer, f finding.Finding, grounds ...Grounds) {
-	switch fault.Verdict {
-	case verdict.Yes:
+	if o.Holds(fault) {
 		o.Report(object, f, grounds...)
-	case verdict.Maybe:
-		o.NotChecked(fault.Missing)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var storageClassParameters = Rule{
@@ -28,24 +29,21 @@ var storageClassParameters = Rule{
 
 func checkClassParameters(t *topology.Topology, out *output) {
 	for _, class := range t.ClassesInPlay() {
-		refusals := refusalsOfClass(t, class)
+		faults := certainAmong(t, uncuredFaults(t, class, out), class.Object(), out)
 		f := finding.Finding{Message: "would fail to make volumes", Detail: "Its claims would stay Pending."}
-		if !slices.ContainsFunc(refusals.Faults, func(fault ebs.Fault) bool { return fault.Level == cluster.Error }) {
+		if !slices.ContainsFunc(faults, func(fault ebs.Fault) bool { return fault.Level == cluster.Error }) {
 			f.Severity = cluster.Warning
 		}
-		culprit := refusals.culprit(class.Parameters, func(rest map[string]string) []ebs.Fault {
-			class.Parameters = rest
-			return t.RequestFor(class, nil).Faults()
-		})
-		reportRefusals(out.At(culprit...), class.Object(), refusals, f)
+		at := culprits(faults, &class.Parameters, func() []ebs.Fault { return t.RequestFor(class, nil).Faults() })
+		reportFaults(out.At(at...), class.Object(), faults, f)
 	}
-	for _, attributes := range attributesClassesOnEBS(t) {
-		refusals := refusalsOfAttributes(t, attributes)
-		culprit := refusals.culprit(attributes.Parameters, func(rest map[string]string) []ebs.Fault {
-			attributes.Parameters = rest
-			return refusalsOfAttributes(t, attributes).Faults
-		})
-		reportRefusals(out.At(culprit...), attributes.Object(), refusals, finding.Finding{
+	for _, attributes := range topology.SortedByObject(t.Cluster.AttributesClasses) {
+		if !(cluster.Class{Provisioner: attributes.Driver}).IsEBS() {
+			continue
+		}
+		faults := certainAmong(t, faultsOfAttributes(t, attributes), attributes.Object(), out)
+		at := culprits(faults, &attributes.Parameters, func() []ebs.Fault { return faultsOfAttributes(t, attributes) })
+		reportFaults(out.At(at...), attributes.Object(), faults, finding.Finding{
 			Severity: cluster.Warning,
 			Message:  "would fail to make or change volumes",
 			Detail:   "A new claim that names it would stay Pending.",
@@ -67,119 +65,100 @@ var claimDoesNotSuitClass = Rule{
 	Fix: advise(needsClaim.to("Ask for a size that suits the class, or name another class")),
 }
 
+// checkClaimsSuitClasses finds what is refused for a claim that still needs a volume, and would not be for some other.
 func checkClaimsSuitClasses(t *topology.Topology, out *output) {
 	for _, claim := range t.Claims {
-		refusals := refusalsOfClaim(t, claim)
-		f := finding.Finding{Detail: "It would stay Pending."}
-		if len(refusals.Faults) > 0 {
-			class := claim.Classes[0]
-			f.Message = fmt.Sprintf("would get no volume from the class %q", class.Name)
-			culprit := refusals.culprit(class.Parameters, func(rest map[string]string) []ebs.Fault {
-				class.Parameters = rest
-				claim.Classes = []cluster.Class{class}
-				return refusalsOfClaim(t, claim).Faults
+		if !claim.NeedsVolume() || !slices.ContainsFunc(claim.Classes, cluster.Class.IsEBS) {
+			continue
+		}
+		attributes, isKnown := t.AttributesOf(claim)
+		volume := ebs.Volume{Bytes: claim.Size, IsBlock: claim.Block, MayHaveSource: claim.FromSnapshot}
+		faultsOf := func(class cluster.Class) []ebs.Fault { return t.RequestFor(class, attributes).FaultsFor(volume) }
+		suits := func(class cluster.Class) bool { return !class.IsEBS() || len(faultsOf(class)) == 0 }
+		switch suited, class := len(list.Where(claim.Classes, suits)), claim.Classes[0]; {
+		case !isKnown:
+			out.NotChecked(missingAttributes(claim))
+		case suited == 0:
+			faults := certainAmong(t, faultsOf(class), claim.Object(), out)
+			at := culprits(faults, &class.Parameters, func() []ebs.Fault { return faultsOf(class) })
+			reportFaults(out.At(cluster.OfSize), claim.Object(), faults, finding.Finding{
+				Message: fmt.Sprintf("would get no volume from the class %q", class.Name),
+				Detail:  "It would stay Pending.", SetAt: lineOf(placeOf(class.Place, class.Origins, at...)),
 			})
-			f.SetAt = lineOf(placeOf(class.Place, class.Origins, culprit...))
-		}
-		reportRefusals(out.At(cluster.OfSize), claim.Object(), refusals, f)
-	}
-}
-
-// reportRefusals puts the reasons before the finding's own detail.
-func reportRefusals(out *output, object cluster.Object, refusals refusals, f finding.Finding) {
-	out.NotChecked(refusals.Missing)
-	if len(refusals.Faults) == 0 {
-		return
-	}
-	var sentences []string
-	grounds := Grounds{}
-	for _, fault := range refusals.Faults {
-		sentences = append(sentences, fault.Sentence)
-		grounds.Add(only(fault.Ground))
-	}
-	f.Detail = strings.Join(append(sentences, f.Detail), " ")
-	out.Report(object, f, grounds)
-}
-
-// refusals lists why the driver or EC2 refuses a request for a volume, and what keeps that list from being whole.
-type refusals struct {
-	Faults  []ebs.Fault
-	Missing topology.Missing
-}
-
-// culprit finds the parameters without which the first fault is gone. The type comes last, as most faults need it.
-func (r refusals) culprit(
-	parameters map[string]string, faultsOf func(map[string]string) []ebs.Fault,
-) []cluster.Setting {
-	if len(r.Faults) == 0 {
-		return nil
-	}
-	var settings []cluster.Setting
-	for _, key := range slices.Sorted(maps.Keys(parameters)) {
-		rest := maps.Clone(parameters)
-		delete(rest, key)
-		isSame := func(fault ebs.Fault) bool { return fault.Ground == r.Faults[0].Ground }
-		if !strings.EqualFold(key, "type") && !slices.ContainsFunc(faultsOf(rest), isSame) {
-			settings = append(settings, cluster.OfParameter(key))
+		case suited < len(claim.Classes):
+			out.NotChecked(topology.MissingFor(claim.Object(), fmt.Sprintf(
+				"it suits only %d of the %d classes that it may get. Check one cluster at a time.", suited, len(claim.Classes))))
 		}
 	}
-	return append(settings, cluster.OfParameter("type"))
 }
 
-func refusalsFrom(t *topology.Topology, object cluster.Object, faults []ebs.Fault) refusals {
-	var r refusals
+// certainAmong returns each certain fault once, and records the others as not checked.
+func certainAmong(t *topology.Topology, faults []ebs.Fault, object cluster.Object, out *output) (certain []ebs.Fault) {
 	for _, fault := range faults {
 		switch {
 		case fault.Doubt == ebs.UnknownDriver:
-			r.Missing = r.Missing.With(t.Driver.MissingRelease())
+			out.NotChecked(t.Driver.MissingRelease())
 		case fault.Doubt == ebs.NewerDriver:
-			r.Missing = r.Missing.With(topology.MissingFor(object, fault.Sentence+" Upgrade ebsk8s."))
-		case !slices.Contains(r.Faults, fault):
-			r.Faults = append(r.Faults, fault)
+			out.NotChecked(topology.MissingFor(object, fault.Sentence+" Upgrade ebsk8s."))
+		case !slices.Contains(certain, fault):
+			certain = append(certain, fault)
 		}
 	}
-	return r
+	return certain
+}
+
+// reportFaults puts the reasons before the finding's own detail.
+func reportFaults(out *output, object cluster.Object, faults []ebs.Fault, f finding.Finding) {
+	if len(faults) > 0 {
+		f.Detail = strings.Join(list.Map(faults, func(fault ebs.Fault) string { return fault.Sentence }), " ") + " " + f.Detail
+		out.Report(object, f, list.Map(faults, func(fault ebs.Fault) Grounds { return only(fault.Ground) })...)
+	}
+}
+
+// culprits finds the parameters without which the first fault is gone, by asking again with each left out.
+// The type comes last, as most faults need it.
+func culprits(faults []ebs.Fault, parameters *map[string]string, askAgain func() []ebs.Fault) []cluster.Setting {
+	all := *parameters
+	keys := list.Where(slices.Sorted(maps.Keys(all)), func(key string) bool {
+		if len(faults) == 0 || strings.EqualFold(key, "type") {
+			return false
+		}
+		*parameters = maps.Clone(all)
+		delete(*parameters, key)
+		return !slices.ContainsFunc(askAgain(), func(fault ebs.Fault) bool { return fault.Ground == faults[0].Ground })
+	})
+	*parameters = all
+	return list.Map(append(keys, "type"), cluster.OfParameter)
 }
 
 func missingAttributes(claim topology.Claim) topology.Missing {
 	return topology.MissingFor(claim.Object(), "its VolumeAttributesClass is not in the input. Add it.")
 }
 
-// refusalsOfClass leaves out a fault that the VolumeAttributesClass of every claim on the class cures.
-func refusalsOfClass(t *topology.Topology, class cluster.Class) refusals {
+// uncuredFaults leaves out a fault that the VolumeAttributesClass of every claim on the class cures.
+func uncuredFaults(t *topology.Topology, class cluster.Class, out *output) []ebs.Fault {
 	faults := t.RequestFor(class, nil).Faults()
-	claims := slices.DeleteFunc(slices.Clone(t.Claims), func(claim topology.Claim) bool {
-		return !claim.Wants(class) || !claim.NeedsVolume()
-	})
+	claims := list.Where(t.Claims, func(claim topology.Claim) bool { return claim.Wants(class) && claim.NeedsVolume() })
 	if len(faults) == 0 || len(claims) == 0 {
-		return refusalsFrom(t, class.Object(), faults)
+		return faults
 	}
 	var met []ebs.Fault
 	var unread topology.Missing
 	for _, claim := range claims {
 		attributes, isKnown := t.AttributesOf(claim)
-		met = append(met, t.RequestFor(class, attributes).Faults()...)
-		if !isKnown {
+		if met = append(met, t.RequestFor(class, attributes).Faults()...); !isKnown {
 			unread = missingAttributes(claim)
 		}
 	}
-	isCured := func(fault ebs.Fault) bool { return !slices.Contains(met, fault) }
-	uncured := slices.DeleteFunc(slices.Clone(faults), isCured)
-	r := refusalsFrom(t, class.Object(), uncured)
+	uncured := list.Where(faults, func(fault ebs.Fault) bool { return slices.Contains(met, fault) })
 	if len(uncured) < len(faults) {
-		r.Missing = r.Missing.With(unread)
+		out.NotChecked(unread)
 	}
-	return r
+	return uncured
 }
 
-// attributesClassesOnEBS lists those that are meant for EBS volumes.
-func attributesClassesOnEBS(t *topology.Topology) []cluster.AttributesClass {
-	isForeign := func(class cluster.AttributesClass) bool { return !cluster.Class{Provisioner: class.Driver}.IsEBS() }
-	return slices.DeleteFunc(topology.SortedByObject(t.Cluster.AttributesClasses), isForeign)
-}
-
-// refusalsOfAttributes lists what a VolumeAttributesClass spoils: in the classes of its claims, or else in any class.
-func refusalsOfAttributes(t *topology.Topology, attributes cluster.AttributesClass) refusals {
+// faultsOfAttributes lists what a VolumeAttributesClass spoils: in the classes of its claims, or else in any class.
+func faultsOfAttributes(t *topology.Topology, attributes cluster.AttributesClass) []ebs.Fault {
 	var classes []cluster.Class
 	for _, claim := range t.Claims {
 		if claim.AttributesClass == attributes.Name && len(claim.Classes) == 1 && claim.Classes[0].IsEBS() {
@@ -190,42 +169,9 @@ func refusalsOfAttributes(t *topology.Topology, attributes cluster.AttributesCla
 		anyValue := map[string]string{"type": cluster.UnknownText, "iops": cluster.UnknownText}
 		classes = append(classes, cluster.Class{Provisioner: attributes.Driver, Parameters: anyValue})
 	}
-	var faults []ebs.Fault
-	for _, class := range classes {
+	return slices.Concat(list.Map(classes, func(class cluster.Class) []ebs.Fault {
 		own := t.RequestFor(class, nil).Faults()
-		for _, fault := range t.RequestFor(class, attributes.Parameters).Faults() {
-			if !slices.Contains(own, fault) {
-				faults = append(faults, fault)
-			}
-		}
-	}
-	return refusalsFrom(t, attributes.Object(), faults)
-}
-
-// refusalsOfClaim lists what is refused for a claim that still needs a volume, and would not be for some other claim.
-func refusalsOfClaim(t *topology.Topology, claim topology.Claim) refusals {
-	if !claim.NeedsVolume() || !slices.ContainsFunc(claim.Classes, cluster.Class.IsEBS) {
-		return refusals{}
-	}
-	attributes, isKnown := t.AttributesOf(claim)
-	if !isKnown {
-		return refusals{Missing: missingAttributes(claim)}
-	}
-	volume := ebs.Volume{Bytes: claim.Size, IsBlock: claim.Block, MayHaveSource: claim.FromSnapshot}
-	var refused refusals
-	suited := 0
-	for _, class := range claim.Classes {
-		faults := t.RequestFor(class, attributes).FaultsFor(volume)
-		if len(faults) == 0 || !class.IsEBS() {
-			suited++
-		} else {
-			refused = refusalsFrom(t, claim.Object(), faults)
-		}
-	}
-	if suited > 0 && suited < len(claim.Classes) {
-		return refusals{Missing: topology.MissingFor(claim.Object(), fmt.Sprintf(
-			"it suits only %d of the %d classes that it may get. "+
-				"Check one cluster at a time.", suited, len(claim.Classes)))}
-	}
-	return refused
+		isNew := func(fault ebs.Fault) bool { return !slices.Contains(own, fault) }
+		return list.Where(t.RequestFor(class, attributes.Parameters).Faults(), isNew)
+	})...)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -49,25 +50,18 @@ func checkPinnedPods(t *topology.Topology, out *output) {
 				),
 			}, because("no node in "+zone+" for", claimsIn(w, zone)...))
 		}
-		clash, clashes := clashOf(t, w)
-		out.At(cluster.OfSpreading).Judge(w.Object(), clashes, describeClash(clash), measured(
-			fmt.Sprintf("pods too many for %s by %s", clash.Constraint, clash.TopologyKey), clash.Pinned-clash.Allowed))
+		checkClashes(t, w, out)
 	}
 }
 
 func claimNames(claims []topology.Claim) []string {
-	names := make([]string, len(claims))
-	for i, claim := range claims {
-		names[i] = claim.Name
-	}
-	return names
+	return list.Map(claims, func(claim topology.Claim) string { return claim.Name })
 }
 
 func tornBetweenZones(pod topology.PinnedPod) finding.Finding {
-	places := make([]string, len(pod.Claims))
-	for i, claim := range pod.Claims {
-		places[i] = fmt.Sprintf("%q in %s", claim.Name, phrase.Or(claim.Bound.Zones))
-	}
+	places := list.Map(pod.Claims, func(claim topology.Claim) string {
+		return fmt.Sprintf("%q in %s", claim.Name, phrase.Or(claim.Bound.Zones))
+	})
 	return finding.Finding{
 		Message: "would mount volumes from several zones in one pod",
 		Detail: fmt.Sprintf("Its claims are %s. No node is in more than one zone, so the pod would stay Pending.",
@@ -81,14 +75,11 @@ func tornBetweenZones(pod topology.PinnedPod) finding.Finding {
 func claimsIn(w *topology.Workload, zone string) []string {
 	var names []string
 	for _, pod := range w.Pinned {
-		for _, claim := range pod.Claims {
-			if slices.Equal(pod.Zones, []string{zone}) {
-				names = append(names, claim.Name)
-			}
+		if slices.Equal(pod.Zones, []string{zone}) {
+			names = append(names, claimNames(pod.Claims)...)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return list.Distinct(names)
 }
 
 // hasNoNodeIn tells whether a zone has nodes for volumes and none takes the workload, while some elsewhere do.

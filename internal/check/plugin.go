@@ -1,8 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
@@ -10,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -60,10 +64,7 @@ func whyBare(
 	for _, p := range plugins {
 		if p.Placement.Selects(bare[0].Node) != verdict.No {
 			repelling := slices.Concat(p.Placement.BlockedBy(g.AnyNode()), p.Placement.EvictedBy(g.AnyNode()))
-			var settings []cluster.Setting
-			for _, taint := range repelling {
-				settings = append(settings, cluster.OfTaint(taint.Key))
-			}
+			settings := list.Map(repelling, func(taint corev1.Taint) cluster.Setting { return cluster.OfTaint(taint.Key) })
 			return finding.Finding{
 				Detail: whyRepelled(p, g), Fix: advise(restartsPlugin.to("%s", tolerate)),
 				SetAt: lineOfPlugin(&t.Driver, p, "tolerations", "tolerateAllTaints"),
@@ -144,7 +145,13 @@ func checkPluginDoubled(t *topology.Topology, out *output) {
 			removal = restartsPlugin.to("In your values, exclude your entry's nodes from node's affinity" +
 				thenRestartOther)
 		}
-		out.Report(g.Object(), finding.Finding{
+		var settings []cluster.Setting
+		if onTypes(g, crowded) != "" {
+			settings = append(settings, cluster.OfType(crowded[0].Type.Name))
+		}
+		out.At(settings...).Report(g.Object(), finding.Finding{
+			SetAt: cmp.Or(lineOfPlugin(&t.Driver, landing[1], "nodeSelector", "affinity"),
+				lineOf(placeOfValue(&t.Driver, nil, chart.EntriesKey))),
 			Message: "would run two EBS plugins" + onTypes(g, crowded), Fix: advise(removal),
 			Detail: fmt.Sprintf("DaemonSets %s and %s both match. Which limit a node gets is chance, "+
 				"and when either pod leaves, the driver vanishes from the node.", landing[0].Name, landing[1].Name),
@@ -153,10 +160,6 @@ func checkPluginDoubled(t *topology.Topology, out *output) {
 }
 
 func installedTwice(c *cluster.Cluster) finding.Finding {
-	installations := make([]string, len(c.Drivers))
-	for i, driver := range c.Drivers {
-		installations[i] = driver.String()
-	}
 	fix := advise(restartsDriver.to("Move the values, role and classes of one to the other, remove the first, " +
 		"and apply the second again at once").but("they share objects, so no volume attaches in between"))
 	if c.ByKops {
@@ -165,7 +168,7 @@ func installedTwice(c *cluster.Cluster) finding.Finding {
 	return finding.Finding{
 		Message: fmt.Sprintf("would be installed %d times", len(c.Drivers)), Fix: fix,
 		Detail: fmt.Sprintf("The input holds %s. They would fight over the same objects and nodes.",
-			phrase.And(installations)),
+			phrase.And(list.Map(c.Drivers, cluster.Driver.String))),
 	}
 }
 
@@ -190,8 +193,9 @@ func checkKarpenterOverhead(t *topology.Topology, out *output) {
 			continue
 		}
 		out.NotChecked(t.Driver.LacksPlugins())
-		if count := countPlugins(g); count > 1 {
-			out.Judge(g.Object(), budgetsAll, finding.Finding{
+		if count := len(pluginsOf(g, verdict.Maybe)); count > 1 {
+			out.At(cluster.OfTypes).Judge(g.Object(), budgetsAll, finding.Finding{
+				SetAt:   lineOf(placeOfValue(&t.Driver, nil, chart.EntriesKey)),
 				Message: fmt.Sprintf("would budget for %d EBS plugins on each node", count),
 				Detail: fmt.Sprintf("Karpenter %s adds up the requests and pod slots of every DaemonSet that one of "+
 					"the pool's types matches. It would launch larger nodes than needed.", version),
@@ -234,16 +238,14 @@ func hasTwoPlugins(t *topology.Topology, n *topology.Node) topology.Answer {
 	return topology.No.Unless(t.Driver.LacksPlugins())
 }
 
-// countPlugins counts the DaemonSets that may run on some node of the group.
-func countPlugins(g *topology.Group) int {
-	matched := map[*topology.Plugin]bool{}
-	for n := range g.All() {
-		for _, p := range n.Runs {
-			matched[p] = true
-		}
-		for _, p := range n.MayRun {
-			matched[p] = true
+// pluginsOf lists the DaemonSets that run on some node of the group, with at least this certainty.
+func pluginsOf(g *topology.Group, certainty verdict.Verdict) []*topology.Plugin {
+	var plugins []*topology.Plugin
+	for _, n := range g.Nodes {
+		if plugins = append(plugins, n.Runs...); certainty == verdict.Maybe {
+			plugins = append(plugins, n.MayRun...)
 		}
 	}
-	return len(matched)
+	same := list.Group(plugins, func(p *topology.Plugin) *topology.Plugin { return p })
+	return list.Map(same, func(same []*topology.Plugin) *topology.Plugin { return same[0] })
 }

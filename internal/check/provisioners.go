@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -83,10 +87,9 @@ func checkKindOfNode(t *topology.Topology, w *topology.Workload, out *output) {
 		return
 	}
 	for _, claim := range w.Mounts() {
-		groups, strays := straysFromAutoMode(t, w, claim)
-		names := make([]string, len(groups))
-		for i, g := range groups {
-			names[i] = g.Object().Name
+		names, strays := []string(nil), topology.No
+		if ofAutoMode(claim) == verdict.Yes && !keepsToAutoMode(t, claim) {
+			names, strays = takenBy(t, w, false)
 		}
 		out.At(cluster.OfPlacement).Judge(w.Object(), strays, finding.Finding{
 			Message: "can land on nodes that cannot mount Auto Mode's volumes", Severity: cluster.Warning,
@@ -124,53 +127,36 @@ func keepsToAutoMode(t *topology.Topology, c topology.Claim) bool {
 	if c.Bound != nil {
 		classes = t.ClassesFor(topology.Claim{Claim: cluster.Claim{Class: &c.Bound.Class}})
 	}
+	isOfAutoMode := func(e corev1.TopologySelectorLabelRequirement) bool {
+		return e.Key == cluster.ComputeTypeLabel || e.Key == cluster.AutoModeZoneLabel
+	}
 	return slices.ContainsFunc(classes, func(class cluster.Class) bool {
-		for _, term := range class.AllowedTopologies {
-			for _, expression := range term.MatchLabelExpressions {
-				if expression.Key == cluster.ComputeTypeLabel || expression.Key == cluster.AutoModeZoneLabel {
-					return true
-				}
-			}
-		}
-		return false
+		return slices.ContainsFunc(topologyExpressions(class), isOfAutoMode)
 	})
 }
 
-// takenBy tells whether a group of Auto Mode, or else an ordinary one, takes the workload, and returns those that do.
-func takenBy(t *topology.Topology, w *topology.Workload, autoMode bool) ([]*topology.Group, topology.Answer) {
-	var groups []*topology.Group
-	taken := topology.No
+// takenBy tells whether a group of Auto Mode, or else an ordinary one, takes the workload, and names those that do.
+func takenBy(t *topology.Topology, w *topology.Workload, autoMode bool) ([]string, topology.Answer) {
+	var groups []string
+	taken := verdict.No
 	for _, g := range t.NodeGroups() {
 		if (g.Manager == cluster.AutoMode) != autoMode {
 			continue
 		}
-		switch g.Takes(w.Placement) {
-		case verdict.Yes:
-			groups = append(groups, g)
-			taken = topology.Yes
-		case verdict.Maybe:
-			taken = taken.Or(topology.UnsureOf(w.Object(),
-				"which kind of node takes it hangs on labels or taints that the input does not settle. State those."))
+		takes := g.Takes(w.Placement)
+		if takes == verdict.Yes {
+			groups = append(groups, g.Object().Name)
 		}
+		taken = max(taken, takes)
 	}
-	return groups, taken.FirstMissing()
-}
-
-// straysFromAutoMode tells whether a pod with a claim of Auto Mode can land on ordinary nodes,
-// and returns their groups.
-func straysFromAutoMode(
-	t *topology.Topology, w *topology.Workload, c topology.Claim,
-) ([]*topology.Group, topology.Answer) {
-	if ofAutoMode(c) != verdict.Yes || !t.HasAutoMode() || keepsToAutoMode(t, c) {
-		return nil, topology.No
-	}
-	return takenBy(t, w, false)
+	return groups, topology.Doubting(taken, topology.MissingFor(w.Object(),
+		"which kind of node takes it hangs on labels or taints that the input does not settle. State those."))
 }
 
 // isConfinedToAutoMode tells whether a pod with a claim of the ordinary driver can land only on Auto Mode nodes.
 // Where the cluster has no others, the fault is the class's or the volume's.
 func isConfinedToAutoMode(t *topology.Topology, w *topology.Workload, c topology.Claim) topology.Answer {
-	if ofAutoMode(c) != verdict.No || !t.HasAutoMode() || t.HasOnlyAutoMode() {
+	if ofAutoMode(c) != verdict.No || t.HasOnlyAutoMode() {
 		return topology.No
 	}
 	_, byAutoMode := takenBy(t, w, true)
@@ -191,4 +177,44 @@ func hasNodesFor(t *topology.Topology, provisioner string) topology.Answer {
 		return topology.Yes
 	}
 	return topology.No.Unless(t.LacksNodes())
+}
+
+var driverNotInstalled = Rule{
+	ID: "driver-not-installed", Level: cluster.Warning, check: checkDriverInstalled,
+	Title:   "An EBS storage class has no driver",
+	Symptom: claimWaits,
+	Why: "From Kubernetes 1.23 every EBS volume goes through the CSI driver, " +
+		"those of the in-tree provisioner kubernetes.io/aws-ebs too. EKS does not install the driver by itself.",
+	Fix: advise(restartsNothing.to("Install the aws-ebs-csi-driver add-on or chart, with an IAM role")) +
+		" If it is installed elsewhere, set addon_version or chart_version (--addon-version, --chart-version).",
+}
+
+func checkDriverInstalled(t *topology.Topology, out *output) {
+	classes := slices.Concat(t.ClassesInPlay(), t.UnlistedClassesInPlay())
+	detail := "The input shows no aws-ebs-csi-driver add-on or chart, and no Auto Mode. " +
+		"Without one, every claim stays Pending."
+	if t.HasAutoMode() {
+		detail = "The input shows no aws-ebs-csi-driver add-on or chart, " +
+			"and Auto Mode serves only classes with the provisioner " +
+			cluster.AutoModeProvisioner + ". Every claim stays Pending."
+	}
+	for _, class := range classes {
+		if class.NeedsDriver() {
+			f := finding.Finding{Message: "would have no driver", Detail: detail}
+			out.At(cluster.OfProvisioner).Judge(class.Object(), hasDriver(t).Not(), f, only("no driver"))
+		}
+	}
+}
+
+// hasDriver tells whether the cluster has the ordinary driver, or needs none for its ordinary classes.
+func hasDriver(t *topology.Topology) topology.Answer {
+	// With only Auto Mode nodes, a driver would serve no class.
+	if !t.Driver.Assumed || t.Cluster.ByKops || t.HasOnlyAutoMode() {
+		return topology.Yes
+	}
+	needed := topology.Has(release.KubernetesNeedsDriver, t.Cluster.Versions.Kubernetes, topology.MissingKubernetes)
+	if needed.Verdict == verdict.Yes && t.Cluster.MayLack(gap.Driver) {
+		return topology.Unsure("Some input is not known, and may hold the driver. Check again once it is.")
+	}
+	return needed.Not()
 }

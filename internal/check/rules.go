@@ -3,12 +3,12 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Rule is one known way for an EBS-backed pod to get stuck. Its texts make its page in the manual.
@@ -70,19 +70,7 @@ func Find(id string) (Rule, error) {
 }
 
 func ruleIDs() []string {
-	ids := make([]string, len(Rules))
-	for i, rule := range Rules {
-		ids[i] = rule.ID
-	}
-	return ids
-}
-
-func settableIDs() []string {
-	ids := ruleIDs()
-	for _, notice := range finding.Notices {
-		ids = append(ids, notice.ID)
-	}
-	return ids
+	return list.Map(Rules, func(rule Rule) string { return rule.ID })
 }
 
 func noSuchRule(id string, ids []string) error {
@@ -91,12 +79,9 @@ func noSuchRule(id string, ids []string) error {
 
 // ParseLevel reads the level that a user gives to a rule or a notice, and checks that it exists.
 func ParseLevel(id, level string) (cluster.Level, error) {
-	if !slices.Contains(settableIDs(), id) {
-		return "", noSuchRule(id, settableIDs())
+	ids := append(ruleIDs(), list.Map(finding.Notices, func(notice finding.Notice) string { return notice.ID })...)
+	if !slices.Contains(ids, id) {
+		return "", noSuchRule(id, ids)
 	}
-	parsed := cluster.Level(strings.ToLower(strings.TrimSpace(level)))
-	if !slices.Contains(cluster.SettableLevels, parsed) {
-		return "", fmt.Errorf("The level of %s must be %s, not %q.", id, phrase.Or(cluster.SettableLevels), level)
-	}
-	return parsed, nil
+	return cluster.ParseLevel(id, level)
 }

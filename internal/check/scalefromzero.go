@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -35,84 +36,60 @@ var scaleFromZeroLabels = Rule{
 
 func checkScaleFromZero(t *topology.Topology, out *output) {
 	for _, g := range t.ScalingGroups() {
-		switch label, zone, mistagged := wrongZoneTag(g); {
+		mistagged := list.Where(cluster.ZoneLabels, func(label string) bool {
+			zone, tagged := g.Tags[cluster.LabelTagPrefix+label]
+			return tagged && !cluster.IsUnknown(zone) && g.IsIn(zone).Verdict == verdict.No
+		})
+		switch {
 		case g.Lacks(cluster.MinSize) != nil:
 			out.NotChecked(g.Lacks(cluster.MinSize))
 		case g.Min > 0:
-		case mistagged:
+		case len(mistagged) > 0:
+			tag := cluster.LabelTagPrefix + mistagged[0]
 			out.At(cluster.OfTags).Report(g.Object(), finding.Finding{
-				Message: fmt.Sprintf("would be taken for a group in %s, not %s", zone, phrase.And(g.Zones)),
-				Detail: "The tag " + cluster.LabelTagPrefix + label + " says so. " +
-					"The autoscaler would grow it for the wrong volumes.",
-				Fix: advise(restartsNothing.to("Set the tag to the group's own zone")),
-			}, because("wrong tag for", label))
+				Message: fmt.Sprintf("would be taken for a group in %s, not %s", g.Tags[tag], phrase.And(g.Zones)),
+				Detail:  "The tag " + tag + " says so. The autoscaler would grow it for the wrong volumes.",
+				Fix:     advise(restartsNothing.to("Set the tag to the group's own zone")),
+			}, because("wrong tag for", mistagged[0]))
 		default:
 			checkTemplate(t, g, out)
 		}
 	}
 }
 
+// checkTemplate compares the node that the autoscaler imagines for an empty group with a real one.
+// Without the tags for labels, it repels pods that a real one would take, and without those for taints the reverse.
 func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
-	gaps := templateGapsOf(t, g)
-	out.NotChecked(gaps.Missing)
-	imagines := fmt.Sprintf("Cluster Autoscaler %s imagines a node for an empty group, and that one ",
-		t.Cluster.Versions.Autoscaler)
-	tags := slices.Concat(gaps.Labels, gaps.Taints)
-	fix := advise(restartsNothing.to("Give the Auto Scaling group these tags: %s", strings.Join(tags, ", ")))
-	grounds := because("no tag", tags...)
-	switch {
-	case len(gaps.Labels) > 0:
-		out.At(cluster.OfTags, cluster.OfMinSize).Report(g.Object(), finding.Finding{
-			Message: "can fail to grow from zero for a waiting pod", Fix: fix,
-			Detail: imagines + "differs from a real node. Pods with volumes there can stay Pending.",
-		}, grounds)
-	case len(gaps.Taints) > 0:
-		out.At(cluster.OfTags, cluster.OfMinSize).Report(g.Object(), finding.Finding{
-			Message: "can be grown from zero for a pod that it repels", Fix: fix, Severity: cluster.Warning,
-			Detail: imagines + "lacks the group's taints. " +
-				"The pod waits until a real node shows them and another group is grown.",
-		}, grounds)
-	}
-}
-
-// templateGaps lists the tags without which Cluster Autoscaler imagines an empty group's node wrongly, as key=value.
-type templateGaps struct {
-	// Without the tags for labels, the imagined node repels pods that a real one would take.
-	Labels []string
-	// Without those for taints, it takes pods that a real one would repel.
-	Taints []string
-	// Missing says what could hide further ones.
-	Missing topology.Missing
-}
-
-// templateGapsOf compares the node that the autoscaler imagines for an empty group with a real one.
-func templateGapsOf(t *topology.Topology, g *topology.Group) templateGaps {
 	version := t.Cluster.Versions.Autoscaler
 	if !version.Known() {
-		return templateGaps{Missing: topology.MissingAutoscaler}
+		out.NotChecked(topology.MissingAutoscaler)
+		return
 	}
-	var gaps templateGaps
-	gaps.Labels, gaps.Missing = untaggedZoneLabels(t, g)
+	labels, missing := untaggedZoneLabels(t, g)
+	var taints []string
 	if g.Manager != cluster.EKS || !release.AutoscalerReadsManagedGroups.In(version) {
-		gaps.Labels = append(gaps.Labels, lackingTags(g, cluster.TemplateTags(g.Labels, nil))...)
-		gaps.Taints = lackingTags(g, cluster.TemplateTags(nil, g.LastingTaints()))
-		gaps.Missing = gaps.Missing.With(g.Lacks(cluster.Labels | cluster.Taints))
+		labels = append(labels, lackingTags(g, cluster.TemplateTags(g.Labels, nil))...)
+		taints = lackingTags(g, cluster.TemplateTags(nil, g.LastingTaints()))
+		missing = missing.With(g.Lacks(cluster.Labels | cluster.Taints))
 	}
-	if unknownTags := g.Lacks(cluster.Tags); unknownTags != nil && len(gaps.Labels)+len(gaps.Taints) > 0 {
-		return templateGaps{Missing: gaps.Missing.With(unknownTags)}
+	out.NotChecked(missing)
+	tags := slices.Concat(labels, taints)
+	if len(tags) == 0 {
+		return
 	}
-	return gaps
-}
-
-// wrongZoneTag returns a label whose tag puts the group in a zone where it has no node, and that zone.
-func wrongZoneTag(g *topology.Group) (label, zone string, found bool) {
-	for _, label := range cluster.ZoneLabels {
-		zone, tagged := g.Tags[cluster.LabelTagPrefix+label]
-		if tagged && !cluster.IsUnknown(zone) && g.IsIn(zone).Verdict == verdict.No {
-			return label, zone, true
-		}
+	imagines := fmt.Sprintf("Cluster Autoscaler %s imagines a node for an empty group, and that one ", version)
+	f := finding.Finding{
+		Message: "can fail to grow from zero for a waiting pod",
+		Detail:  imagines + "differs from a real node. Pods with volumes there can stay Pending.",
+		Fix:     advise(restartsNothing.to("Give the Auto Scaling group these tags: %s", strings.Join(tags, ", "))),
 	}
-	return "", "", false
+	if len(labels) == 0 {
+		f.Message, f.Severity = "can be grown from zero for a pod that it repels", cluster.Warning
+		f.Detail = imagines + "lacks the group's taints. " +
+			"The pod waits until a real node shows them and another group is grown."
+	}
+	lacksTags := topology.Yes.Unless(g.Lacks(cluster.Tags))
+	out.At(cluster.OfTags, cluster.OfMinSize).Judge(g.Object(), lacksTags, f, because("no tag", tags...))
 }
 
 var zoneLabelsOnTemplate = map[string]release.Behaviour{

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -70,16 +71,15 @@ var claimSharedAcrossNodes = Rule{
 
 func checkSharedClaims(t *topology.Topology, out *output) {
 	for _, w := range t.Workloads {
-		if w.RunsForGood() && len(w.SharedClaims) > len(w.Shared) && (w.Replicas > 1 || w.Kind == cluster.DaemonSet) {
+		if w.RunsForGood() && len(w.SharedClaims) > len(w.Shared) && !w.IsOnePod() {
 			out.NotChecked(w.Unfollowed)
 		}
 	}
-	for _, shared := range sharedClaims(t) {
-		users := make([]string, len(shared.Users))
-		grounds := Grounds{}
-		for i, w := range shared.Users {
+	for _, uses := range usesByClaim(t) {
+		shared, workloads := uses[0].Claim, list.Map(uses, func(u use) *topology.Workload { return u.by })
+		users, grounds := list.Map(workloads, describeUser), Grounds{}
+		for _, w := range workloads {
 			grounds.Add(measured(fmt.Sprintf("pods of %s %s", w.Kind, w.Name), w.Replicas))
-			users[i] = describeUser(w)
 		}
 		f := finding.Finding{
 			Message: "would be mounted on several nodes",
@@ -93,7 +93,7 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			f.Fix = advise(copiesVolume.to("Give each pod a claim of its own, as a StatefulSet does"))
 			grounds.Add(only("for one pod"))
 		}
-		out.At(cluster.OfAccessModes).Judge(shared.Object(), shutsOut(t, shared.Claim, shared.Users...), f, grounds)
+		out.At(cluster.OfAccessModes).Judge(shared.Object(), shutsOut(t, shared, workloads...), f, grounds)
 	}
 }
 
@@ -104,32 +104,21 @@ func describeUser(w *topology.Workload) string {
 	return fmt.Sprintf("%s %q", w.Kind, w.Name)
 }
 
-// sharedClaim is an EBS claim with the long-running workloads that mount it by name.
-type sharedClaim struct {
+// use is a long-running workload's mount of an EBS claim by name.
+type use struct {
 	topology.Claim
-	Users []*topology.Workload
+	by *topology.Workload
 }
 
-// sharedClaims lists the EBS claims that more than one long-running pod mounts.
-func sharedClaims(t *topology.Topology) []sharedClaim {
-	var shared []sharedClaim
-	positions := map[cluster.Object]int{}
+// usesByClaim leaves out the claims that only one pod mounts.
+func usesByClaim(t *topology.Topology) [][]use {
+	var all []use
 	for _, w := range t.Workloads {
-		if !w.RunsForGood() || w.Repeats {
-			continue
-		}
-		for _, claim := range w.Shared {
-			name := claim.Object()
-			if _, seen := positions[name]; !seen {
-				positions[name] = len(shared)
-				shared = append(shared, sharedClaim{Claim: claim})
-			}
-			shared[positions[name]].Users = append(shared[positions[name]].Users, w)
+		if w.RunsForGood() && !w.Repeats {
+			all = append(all, list.Map(w.Shared, func(claim topology.Claim) use { return use{claim, w} })...)
 		}
 	}
-	return slices.DeleteFunc(shared, func(c sharedClaim) bool {
-		return len(c.Users) == 1 && c.Users[0].Replicas == 1 && c.Users[0].Kind != cluster.DaemonSet
-	})
+	return list.Where(list.Group(all, use.Object), func(uses []use) bool { return len(uses) > 1 || !uses[0].by.IsOnePod() })
 }
 
 // shutsOut tells whether a pod of these workloads can be kept from the claim because another of them has it.
@@ -151,9 +140,6 @@ func leavesOneNode(t *topology.Topology, users []*topology.Workload) bool {
 		if !slices.ContainsFunc(users, func(w *topology.Workload) bool { return g.Takes(w.Placement) != verdict.No }) {
 			continue
 		}
-		if !g.IsAutoScalingGroup() || g.Unknown.Has(cluster.MaxSize) {
-			return false
-		}
 		zones := g.Zones
 		isDaemonSet := func(w *topology.Workload) bool { return w.Kind == cluster.DaemonSet }
 		// A DaemonSet has a pod in every zone.
@@ -161,7 +147,7 @@ func leavesOneNode(t *topology.Topology, users []*topology.Workload) bool {
 			zones = []string{""}
 		}
 		for _, zone := range zones {
-			nodes[zone] += g.Max
+			nodes[zone] += g.MostNodes()
 		}
 	}
 	for zone, count := range nodes {

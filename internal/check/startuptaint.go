@@ -76,9 +76,12 @@ const takesAnyNumber = "Until the plugin reports that, the node takes any number
 // checkFloodOfOne reports whether it has dealt with the group.
 func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Candidate, out *output) bool {
 	flood := floodOf(t, c.Group, w)
-	floods, grounds := flood.exceeds(c.UsualLimit()), floodGrounds(flood, c.UsualLimit())
+	floods, grounds := flood.exceeds(c.UsualLimit()), measured(tooManyInAll, flood.Volumes-c.UsualLimit())
 	if taint, tainted := c.StartupTaint(); tainted {
-		out.Judge(w.Object(), floods.And(toleratesTaint(w, taint)).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
+		_, tolerated := w.Placement.Toleration(taint)
+		tolerates := topology.Doubting(tolerated,
+			topology.MissingFor(w.Object(), "one of its tolerations is not known. Check again once it is."))
+		out.Judge(w.Object(), floods.And(tolerates).And(c.CanGrow()), toleratesStartupTaint(w), grounds)
 		return false
 	}
 	out.At(cluster.OfTaints).Judge(c.Object(), floods.And(growsWithoutStartupTaint(c.Group)), finding.Finding{
@@ -96,11 +99,7 @@ func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topo
 		Detail: fmt.Sprintf("By their requests, pods of %d workloads with %d volumes fit on one node, "+
 			"whose limit is %d. %s",
 			flood.Workloads, flood.Volumes, limit, takesAnyNumber),
-	}, floodGrounds(flood, limit))
-}
-
-func floodGrounds(flood flood, limit int) Grounds {
-	return measured("volumes too many", flood.Volumes-limit)
+	}, measured(tooManyInAll, flood.Volumes-limit))
 }
 
 func toleratesStartupTaint(w *topology.Workload) finding.Finding {
@@ -162,13 +161,6 @@ func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
 	}
 }
 
-// keepsApart tells whether a required anti-affinity gives each replica a domain of its own, by this label.
-func keepsApart(w *topology.Workload, topologyKey string) bool {
-	return slices.ContainsFunc(w.Placement.AntiAffinity(), func(term *schedule.Term) bool {
-		return term.Key == topologyKey && term.Selects(w.Placement) == verdict.Yes
-	})
-}
-
 // growsWithoutStartupTaint tells whether the group gets further nodes that take pods before their limit is known.
 func growsWithoutStartupTaint(g *topology.Group) topology.Answer {
 	if _, tainted := g.StartupTaint(); tainted {
@@ -179,9 +171,6 @@ func growsWithoutStartupTaint(g *topology.Group) topology.Answer {
 
 // podsIn returns the most pods of the workload that can be in a zone. An empty zone stands for any.
 func podsIn(w *topology.Workload, zone string) int {
-	if len(w.Pinned) == 0 {
-		return w.Replicas
-	}
 	pinned, free := w.PodsByZone()
 	most := 0
 	for own, count := range pinned {
@@ -194,14 +183,8 @@ func podsIn(w *topology.Workload, zone string) int {
 
 // canCrowdOneNode tells whether several of the workload's pods, each with volumes of its own, may land on one node.
 func canCrowdOneNode(w *topology.Workload) bool {
-	return len(w.Own) > 0 && w.Replicas > 1 && !keepsApart(w, corev1.LabelHostname)
-}
-
-// toleratesTaint tells whether the workload's pods tolerate a taint.
-func toleratesTaint(w *topology.Workload, taint corev1.Taint) topology.Answer {
-	_, tolerated := w.Placement.Toleration(taint)
-	if tolerated == verdict.Maybe {
-		return topology.UnsureOf(w.Object(), "one of its tolerations is not known. Check again once it is.")
+	keepsApart := func(term *schedule.Term) bool {
+		return term.Key == corev1.LabelHostname && term.Selects(w.Placement) == verdict.Yes
 	}
-	return topology.Answer{Verdict: tolerated}
+	return len(w.Own) > 0 && w.Replicas > 1 && !slices.ContainsFunc(w.Placement.AntiAffinity(), keepsApart)
 }

@@ -37,6 +37,7 @@ func TestWorkloads(t *testing.T) {
 		"one large pod":      {with(store("a", 1, 20, "")), "20 volumes in one pod"},
 		"around one pod":     {with(store("a", 1, 1, "") + store("b", 19, 1, hostAffinity("podAffinity", "a"))), "gather 20"},
 		"around two pods":    {with(store("a", 2, 1, "") + store("b", 19, 1, hostAffinity("podAffinity", "a"))), silent},
+		"beside a DaemonSet": {scene{group: growing, values: limit, more: store("b", 20, 1, hostAffinity("podAffinity", "agent")), change: withAgent}, silent},
 		"Karpenter has room": {with(store("a", 500, 1, "") + nodePool("")), silent},
 		"in part":            {scene{group: growing, values: limit, more: store("a", 58, 1, ""), change: partial}, notChecked + "only in part"},
 		"another provider":   {with(store("a", 58, 1, "") + class("gp2", "provisioner: efs.csi.aws.com")), silent},
@@ -68,6 +69,14 @@ func TestWorkloads(t *testing.T) {
 		"pods small enough":   {with(store("a", 20, 1, requesting("790m"))), `"a" has 20`},
 		"the kubelet's share": {with(store("a", 20, 1, requesting("800m"))), silent},
 		"a DaemonSet's share": {scene{group: growing, values: limit, more: store("a", 20, 1, requesting("790m")), change: withAgent}, silent},
+		"a DaemonSet that may come": {
+			scene{group: growing, values: limit, more: store("a", 20, 1, requesting("790m")), change: withAgentThatMayCome},
+			notChecked + "only a running node shows",
+		},
+		"perhaps one to a host": {
+			scene{group: growing, values: limit, more: store("a", 20, 1, hostAffinity("podAntiAffinity", "a")), change: withUnknownApp},
+			notChecked + "keeps its pods apart",
+		},
 		"an image of one's own": {
 			scene{group: growing, values: limit, more: store("a", 20, 1, requesting("800m")), change: unknown(cluster.Image)},
 			notChecked + "only a running node shows",
@@ -206,5 +215,15 @@ func TestClasses(t *testing.T) {
 
 func withAgent(c *cluster.Cluster) {
 	c.Workloads = append(c.Workloads,
-		cluster.Workload{Kind: cluster.DaemonSet, Name: "agent", Replicas: 1, Requests: cluster.Requests{MilliCPU: 100}})
+		cluster.Workload{Kind: cluster.DaemonSet, Name: "agent", Namespace: "default", Replicas: 1,
+			Labels: map[string]string{"app": "agent"}, Requests: cluster.Requests{MilliCPU: 100}})
+}
+
+func withAgentThatMayCome(c *cluster.Cluster) {
+	withAgent(c)
+	c.Workloads[len(c.Workloads)-1].Pod.NodeSelector = map[string]string{"pool": cluster.UnknownText}
+}
+
+func withUnknownApp(c *cluster.Cluster) {
+	c.Workloads[0].Labels = map[string]string{"app": cluster.UnknownText}
 }

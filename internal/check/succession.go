@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -29,16 +30,19 @@ var groupDestroyedFirst = Rule{
 }
 
 func checkSuccession(t *topology.Topology, out *output) {
-	for _, prior := range destroyedGroups(t) {
-		succession := successionOf(t, prior)
-		successors := succession.Late
+	for _, prior := range t.Cluster.Before.Groups {
+		mayHaveNodes := prior.IsAutoScalingGroup() && prior.MayHaveNodes() && prior.MayStartWithNodes()
+		if prior.Fate != cluster.Destroyed || !mayHaveNodes {
+			continue
+		}
+		successors, mayServe := successionOf(t, &prior)
 		if len(successors) == 0 {
 			continue
 		}
 		f := finding.Finding{Message: "would be destroyed before the groups that take its pods exist"}
 		// The group may have no node, or only have been moved to another address.
 		isNamesake := func(g *topology.Group) bool { return g.Name == prior.Name }
-		if prior.Unknown.Has(cluster.StartSize) || succession.MayServe || slices.ContainsFunc(successors, isNamesake) {
+		if prior.Unknown.Has(cluster.StartSize) || mayServe || slices.ContainsFunc(successors, isNamesake) {
 			f.Severity = cluster.Warning
 		}
 		names := make([]string, len(successors))
@@ -55,30 +59,13 @@ func checkSuccession(t *topology.Topology, out *output) {
 
 var zoneSuffix = regexp.MustCompile(`^-([a-z]{2}(-[a-z]+)+-)?\d?[a-z]$`)
 
-// destroyedGroups returns those that a plan destroys, and that may have nodes.
-func destroyedGroups(t *topology.Topology) []*cluster.Group {
-	var groups []*cluster.Group
-	for i := range t.Cluster.Before.Groups {
-		g := &t.Cluster.Before.Groups[i]
-		if g.Fate == cluster.Destroyed && g.IsAutoScalingGroup() && g.MayHaveNodes() && g.MayStartWithNodes() {
-			groups = append(groups, g)
-		}
-	}
-	return groups
-}
-
-// succession is what would take the pods of a group that a plan destroys.
-type succession struct {
-	// Late lists the groups that the plan has yet to make. It is empty if the pods do not depend on those.
-	Late []*topology.Group
-	// MayServe is set where a group that stays lets the pods in, but is of other machines or has too few.
-	MayServe bool
-}
-
 // successionOf goes by the first of these that exist: the group's copies for each zone, the groups that let its pods
 // in, and those that share a label or its taints. A group that merely lets them in has no room set aside for them,
 // and so is no safeguard beside the copies.
-func successionOf(t *topology.Topology, prior *cluster.Group) succession {
+//
+// late lists those that the plan has yet to make, and is empty if the pods do not depend on them.
+// mayServe is set where a group that stays lets the pods in, but is of other machines or has too few.
+func successionOf(t *topology.Topology, prior *cluster.Group) (late []*topology.Group, mayServe bool) {
 	// A running cluster still shows the groups that the plan destroys.
 	isGoing := map[string]bool{}
 	for _, g := range t.Cluster.Before.Groups {
@@ -93,8 +80,7 @@ func successionOf(t *topology.Topology, prior *cluster.Group) succession {
 		case !isNew(g) && isGoing[g.Name] && g.Place.Address == "":
 		case hasStem && zoneSuffix.MatchString(rest):
 			copies = append(copies, g)
-		case g.Admits(&topology.Group{Group: prior}, taints),
-			isNew(g) && (isReplacement || g.Unknown.Has(cluster.Labels)):
+		case g.Admits(prior, taints), isNew(g) && (isReplacement || g.Unknown.Has(cluster.Labels)):
 			admitting = append(admitting, g)
 		case resembles(g, prior):
 			alike = append(alike, g)
@@ -102,18 +88,18 @@ func successionOf(t *topology.Topology, prior *cluster.Group) succession {
 	}
 	switch {
 	case len(copies) > 0:
-		return succession{Late: lateAmong(copies, prior)}
+		return lateAmong(copies, prior), false
 	case len(admitting) == 0:
-		return succession{Late: lateAmong(alike, prior)}
+		return lateAmong(alike, prior), false
 	}
-	return succession{lateAmong(withRoomFor(t, prior, admitting), prior), len(lateAmong(admitting, prior)) == 0}
+	return lateAmong(withRoomFor(t, prior, admitting), prior), len(lateAmong(admitting, prior)) == 0
 }
 
 func isNew(g *topology.Group) bool { return g.Fate == cluster.Created }
 
 // lateAmong returns the new ones among a group's successors, if one of its zones has no other.
 func lateAmong(successors []*topology.Group, prior *cluster.Group) []*topology.Group {
-	created := slices.DeleteFunc(slices.Clone(successors), func(g *topology.Group) bool { return !isNew(g) })
+	created := list.Where(successors, isNew)
 	staying := slices.DeleteFunc(slices.Clone(successors), isNew)
 	isLeftBare := func(zone string) bool {
 		isThere := func(g *topology.Group) bool { return isEverywhere(g) || g.IsIn(zone).Verdict != verdict.No }
@@ -134,7 +120,7 @@ func resembles(g *topology.Group, prior *cluster.Group) bool {
 	for key, value := range prior.Labels {
 		isAlike = isAlike || value != "" && g.Labels[key] == value
 	}
-	return isAlike && g.Admits(&topology.Group{Group: &cluster.Group{Image: prior.Image}}, taints)
+	return isAlike && g.Admits(&cluster.Group{Image: prior.Image}, taints)
 }
 
 // withRoomFor keeps the new groups, and those that stay if they run nodes like the prior group's and can have as many.
@@ -150,12 +136,8 @@ func withRoomFor(t *topology.Topology, prior *cluster.Group, groups []*topology.
 	})
 	most := 0
 	for _, g := range groups {
-		switch {
-		case isNew(g):
-		case !g.IsAutoScalingGroup() || g.Unknown.Has(cluster.MaxSize):
-			return groups
-		default:
-			most += g.Max
+		if !isNew(g) {
+			most += g.MostNodes()
 		}
 	}
 	return slices.DeleteFunc(groups, func(g *topology.Group) bool { return !isNew(g) && most < prior.Start })
@@ -163,7 +145,7 @@ func withRoomFor(t *topology.Topology, prior *cluster.Group, groups []*topology.
 
 // mayMatch tells whether the group may launch a node with the architecture and memory of one of these types.
 func mayMatch(g *topology.Group, rows []catalog.InstanceType) bool {
-	for n := range g.All() {
+	for _, n := range g.Nodes {
 		matches := func(row catalog.InstanceType) bool {
 			return n.Type.Architecture == row.Architecture && n.Type.MemoryMiB >= row.MemoryMiB
 		}
@@ -171,5 +153,5 @@ func mayMatch(g *topology.Group, rows []catalog.InstanceType) bool {
 			return true
 		}
 	}
-	return len(rows) == 0 || len(g.Nodes) == 0
+	return len(rows) == 0
 }

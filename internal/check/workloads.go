@@ -2,12 +2,15 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -28,73 +31,97 @@ var workloadDoesNotFit = Rule{
 var addLargerGroup = addsNodes.to("Add a group of a type with more slots")
 
 func checkWorkloadFits(t *topology.Topology, out *output) {
-	var bounded, fitting []*topology.Workload
+	var fitting []*topology.Workload
+	var bounded []demand
 	for _, w := range t.Workloads {
-		out.NotChecked(w.Unfollowed)
-		if w.VolumesPerPod() == 0 {
+		if out.NotChecked(w.Unfollowed); w.VolumesPerPod() == 0 {
 			continue
 		}
-		fargate := runsOnFargate(t, w)
-		out.NotChecked(fargate.Missing)
-		switch capacity := capacityFor(t, w); {
-		case fargate.Verdict == verdict.Yes:
-			out.Report(w.Object(), finding.Finding{
-				Message: "would run on Fargate, which cannot mount EBS volumes",
-				Detail: fmt.Sprintf("Fargate profile %q selects its pods, "+
-					"so they would stay Pending whatever other nodes there are.", fargate.Profile.Name),
-				Fix: advise(restartsPods.to("Add a profile whose selectors leave it out, and then delete this one").
-					but("all that this profile runs")),
-			}, only("Fargate"))
-		case capacity.Missing != nil:
-			out.NotChecked(capacity.Missing)
-		case w.VolumesPerPod() > capacity.Largest:
-			out.At(cluster.OfVolumes).Report(w.Object(), finding.Finding{
-				Message: fmt.Sprintf("would mount %d volumes in one pod, and no node takes more than %d",
-					w.VolumesPerPod(), capacity.Largest),
-				Detail: "The pod would stay Pending.",
-				Fix:    advise(addLargerGroup),
-			}, measured("volumes too many in a pod", w.VolumesPerPod()-capacity.Largest))
-		case w.Gathered() > capacity.Largest:
-			out.At(cluster.OfSpreading, cluster.OfPlacement).Report(w.Object(), finding.Finding{
-				Message: fmt.Sprintf("would gather %d volumes on one node, which takes at most %d",
-					w.Gathered(), capacity.Largest),
-				Detail: "A required affinity or selector ties the pods to one host, " +
-					"so those past its limit stay Pending, however many nodes there are.",
-				Fix: advise(addLargerGroup,
-					restartsPods.to("Make the affinity preferred or zone-wide").but("they may part")),
-			}, measured("volumes too many on a node", w.Gathered()-capacity.Largest))
-		case w.OwnVolumes() > capacity.Room:
-			out.At(cluster.OfReplicas).Report(w.Object(),
-				lackOfRoom("would need", w.OwnVolumes(), capacity.Room, capacity.Candidates),
-				measured(tooManyInAll, w.OwnVolumes()-capacity.Room))
-		case capacity.Room < topology.Unbounded:
-			bounded = append(bounded, w)
-			fallthrough
-		default:
+		room, fits := checkFitsAlone(t, w, out)
+		if fits {
 			fitting = append(fitting, w)
+		}
+		if fits && room < topology.Unbounded {
+			bounded = append(bounded, demand{w, t.CandidatesFor(w), w.OwnVolumes()})
 		}
 	}
 	crowded := map[*topology.Workload]bool{}
-	for _, crowd := range crowdsAmong(t, bounded) {
-		crowding := lackOfRoom("would together need", crowd.Needed, crowd.Room, crowd.Candidates)
-		for _, w := range crowd.Workloads {
-			out.At(cluster.OfReplicas).Report(w.Object(), crowding, measured(tooManyInAll, crowd.Needed-crowd.Room))
+	for _, crowd := range crowdsAmong(bounded) {
+		crowding := lackOfRoom("would together need", crowd.needed, crowd.room, crowd.candidates)
+		for _, w := range crowd.workloads {
+			out.At(cluster.OfReplicas).Report(w.Object(), crowding, measured(tooManyInAll, crowd.needed-crowd.room))
 			crowded[w] = true
 		}
 	}
 	checkZonesHaveRoom(t, slices.DeleteFunc(fitting, func(w *topology.Workload) bool { return crowded[w] }), out)
 }
 
+// checkFitsAlone measures the groups that may take a workload, at their full size.
+// room is how many of its own volumes all of them hold.
+func checkFitsAlone(t *topology.Topology, w *topology.Workload, out *output) (room int, fits bool) {
+	var profile *topology.Group
+	if w.Annotations[cluster.ComputeTypeLabel] != "ec2" {
+		var onFargate topology.Answer
+		profile, onFargate = t.OnFargate(w.Namespace, w.Labels)
+		out.NotChecked(onFargate.Missing)
+	}
+	candidates, largest := t.CandidatesFor(w), 0
+	for _, c := range candidates {
+		largest, room = max(largest, c.Most), min(room+roomOf(c, len(w.Own), w.SharedVolumes()), topology.Unbounded)
+	}
+	switch {
+	case profile != nil:
+		out.Report(w.Object(), finding.Finding{
+			Message: "would run on Fargate, which cannot mount EBS volumes",
+			Detail: fmt.Sprintf("Fargate profile %q selects its pods, "+
+				"so they would stay Pending whatever other nodes there are.", profile.Name),
+			Fix: advise(restartsPods.to("Add a profile whose selectors leave it out, and then delete this one").
+				but("all that this profile runs")),
+		}, only("Fargate"))
+	case t.Driver.LacksPlugins() != nil:
+		out.NotChecked(t.Driver.LacksPlugins())
+	case t.LacksNodes() != nil:
+		out.NotChecked(t.LacksNodes())
+	case len(candidates) == 0:
+		out.NotChecked(topology.MissingFor(w.Object(),
+			"no group takes its pods and can mount its volumes. Check its selector, tolerations and storage class."))
+	case largest == topology.Unbounded:
+		out.NotChecked(topology.MissingFor(w.Object(),
+			"the limit of a node that takes its pods is not known, as under Auto Mode or without instance types."))
+	case w.VolumesPerPod() > largest:
+		out.At(cluster.OfVolumes).Report(w.Object(), finding.Finding{
+			Message: fmt.Sprintf("would mount %d volumes in one pod, and no node takes more than %d",
+				w.VolumesPerPod(), largest),
+			Detail: "The pod would stay Pending.", Fix: advise(addLargerGroup),
+		}, measured("volumes too many in a pod", w.VolumesPerPod()-largest))
+	case w.Gathered() > largest:
+		out.At(cluster.OfSpreading, cluster.OfPlacement).Report(w.Object(), finding.Finding{
+			Message: fmt.Sprintf("would gather %d volumes on one node, which takes at most %d", w.Gathered(), largest),
+			Detail: "A required affinity or selector ties the pods to one host, " +
+				"so those past its limit stay Pending, however many nodes there are.",
+			Fix: advise(addLargerGroup, restartsPods.to("Make the affinity preferred or zone-wide").but("they may part")),
+		}, measured("volumes too many on a node", w.Gathered()-largest))
+	case w.OwnVolumes() > room:
+		out.At(cluster.OfReplicas).Report(w.Object(), lackOfRoom("would need", w.OwnVolumes(), room, candidates),
+			measured(tooManyInAll, w.OwnVolumes()-room))
+	default:
+		return room, true
+	}
+	return 0, false
+}
+
+// checkZonesHaveRoom finds the zones that hold more volumes than the groups there can attach.
 func checkZonesHaveRoom(t *topology.Topology, workloads []*topology.Workload, out *output) {
-	for _, crowd := range zoneCrowds(t, workloads) {
-		f := lackOfRoom("would need", crowd.Needed, crowd.Room, crowd.Candidates)
-		f.Severity = cluster.Warning
-		f.Message = fmt.Sprintf("would need %d volumes in %s, and the nodes there have room for %d",
-			crowd.Needed, crowd.Zone, crowd.Room)
-		f.Detail = "Volumes that exist stay in their zone. " + f.Detail
-		for _, w := range crowd.Workloads {
-			out.At(cluster.OfReplicas).Report(w.Object(), f,
-				measured("volumes too many in "+crowd.Zone, crowd.Needed-crowd.Room))
+	byZone := demandsByZone(t, workloads)
+	for _, zone := range slices.Sorted(maps.Keys(byZone)) {
+		for _, crowd := range crowdsAmong(byZone[zone]) {
+			f := lackOfRoom("would need", crowd.needed, crowd.room, crowd.candidates)
+			f.Severity, f.Detail = cluster.Warning, "Volumes that exist stay in their zone. "+f.Detail
+			f.Message = fmt.Sprintf("would need %d volumes in %s, and the nodes there have room for %d",
+				crowd.needed, zone, crowd.room)
+			for _, w := range crowd.workloads {
+				out.At(cluster.OfReplicas).Report(w.Object(), f, measured(tooManyInAll+" in "+zone, crowd.needed-crowd.room))
+			}
 		}
 	}
 }
@@ -102,10 +129,9 @@ func checkZonesHaveRoom(t *topology.Topology, workloads []*topology.Workload, ou
 const tooManyInAll = "volumes too many"
 
 func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate) finding.Finding {
-	sizes := make([]string, len(candidates))
-	for i, c := range candidates {
-		sizes[i] = fmt.Sprintf("%s with %d slots in %q", phrase.Count(c.Max, "node"), c.Most, c.Name)
-	}
+	sizes := list.Map(candidates, func(c *topology.Candidate) string {
+		return fmt.Sprintf("%s with %d slots in %q", phrase.Count(c.Max, "node"), c.Most, c.Name)
+	})
 	return finding.Finding{
 		Message: fmt.Sprintf("%s %d volumes, and the nodes have room for %d", verb, needed, room),
 		Detail:  fmt.Sprintf("That is %s at full size. The remaining pods would stay Pending.", phrase.And(sizes)),
@@ -115,50 +141,77 @@ func lackOfRoom(verb string, needed, room int, candidates []*topology.Candidate)
 
 // roomOf is how many volumes the group holds at full size, of pods with this many of their own beside shared ones.
 func roomOf(c *topology.Candidate, own, shared int) int {
-	if !c.IsAutoScalingGroup() || c.Unknown.Has(cluster.MaxSize) || own == 0 {
+	if c.MostNodes() == topology.Unbounded || own == 0 {
 		return topology.Unbounded
 	}
-	podsPerNode := max(c.Most-shared, 0) / own
-	return min(c.Max*podsPerNode*own, topology.Unbounded)
+	return min(c.Max*schedule.PodsWithin(c.Most, own, shared)*own, topology.Unbounded)
 }
 
-// capacity compares what a workload needs with what its nodes offer.
-type capacity struct {
-	Candidates []*topology.Candidate
-	// Largest is the highest limit of a node that takes it, and Room how many of its own volumes all of them hold.
-	Largest, Room int
-	// Missing says why those mean nothing, or is nil.
-	Missing topology.Missing
+// demand is a number of a workload's volumes that only some groups can attach.
+type demand struct {
+	*topology.Workload
+	candidates []*topology.Candidate
+	volumes    int
 }
 
-// capacityFor measures the groups that may take a workload, at their full size.
-func capacityFor(t *topology.Topology, w *topology.Workload) capacity {
-	if unknown := t.Driver.LacksPlugins(); unknown != nil {
-		return capacity{Missing: unknown}
+// demandsByZone counts the volumes that exist. Each counts once, however many workloads mount it.
+func demandsByZone(t *topology.Topology, workloads []*topology.Workload) map[string][]demand {
+	byZone, counted := map[string][]demand{}, map[string]bool{}
+	for _, w := range workloads {
+		volumes := map[string]int{}
+		for _, pod := range w.Pinned {
+			for _, claim := range pod.Claims {
+				if len(pod.Zones) == 1 && !counted[claim.Bound.Name] && w.RunsForGood() && !w.Repeats {
+					counted[claim.Bound.Name] = true
+					volumes[pod.Zones[0]]++
+				}
+			}
+		}
+		for zone, count := range volumes {
+			isThere := func(c *topology.Candidate) bool { return c.TakesIn(w, zone).Verdict != verdict.No }
+			// A zone in which no group takes the pods is another fault.
+			if there := list.Where(t.CandidatesFor(w), isThere); len(there) > 0 {
+				byZone[zone] = append(byZone[zone], demand{w, there, count})
+			}
+		}
 	}
-	if unlisted := t.LacksNodes(); unlisted != nil {
-		return capacity{Missing: unlisted}
-	}
-	capacity := capacity{Candidates: t.CandidatesFor(w)}
-	for _, c := range capacity.Candidates {
-		capacity.Largest = max(capacity.Largest, c.Most)
-		capacity.Room = min(capacity.Room+roomOf(c, len(w.Own), w.SharedVolumes()), topology.Unbounded)
-	}
-	switch {
-	case len(capacity.Candidates) == 0:
-		capacity.Missing = topology.MissingFor(w.Object(),
-			"no group takes its pods and can mount its volumes. Check its selector, tolerations and storage class.")
-	case capacity.Largest == topology.Unbounded:
-		capacity.Missing = topology.MissingFor(w.Object(),
-			"the limit of a node that takes its pods is not known, as under Auto Mode or without instance types.")
-	}
-	return capacity
+	return byZone
 }
 
-// runsOnFargate tells whether a Fargate profile claims the workload's pods.
-func runsOnFargate(t *topology.Topology, w *topology.Workload) topology.FargateAnswer {
-	if w.Annotations[cluster.ComputeTypeLabel] == "ec2" {
-		return topology.FargateAnswer{Answer: topology.No}
+// crowd is a set of workloads that are confined to groups which cannot hold them all.
+type crowd struct {
+	workloads    []*topology.Workload
+	candidates   []*topology.Candidate
+	needed, room int
+}
+
+// crowdsAmong gathers the demands by their candidates, as those with the same ones are confined together or not at all.
+func crowdsAmong(demands []demand) []crowd {
+	// A Job waits for a slot, and gives it back.
+	lasting := list.Where(demands, func(d demand) bool { return d.RunsForGood() && !d.Repeats })
+	sets := list.Group(lasting, func(d demand) string {
+		var key []byte
+		for _, c := range d.candidates {
+			key = fmt.Appendf(key, "%p %d ", c.Group, c.Most)
+		}
+		return string(key)
+	})
+	all := list.Map(sets, func(set []demand) crowd { return confinedTo(set[0].candidates, sets) })
+	return list.Where(all, func(c crowd) bool { return c.needed > c.room })
+}
+
+func confinedTo(candidates []*topology.Candidate, sets [][]demand) crowd {
+	crowd, limits := crowd{candidates: candidates}, map[*topology.Group]int{}
+	for _, c := range candidates {
+		crowd.room, limits[c.Group] = min(crowd.room+roomOf(c, 1, 0), topology.Unbounded), c.Most
 	}
-	return t.OnFargate(w.Namespace, w.Labels)
+	liesOutside := func(c *topology.Candidate) bool { return limits[c.Group] < c.Most }
+	for _, set := range sets {
+		if !slices.ContainsFunc(set[0].candidates, liesOutside) {
+			for _, d := range set {
+				crowd.workloads, crowd.needed = append(crowd.workloads, d.Workload), crowd.needed+d.volumes
+			}
+		}
+	}
+	return crowd
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 func whereNodesAre(t *topology.Topology) string {
@@ -65,12 +64,7 @@ func checkVolumeZones(t *topology.Topology, out *output) {
 	var stranded []cluster.Volume
 	labels := map[string][]string{}
 	for _, volume := range t.Volumes {
-		if volume.Released {
-			continue
-		}
-		served := hasNodeFor(t, volume)
-		out.NotChecked(served.Missing)
-		if served.Verdict == verdict.No {
+		if !volume.Released && out.Holds(hasNodeFor(t, volume).Not()) {
 			stranded = append(stranded, volume)
 			labels[phrase.And(volume.Zones)] = append(labels[phrase.And(volume.Zones)], volume.Label())
 		}
@@ -137,8 +131,8 @@ func hangsOnOneType(t *topology.Topology, g *topology.Group) topology.Answer {
 	if len(g.Types) != 1 || g.Unknown.Has(cluster.Types) {
 		return topology.No
 	}
-	isOtherType := func(n topology.Node) bool { return n.Type != g.Types[0] }
-	for n := range g.All() {
+	isOtherType := func(n *topology.Node) bool { return n.Type != g.Types[0] }
+	for _, n := range g.Nodes {
 		for _, zone := range n.Zones {
 			isAlternative := func(other *topology.Group) bool {
 				sharesZone := zone == "" || slices.Contains(other.Zones, zone) || other.MayBeIn(zone)

@@ -132,7 +132,7 @@ var attachingCases = cases{
 	{"under Auto Mode", "no-physical-slot", "Auto Mode's limit cannot be set", func(s *scene) {
 		afterVolumes(20, "AttachmentLimitExceeded")(s)
 		s.Volumes["pv-data"].Driver = cluster.AutoModeProvisioner
-		s.Registrations["a"][cluster.AutoModeProvisioner] = s.Registrations["a"][ebs]
+		s.Registrations["a"][cluster.AutoModeProvisioner] = s.Registrations["a"][ebsDriver]
 	}},
 	{"EC2 refuses", "no-physical-slot", "to 17", afterVolumes(20, "AttachmentLimitExceeded")},
 	{"a hang on a node that is nearly empty", "unknown?", "has 2 volumes attached", afterVolumes(2, hangs)},

@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var noStorageClass = &Cause{
@@ -19,7 +20,7 @@ var noStorageClass = &Cause{
 }
 
 func findNoClass(q *inquiry) *Finding {
-	for _, m := range where(q.mounts, func(m mount) bool { return m.isUnbound() && m.Class == nil }) {
+	for _, m := range list.Where(q.mounts, func(m mount) bool { return m.isUnbound() && m.Class == nil }) {
 		said := newest(q.claimEvents(m.Claim, "FailedBinding", "ProvisioningFailed"))
 		if !q.Shows(snapshot.Classes) && !said.has("no storage class is set", "storageclass.storage.k8s.io") {
 			continue
@@ -31,7 +32,8 @@ func findNoClass(q *inquiry) *Finding {
 			f.Fix = do("Set CLASS to an EBS class, and give it to the claim. Nothing restarts:",
 				q.kubectlOn("patch", "pvc", m.Claim.Name, "-p", `{"spec":{"storageClassName":"`+theClass+`"}}`),
 			).then("Or make it the default, which every claim without a class then takes, in all namespaces:",
-				q.kubectl("annotate", "--overwrite", "storageclass/"+theClass, cluster.DefaultClassAnnotations[0]+"=true"))
+				q.kubectl("annotate", "--overwrite", "storageclass/"+theClass, cluster.DefaultClassAnnotations[0]+"=true"),
+			).withVariables(true)
 		case *class == "":
 			f.Summary = `The claim has storageClassName "", ` +
 				"so it waits for a PersistentVolume made by hand, and none matches."
@@ -61,7 +63,7 @@ var accessModeUnsupported = &Cause{
 }
 
 func findAccessMode(q *inquiry) *Finding {
-	for _, m := range where(q.mounts, func(m mount) bool { return m.isUnbound() && m.isEBS() }) {
+	for _, m := range list.Where(q.mounts, func(m mount) bool { return m.isUnbound() && m.isEBS() }) {
 		mode := corev1.ReadOnlyMany
 		// The driver allows it on io2 and, from 1.67, on io1.
 		mayMultiAttach := m.Claim.Block &&
@@ -142,7 +144,7 @@ func findKeyDenied(q *inquiry) *Finding {
 		if !f.isUnbound() || !vanishes {
 			continue
 		}
-		vanished := newest(where(q.claimEvents(f.Claim, "ProvisioningFailed"), func(event snapshot.Event) bool {
+		vanished := newest(list.Where(q.claimEvents(f.Claim, "ProvisioningFailed"), func(event snapshot.Event) bool {
 			return strings.Contains(event.Message, "InvalidVolume.NotFound")
 		}))
 		return &Finding{

@@ -28,12 +28,8 @@ var controllerCredentials = &Cause{
 }
 
 func findBadCredentials(q *inquiry) *Finding {
-	for _, f := range q.failures() {
-		for _, said := range []message{f.message, q.detachFailure(f.mount)} {
-			if said.has(credentialFragments...) {
-				return q.refusedByEC2(f.mount, said)
-			}
-		}
+	if f, found := q.refusalWith(credentialFragments...); found {
+		return q.refusedByEC2(f.mount, f.message)
 	}
 	waits := q.waitsForController()
 	if waits != "" && q.controllerIsDown() {

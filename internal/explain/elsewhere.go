@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var attachedElsewhere = &Cause{
@@ -115,9 +116,9 @@ func (q *inquiry) heldOutside(m mount) *Finding {
 	if m.Volume != nil && m.Volume.Restore != "" {
 		f.Evidence = []string{fmt.Sprintf("Velero's restore %s wrote %s.", m.Volume.Restore, m.Volume.Name)}
 	}
-	f.Fix = q.keepVolume(m).then("Leave it attached, and find whose instance that is. While this pod waits, "+
-		"it takes the volume as soon as the other lets go of it, even for a restart, so tell its owner now:",
-		q.describeVolume(m, "[Attachments,Tags]"),
+	f.Fix = append(q.keepVolume(m), q.describeVolume("Leave it attached, and find whose instance that is. While this "+
+		"pod waits, it takes the volume as soon as the other lets go of it, even for a restart, so tell its owner now:",
+		m, "[Attachments,Tags]")...,
 	).then("If the data is to move here, its owner sets Retain in their cluster too and stops their workload, " +
 		"and this pod starts by itself. If both need it, " + copyVolume("the same zone"))
 	f.Fix = append(f.Fix, q.moveClaim(m, theVolumeID, "")...)
@@ -128,11 +129,11 @@ func (q *inquiry) heldOutside(m mount) *Finding {
 func (q *inquiry) heldOn(name string, m mount) *Finding {
 	f := &Finding{Evidence: []string{fmt.Sprintf("%s is attached to %s.", m, name)}}
 	// Two PersistentVolumes can name one EBS volume, so the claim's own users may not be all.
-	users := where(q.podsOn[name], func(pod *snapshot.Pod) bool {
+	users := list.Where(q.podsOn[name], func(pod *snapshot.Pod) bool {
 		return pod != q.pod && slices.ContainsFunc(q.mountsOf(pod), m.isSameVolume)
 	})
 	if len(users) == 0 {
-		users = where(q.otherUsers(m), func(pod *snapshot.Pod) bool { return pod.Node == name })
+		users = list.Where(q.otherUsers(m), func(pod *snapshot.Pod) bool { return pod.Node == name })
 	}
 	switch node := q.Nodes[name]; {
 	case node == nil && q.Shows(snapshot.Nodes):
@@ -187,8 +188,8 @@ func (m mount) isSameVolume(other mount) bool {
 
 // releaseFromGoneNode does not take the Node's absence for the instance's.
 func (q *inquiry) releaseFromGoneNode(name string, m mount) Fix {
-	fix := do("Kubernetes detaches it by itself after about six minutes. If that is past, see whether an instance "+
-		"still has it, as one can outlive its Node and go on writing:", q.describeVolume(m, "Attachments"))
+	fix := q.describeVolume("Kubernetes detaches it by itself after about six minutes. If that is past, see whether "+
+		"an instance still has it, as one can outlive its Node and go on writing:", m, "Attachments")
 	for _, a := range q.attachmentsOf[m.Key()] {
 		switch {
 		case a.Node != name:
@@ -203,11 +204,10 @@ func (q *inquiry) releaseFromGoneNode(name string, m mount) Fix {
 }
 
 func (v *view) dropAttachment(a *snapshot.Attachment) Step {
-	return Step{
-		"Only once EC2 shows the volume as available, remove the VolumeAttachment's finalizer. " +
+	return do(
+		"Only once EC2 shows the volume as available, remove the VolumeAttachment's finalizer. "+
 			"Before that, the volume would stay attached, in a slot that nobody counts:",
-		[]string{v.kubectl("patch", "volumeattachment/"+a.Name, "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)},
-	}
+		v.kubectl("patch", "volumeattachment/"+a.Name, "--type=merge", "-p", `{"metadata":{"finalizers":null}}`))[0]
 }
 
 // freeFrom is for a node that works, so giving it up comes last.

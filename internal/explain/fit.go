@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -67,7 +68,7 @@ func (q *inquiry) survey() *survey {
 	}
 	// What another driver's volumes ask of a node is no fault of EBS.
 	isForeign := func(volume *schedule.Volume) bool { return !mayBeEBS(volume.Driver) }
-	foreign := where(q.wishes.Volumes, isForeign)
+	foreign := list.Where(q.wishes.Volumes, isForeign)
 	q.wishes.Volumes = slices.DeleteFunc(q.wishes.Volumes, isForeign)
 	if q.surveyed = q.surveys[likeness]; q.surveyed != nil {
 		return q.surveyed
@@ -190,9 +191,5 @@ func obstacleOf(taint corev1.Taint) schedule.Obstacles {
 }
 
 func taintNames(taints []corev1.Taint) []string {
-	var names []string
-	for _, taint := range taints {
-		names = append(names, taint.ToString())
-	}
-	return names
+	return list.Map(taints, func(taint corev1.Taint) string { return taint.ToString() })
 }

@@ -17,11 +17,13 @@ type Step struct {
 	Text string
 	// Commands are for pasting into a POSIX shell.
 	Commands []string
+	// HasVariables is set where the user must set one in their shell first.
+	HasVariables bool
 }
 
-func do(text string, commands ...string) Fix { return Fix{{text, commands}} }
+func do(text string, commands ...string) Fix { return Fix{{Text: text, Commands: commands}} }
 
-func (f Fix) then(text string, commands ...string) Fix { return append(f, Step{text, commands}) }
+func (f Fix) then(text string, commands ...string) Fix { return append(f, do(text, commands...)...) }
 
 // String gives each text and each command a line.
 func (f Fix) String() string {
@@ -44,8 +46,13 @@ var variable = regexp.MustCompile(`\$(CLASS|VOLUME_NAME|VOLUME_ID|ZONE)\b`)
 
 // HasVariables tells whether the user must set one before pasting a command.
 func (f Fix) HasVariables() bool {
-	takesOne := func(command string) bool { return strings.Contains(command, `"${`) }
-	return slices.ContainsFunc(f, func(step Step) bool { return slices.ContainsFunc(step.Commands, takesOne) })
+	return slices.ContainsFunc(f, func(step Step) bool { return step.HasVariables })
+}
+
+// withVariables says whether the commands of the last step have any.
+func (f Fix) withVariables(has bool) Fix {
+	f[len(f)-1].HasVariables = has
+	return f
 }
 
 // command quotes each word. It fails in the shell if a variable in one is not set.
@@ -77,13 +84,14 @@ func (v *view) ec2(args ...string) string {
 	return "aws ec2 " + command(args...)
 }
 
-// describeVolume shows one thing that EC2 knows of a volume.
-func (v *view) describeVolume(m mount, query string) string {
+// describeVolume is a step that shows one thing that EC2 knows of a volume.
+func (v *view) describeVolume(text string, m mount, query string) Fix {
 	id := theVolumeID
 	if m.Volume != nil {
 		id = m.Volume.ID
 	}
-	return v.ec2("describe-volumes", "--volume-ids", id, "--query", "Volumes[]."+query)
+	describe := v.ec2("describe-volumes", "--volume-ids", id, "--query", "Volumes[]."+query)
+	return do(text, describe).withVariables(m.Volume == nil)
 }
 
 // noWait is for an object that a StatefulSet makes again. kubectl can take the new one for the old, and wait for ever.

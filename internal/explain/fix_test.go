@@ -102,7 +102,7 @@ var cureCases = cases{
 	{"two earlier volumes", "volume-missing", "Set VOLUME_NAME!pv/pv-data", func(s *scene) {
 		s.remade()
 		s.data.Class = nil
-		s.Volumes["older"] = &snapshot.Volume{Name: "older", Driver: ebs, Claim: s.data.Name, Released: true}
+		s.Volumes["older"] = &snapshot.Volume{Name: "older", Driver: ebsDriver, Claim: s.data.Name, Released: true}
 	}},
 	{"a claim for another's volume", "volume-missing", "Leave the volume and its claimRef alone!kubectl", func(s *scene) {
 		s.data.Phase, s.data.UID = corev1.ClaimPending, "uid-new"

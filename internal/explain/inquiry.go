@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // stage is a point in a pod's life.
@@ -50,13 +51,9 @@ func (v *view) inquire(pod *snapshot.Pod) (*inquiry, bool) {
 		return nil, false
 	}
 	q := &inquiry{view: v, pod: pod, node: v.Nodes[v.Destination(pod)]}
-	for _, m := range v.mountsOf(pod) {
-		if mayBeEBS(m.Driver) {
-			q.mounts = append(q.mounts, m)
-		} else {
-			q.others = append(q.others, m)
-		}
-	}
+	all, isOurs := v.mountsOf(pod), func(m mount) bool { return mayBeEBS(m.Driver) }
+	q.mounts = list.Where(all, isOurs)
+	q.others = slices.DeleteFunc(all, isOurs)
 	switch {
 	case pod.IsDeleted():
 		q.stage = terminating
@@ -84,7 +81,7 @@ func (q *inquiry) state() string {
 
 // bound returns the mounts whose EBS volume exists in Kubernetes.
 func (q *inquiry) bound() []mount {
-	return where(q.mounts, func(m mount) bool { return m.Volume != nil })
+	return list.Where(q.mounts, func(m mount) bool { return m.Volume != nil })
 }
 
 // attachmentOf returns the attachment of a volume to the pod's node, or nil.
@@ -102,7 +99,7 @@ func (q *inquiry) unattached() []mount {
 	if q.stage != starting {
 		return nil
 	}
-	return where(q.mounts, func(m mount) bool {
+	return list.Where(q.mounts, func(m mount) bool {
 		if a := q.attachmentOf(m); a != nil {
 			return !a.Attached || !a.Deleted.IsZero()
 		}
@@ -119,7 +116,7 @@ func (q *inquiry) unattached() []mount {
 
 // eventsAbout returns the pod's events that name a volume.
 func (q *inquiry) eventsAbout(m mount, reasons ...string) []snapshot.Event {
-	return where(q.podEvents(q.pod, reasons...), func(event snapshot.Event) bool {
+	return list.Where(q.podEvents(q.pod, reasons...), func(event snapshot.Event) bool {
 		return message{text: event.Message}.names(m)
 	})
 }
@@ -164,7 +161,7 @@ const timedOut = "code = DeadlineExceeded"
 // provisioningFailure prefers an error that names a cause, as time-outs often come in turn with one.
 func (v *view) provisioningFailure(m mount) message {
 	events := v.claimEvents(m.Claim, "ProvisioningFailed")
-	telling := where(events, func(event snapshot.Event) bool { return !strings.Contains(event.Message, timedOut) })
+	telling := list.Where(events, func(event snapshot.Event) bool { return !strings.Contains(event.Message, timedOut) })
 	return cmp.Or(newest(telling), newest(events))
 }
 
@@ -173,6 +170,18 @@ func (q *inquiry) failureWith(fragments ...string) (failure, bool) {
 	for _, f := range q.failures() {
 		if f.has(fragments...) {
 			return f, true
+		}
+	}
+	return failure{}, false
+}
+
+// refusalWith is failureWith, but also for what keeps a volume from leaving another node.
+func (q *inquiry) refusalWith(fragments ...string) (failure, bool) {
+	for _, f := range q.failures() {
+		for _, said := range []message{f.message, q.detachFailure(f.mount)} {
+			if said.has(fragments...) {
+				return failure{f.mount, said}, true
+			}
 		}
 	}
 	return failure{}, false
@@ -197,7 +206,7 @@ func (q *inquiry) schedulerSays() message {
 func (q *inquiry) since() time.Time {
 	times := []time.Time{q.pod.Created}
 	switch {
-	case q.stage != unscheduled && q.node != nil && q.isLost(q.node):
+	case q.stage != unscheduled && q.isOnLostNode():
 		times = append(times, q.node.Ready.Since)
 	case q.stage == terminating:
 		times = append(times, q.pod.Deadline)
@@ -205,7 +214,7 @@ func (q *inquiry) since() time.Time {
 		for _, m := range q.bound() {
 			times = append(times, m.Volume.Created)
 		}
-		for _, m := range where(q.mounts, mount.isBeingMade) {
+		for _, m := range list.Where(q.mounts, mount.isBeingMade) {
 			// The binder repeats this event for as long as it waits.
 			if asked := q.claimEvents(m.Claim, "ExternalProvisioning"); len(asked) > 0 {
 				times = append(times, asked[len(asked)-1].First)

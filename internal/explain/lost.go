@@ -8,15 +8,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
 
-// askedAbout returns what EC2 said of a node, and whether it was asked.
-func (v *view) askedAbout(node *snapshot.Node) (*snapshot.Instance, bool) {
-	if v.EC2 == nil {
-		return nil, false
-	}
-	instance, asked := v.EC2.Instances[node.Instance]
-	return instance, asked
-}
-
 // isOff tells whether EC2 says that the node can no longer write to a volume.
 func (v *view) isOff(node *snapshot.Node) bool {
 	instance := v.InstanceOf(node)
@@ -31,7 +22,10 @@ func (v *view) isLost(node *snapshot.Node) bool {
 func (v *view) lossOf(node *snapshot.Node) []string {
 	age := Span(v.age(node.Ready.Since))
 	evidence := []string{fmt.Sprintf("Node %s has been Ready=%s for %s.", node.Name, node.Ready.Status, age)}
-	switch instance, asked := v.askedAbout(node); {
+	if v.EC2 == nil {
+		return evidence
+	}
+	switch instance, asked := v.EC2.Instances[node.Instance]; {
 	case asked && instance == nil:
 		return append(evidence,
 			fmt.Sprintf("EC2 does not know its instance %s: it is long gone, or in another account.", node.Instance))

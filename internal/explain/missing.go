@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var volumeBeingDeleted = &Cause{
@@ -75,7 +76,7 @@ func findMissingVolume(q *inquiry) *Finding {
 
 // claimsBeingDeleted takes them all at once, as stopping a pod lets go of all. Every fix begins by keeping their data.
 func (q *inquiry) claimsBeingDeleted() *Finding {
-	deleted := where(q.mounts, func(m mount) bool { return m.Claim != nil && m.Claim.Deleted })
+	deleted := list.Where(q.mounts, func(m mount) bool { return m.Claim != nil && m.Claim.Deleted })
 	if len(deleted) == 0 {
 		return nil
 	}
@@ -135,7 +136,8 @@ func (q *inquiry) missingInKubernetes(m mount) *Finding {
 				"has it attached. Set VOLUME_ID and ZONE to its id and zone.",
 				q.ec2("describe-volumes", "--filters",
 					"Name=tag:kubernetes.io/created-for/pv/name,Values="+m.Claim.Volume),
-			).then("Create the PersistentVolume again. The claim binds to it, and nothing restarts:", q.createVolume(m)),
+			).then("Create the PersistentVolume again. The claim binds to it, and nothing restarts:", q.createVolume(m)).
+				withVariables(true),
 		}
 	}
 	return nil

@@ -7,17 +7,14 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // mount is one of a pod's volumes.
 type mount struct{ snapshot.Mount }
 
 func (v *view) mountsOf(pod *snapshot.Pod) []mount {
-	var mounts []mount
-	for _, m := range v.MountsOf(pod) {
-		mounts = append(mounts, mount{m})
-	}
-	return mounts
+	return list.Map(v.MountsOf(pod), func(m snapshot.Mount) mount { return mount{m} })
 }
 
 // mayBeEBS is also true where nothing tells the driver.
@@ -69,14 +66,4 @@ func (m mount) String() string {
 		return "Claim " + m.Name + " (" + m.Volume.ID + ")"
 	}
 	return "Claim " + m.Name
-}
-
-func where[T any](all []T, test func(T) bool) []T {
-	var some []T
-	for _, item := range all {
-		if test(item) {
-			some = append(some, item)
-		}
-	}
-	return some
 }

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // tooEarly says why a pod may yet come right by itself, or returns "".
@@ -51,5 +52,5 @@ func (q *inquiry) isBeingReleased(m mount) bool {
 
 // otherUsers returns the other pods that mount a volume.
 func (q *inquiry) otherUsers(m mount) []*snapshot.Pod {
-	return where(q.holdersOf(m), func(pod *snapshot.Pod) bool { return pod != q.pod && !pod.HasEnded() })
+	return list.Where(q.holdersOf(m), func(pod *snapshot.Pod) bool { return pod != q.pod && !pod.HasEnded() })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -53,7 +54,7 @@ func (q *inquiry) pluginless() (*snapshot.Node, []string) {
 		return nil, nil
 	}
 	var evidence []string
-	for _, m := range where(q.mounts, mount.isEBS) {
+	for _, m := range list.Where(q.mounts, mount.isEBS) {
 		if q.isUnregistered(node, m.Driver) {
 			evidence = []string{fmt.Sprintf("CSINode %s does not list %s.", node.Name, m.Driver)}
 		}

@@ -7,8 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/ebs"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // This file has the steps that touch a claim or a volume. A StatefulSet or a GitOps tool makes a deleted claim again
@@ -32,7 +34,7 @@ func (v *view) keepVolume(m mount) Fix {
 func (v *view) keepDoomedVolumes(pods []*snapshot.Pod) Fix {
 	var retain, reserve []string
 	for _, pod := range pods {
-		for _, m := range where(v.mountsOf(pod), mount.isDoomed) {
+		for _, m := range list.Where(v.mountsOf(pod), mount.isDoomed) {
 			if slices.Contains(retain, v.retain(m.Claim.Volume)) {
 				continue
 			}
@@ -65,8 +67,8 @@ func (m mount) isDoomed() bool {
 // holdersOf returns the pods that keep a deleted claim from going. Those that have ended do too.
 func (v *view) holdersOf(mounts ...mount) []*snapshot.Pod {
 	var holders []*snapshot.Pod
-	for _, m := range where(mounts, func(m mount) bool { return m.Claim != nil }) {
-		holders = append(holders, where(v.holders[m.Claim.Name], func(pod *snapshot.Pod) bool {
+	for _, m := range list.Where(mounts, func(m mount) bool { return m.Claim != nil }) {
+		holders = append(holders, list.Where(v.holders[m.Claim.Name], func(pod *snapshot.Pod) bool {
 			return !slices.Contains(holders, pod)
 		})...)
 	}
@@ -111,7 +113,8 @@ func (q *inquiry) bindEarlierVolume(m mount) (Fix, []string) {
 	}
 	return do("An earlier claim of this name left a volume, and a new one would be empty. To get that data back, "+
 		"set Retain and renew the volume's claimRef. The claim then binds with no volumeName, "+
-		"if it asks for no greater size."+choose, q.bindAgain(m, name, corev1.VolumeReleased)...), evidence
+		"if it asks for no greater size."+choose, q.bindAgain(m, name, corev1.VolumeReleased)...,
+	).withVariables(len(volumes) > 1), evidence
 }
 
 func zoneAffinity(zone string) string {
@@ -138,7 +141,7 @@ func (v *view) createVolume(m mount) string {
 		class = *claim.Class
 	}
 	if m.Class != nil {
-		fileSystem = cmp.Or(m.Class.Parameter("csi.storage.k8s.io/fstype"), m.Class.Parameter("fsType"))
+		fileSystem = ebs.FileSystem(*m.Class)
 	}
 	return command("echo", fmt.Sprintf(manifest, claim.Volume, claim.Namespace, claim.Name.Name, claim.UID,
 		class, claim.Size, access, mode, cmp.Or(m.Driver, cluster.DriverProvisioner), theVolumeID, fileSystem,
@@ -166,12 +169,15 @@ func (v *view) moveClaim(m mount, id, zone string) Fix {
 		name, spec = id+"-"+zone, spec+","+zoneAffinity(zone)
 	}
 	const patch = `{"metadata":{"name":%q,"labels":null,"finalizers":null},"spec":{"claimRef":{"uid":null},%s}}`
+	hasVariables := id == theVolumeID || zone == theZone
 	fix := do("Make a PersistentVolume for it, reserved for the claim's name:",
 		v.kubectl("patch", "pv/"+m.Claim.Volume, "--dry-run=client", "-o", "yaml", "--type=merge",
 			"-p", fmt.Sprintf(patch, name, spec))+" | "+v.kubectl("create", "-f", "-"),
-	).then("If that has worked, remove the old claim. Its volume stays, under Retain:",
+	).withVariables(hasVariables).then(
+		"If that has worked, remove the old claim. Its volume stays, under Retain:",
 		v.kubectl("get", "pv/"+name, "-o", "jsonpath={.spec.claimRef.namespace}/{.spec.claimRef.name}")+" | "+
-			command("grep", "-qxF", m.Claim.Name.String())+" && "+v.kubectlOn("delete", "pvc", m.Claim.Name, noWait))
+			command("grep", "-qxF", m.Claim.Name.String())+" && "+v.kubectlOn("delete", "pvc", m.Claim.Name, noWait),
+	).withVariables(hasVariables)
 	if holders := v.holdersOf(m); len(holders) > 0 {
 		fix = append(fix, v.deletePods("Delete the pods that hold it back.", holders...))
 	}

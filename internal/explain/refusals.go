@@ -72,20 +72,17 @@ var apiThrottled = &Cause{
 }
 
 func findThrottling(q *inquiry) *Finding {
-	for _, f := range q.failures() {
-		for _, said := range []message{f.message, q.detachFailure(f.mount)} {
-			if said.has(throttled) {
-				return &Finding{
-					Summary:  "EC2 refuses the driver's calls, as the account makes too many.",
-					Evidence: []string{said.quote()},
-					Fix: do("Wait, and move no more pods meanwhile: the driver tries again by itself. If it lasts, " +
-						"ask AWS for a higher rate, and see that controller.batching is on in the driver's values. " +
-						"Changing that restarts the controller, and no other pod."),
-				}
-			}
-		}
+	f, found := q.refusalWith(throttled)
+	if !found {
+		return nil
 	}
-	return nil
+	return &Finding{
+		Summary:  "EC2 refuses the driver's calls, as the account makes too many.",
+		Evidence: []string{f.quote()},
+		Fix: do("Wait, and move no more pods meanwhile: the driver tries again by itself. If it lasts, " +
+			"ask AWS for a higher rate, and see that controller.batching is on in the driver's values. " +
+			"Changing that restarts the controller, and no other pod."),
+	}
 }
 
 const throttled = "RequestLimitExceeded"
@@ -109,14 +106,15 @@ func findWrongZone(q *inquiry) *Finding {
 		zone = disk.Zone
 		f.Evidence = append(f.Evidence, "EC2 says that the volume is in "+zone+".")
 	} else {
-		f.Fix = do("Set ZONE to the volume's true zone:", q.describeVolume(m, "AvailabilityZone"))
+		f.Fix = q.describeVolume("Set ZONE to the volume's true zone:", m, "AvailabilityZone")
 	}
 	switch {
 	case m.Claim == nil || m.Volume == nil:
 		f.Fix = f.Fix.then("Keep the pod to that zone with a node selector.")
 	case m.Volume.Affinity == nil && len(m.Volume.Zones) == 0:
 		f.Fix = append(f.Fix.then("Give the PersistentVolume that zone. It cannot be changed afterwards:",
-			q.kubectl("patch", "pv/"+m.Volume.Name, "--type=merge", "-p", `{"spec":{`+zoneAffinity(zone)+`}}`)),
+			q.kubectl("patch", "pv/"+m.Volume.Name, "--type=merge", "-p", `{"spec":{`+zoneAffinity(zone)+`}}`),
+		).withVariables(zone == theZone),
 			q.deletePods("Delete the pod, so that it is placed again.", q.pod))
 	default:
 		f.Fix, f.stops = slices.Concat(q.keepVolume(m), f.Fix, q.moveClaim(m, m.Volume.ID, zone)), q.holdersOf(m)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // NotEBS is the one cause that is no fault of the volumes or the driver.
@@ -30,7 +31,7 @@ func findOtherCause(q *inquiry) *Finding {
 		for _, gate := range q.pod.Placement.SchedulingGates {
 			f.Evidence = append(f.Evidence, "It has the scheduling gate "+gate.Name+".")
 		}
-		for _, m := range where(q.others, mount.isBeingMade) {
+		for _, m := range list.Where(q.others, mount.isBeingMade) {
 			f.Evidence = append(f.Evidence, fmt.Sprintf("%s, of %s, has no volume.", m, m.Driver))
 		}
 	case q.stage == running && q.pod.Phase == corev1.PodPending && q.pod.Trouble != "":
@@ -42,7 +43,7 @@ func findOtherCause(q *inquiry) *Finding {
 	case q.stage == starting && len(q.unattached()) == 0:
 		// An older kubelet's time-out names volumes as the pod does, so it may be about any.
 		isTelling := func(event snapshot.Event) bool { return !strings.Contains(event.Message, "Unable to attach or mount") }
-		said := newest(where(q.podEvents(q.pod, "FailedCreatePodSandBox", "FailedMount", "FailedAttachVolume"), isTelling))
+		said := newest(list.Where(q.podEvents(q.pod, "FailedCreatePodSandBox", "FailedMount", "FailedAttachVolume"), isTelling))
 		if said.text == "" || slices.ContainsFunc(q.mounts, said.names) {
 			return nil
 		}

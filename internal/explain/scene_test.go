@@ -15,7 +15,7 @@ import (
 
 const (
 	zoneA, zoneB, zoneC = "us-east-1a", "us-east-1b", "us-east-1c"
-	ebs                 = cluster.DriverProvisioner
+	ebsDriver           = cluster.DriverProvisioner
 )
 
 var (
@@ -43,7 +43,7 @@ func newScene() *scene {
 	s := &scene{Snapshot: snapshot.New()}
 	s.Now = now
 	s.Plugins = []cluster.Plugin{{Name: "ebs-csi-node"}}
-	s.Classes["gp3"] = cluster.Class{Name: "gp3", Provisioner: ebs, WaitsForPod: true, Parameters: map[string]string{}}
+	s.Classes["gp3"] = cluster.Class{Name: "gp3", Provisioner: ebsDriver, WaitsForPod: true, Parameters: map[string]string{}}
 	s.a, s.b = s.node("a", zoneA), s.node("b", zoneB)
 	s.controller = s.running("controller", "b")
 	s.controller.Part = snapshot.Controller
@@ -70,7 +70,7 @@ func (s *scene) node(name, zone string) *snapshot.Node {
 }
 
 func (s *scene) limit(node string, count int) {
-	s.Registrations[node] = map[string]snapshot.Registration{ebs: {Limit: &count}}
+	s.Registrations[node] = map[string]snapshot.Registration{ebsDriver: {Limit: &count}}
 }
 
 func (s *scene) unregister(node string) { s.Registrations[node] = map[string]snapshot.Registration{} }
@@ -96,7 +96,7 @@ func (s *scene) silence(node *snapshot.Node, since time.Duration) {
 
 func (s *scene) claim(name, zone string) *snapshot.Claim {
 	s.Volumes["pv-"+name] = &snapshot.Volume{
-		Name: "pv-" + name, ID: "vol-" + name, Driver: ebs, Zones: []string{zone},
+		Name: "pv-" + name, ID: "vol-" + name, Driver: ebsDriver, Zones: []string{zone},
 		Claim: named(name), ClaimUID: "uid-" + name,
 	}
 	s.Claims[named(name)] = &snapshot.Claim{Name: named(name), UID: "uid-" + name, Class: new("gp3"), Volume: "pv-" + name, Phase: corev1.ClaimBound}
@@ -125,7 +125,7 @@ func (s *scene) fill(volumes int) {
 
 func (s *scene) attachment(claim, node string) *snapshot.Attachment {
 	name := claim + "@" + node
-	s.Attachments[name] = &snapshot.Attachment{Name: name, Driver: ebs, Node: node, Volume: "pv-" + claim, Created: longAgo}
+	s.Attachments[name] = &snapshot.Attachment{Name: name, Driver: ebsDriver, Node: node, Volume: "pv-" + claim, Created: longAgo}
 	return s.Attachments[name]
 }
 
@@ -152,7 +152,7 @@ func (s *scene) unbind() { s.data.Volume, s.data.Phase = "", corev1.ClaimPending
 // provisioning has app wait for a new volume on node a, after these failures, the oldest first.
 func (s *scene) provisioning(failures ...string) {
 	s.unbind()
-	s.data.SelectedNode, s.data.Provisioner = "a", ebs
+	s.data.SelectedNode, s.data.Provisioner = "a", ebsDriver
 	for _, failure := range failures {
 		s.event(snapshot.Claims, "data", "ProvisioningFailed", failure)
 	}
@@ -226,6 +226,11 @@ func (s *scene) outcome() (verdict, text string) {
 		return "fine", ""
 	default:
 		stuck := result.Stuck[0]
+		for _, step := range stuck.Fix {
+			if step.HasVariables != strings.Contains(strings.Join(step.Commands, " "), `"${`) {
+				return "wrong about its variables", step.Text
+			}
+		}
 		verdict = stuck.Cause.ID
 		if stuck.Inferred {
 			verdict += "?"

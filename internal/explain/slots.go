@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var (
@@ -79,7 +80,7 @@ func (v *view) machineOf(node *snapshot.Node) (attach.Node, bool) {
 
 // freeSlots counts the slots that an instance has now, and gives the sum.
 func freeSlots(row catalog.InstanceType, instance *snapshot.Instance) (int, string) {
-	volumes := len(where(instance.Devices, func(device snapshot.Device) bool { return device.State != "attaching" }))
+	volumes := len(list.Where(instance.Devices, func(device snapshot.Device) bool { return device.State != "attaching" }))
 	free := row.Slots - volumes
 	sum := phrase.Count(row.Slots, "slot") + " - " + phrase.Count(volumes, "volume")
 	if further := instance.Interfaces - 1; row.Kind == catalog.Shared && further > 0 {
@@ -180,4 +181,27 @@ func findNoSlot(q *inquiry) *Finding {
 		}
 	}
 	return nil
+}
+
+// leftoversOn returns the node's attachments of volumes that no pod there uses.
+func (v *view) leftoversOn(node *snapshot.Node) []*snapshot.Attachment {
+	load := v.loadOf(node)
+	return list.Where(v.attachmentsOn[node.Name], func(a *snapshot.Attachment) bool { return !load.Mounts(v.IDOf(a)) })
+}
+
+// limitOf returns how many volumes of a driver a node advertises. Without a limit the scheduler places any number.
+func (v *view) limitOf(node *snapshot.Node, driver string) (int, bool) {
+	limit := v.Registrations[node.Name][driver].Limit
+	if limit == nil {
+		return 0, false
+	}
+	return *limit, true
+}
+
+// attachedTo counts the volumes of a driver that are attached to a node.
+func (v *view) attachedTo(node *snapshot.Node, driver string) int {
+	attached := list.Where(v.attachmentsOn[node.Name], func(a *snapshot.Attachment) bool {
+		return a.Attached && a.Driver == driver
+	})
+	return max(len(attached), len(node.Attached))
 }

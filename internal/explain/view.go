@@ -14,6 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // view is a snapshot with its indexes. Every list in it is sorted.
@@ -69,10 +70,13 @@ func newView(input Input) *view {
 		attachmentsOf: map[string][]*snapshot.Attachment{}, attachmentsOn: map[string][]*snapshot.Attachment{},
 		events: map[subject][]snapshot.Event{}, surveys: map[string]*survey{}, open: map[string]int{},
 	}
-	for _, name := range slices.Sorted(maps.Keys(v.Nodes)) {
-		v.indexNode(v.Nodes[name])
+	v.nodes = slices.SortedFunc(maps.Values(v.Nodes), func(a, b *snapshot.Node) int { return cmp.Compare(a.Name, b.Name) })
+	v.lostNodes = len(list.Where(v.nodes, v.isLost))
+	v.hasNodePools = slices.ContainsFunc(v.nodes, func(n *snapshot.Node) bool { return n.Labels[cluster.NodePoolLabel] != "" })
+	for _, node := range list.Where(v.nodes, isOpen) {
+		v.open[node.Zone()]++
 	}
-	slices.Sort(v.nodeZones)
+	v.nodeZones = list.Distinct(list.Map(v.nodes, (*snapshot.Node).Zone))
 	if v.region = v.Region(); v.EC2 != nil {
 		v.region = cmp.Or(v.EC2.Region, v.region)
 	}
@@ -113,20 +117,6 @@ func newView(input Input) *view {
 	return v
 }
 
-func (v *view) indexNode(node *snapshot.Node) {
-	v.nodes = append(v.nodes, node)
-	if !slices.Contains(v.nodeZones, node.Zone()) {
-		v.nodeZones = append(v.nodeZones, node.Zone())
-	}
-	if v.isLost(node) {
-		v.lostNodes++
-	}
-	if isOpen(node) {
-		v.open[node.Zone()]++
-	}
-	v.hasNodePools = v.hasNodePools || node.Labels[cluster.NodePoolLabel] != ""
-}
-
 func isOpen(node *snapshot.Node) bool {
 	return node.Ready.IsTrue() && !node.Cordoned && !isLeaving(node)
 }
@@ -159,7 +149,7 @@ const slowSteps = 5
 
 // eventsOf leaves out those of an earlier object of the same name.
 func (v *view) eventsOf(about subject, uid string, reasons ...string) []snapshot.Event {
-	return where(v.events[about], func(event snapshot.Event) bool {
+	return list.Where(v.events[about], func(event snapshot.Event) bool {
 		return slices.Contains(reasons, event.Reason) && (event.UID == uid || event.UID == "" || uid == "")
 	})
 }

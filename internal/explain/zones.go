@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // listedNodes is how many nodes the evidence describes.
@@ -34,16 +35,11 @@ func (q *inquiry) seeksNode() bool {
 
 // zones returns those that suit all of the pod's volumes, and whether the volumes set any bound.
 func (q *inquiry) zones() (common []string, bounded bool) {
-	for _, m := range q.mounts {
-		switch zones := m.Zones(); {
-		case len(zones) == 0:
-		case !bounded:
-			common, bounded = zones, true
-		default:
-			common = where(common, func(zone string) bool { return slices.Contains(zones, zone) })
-		}
+	ofEach := list.Where(list.Map(q.mounts, mount.Zones), func(zones []string) bool { return len(zones) > 0 })
+	if len(ofEach) == 0 {
+		return nil, false
 	}
-	return common, bounded
+	return schedule.CommonZones(ofEach), true
 }
 
 // inZone words where the pod's nodes must be, as " in us-east-1a", or returns "".
@@ -87,10 +83,7 @@ func findEmptyZone(q *inquiry) *Finding {
 	if len(zones) == 0 {
 		return q.splitOverZones()
 	}
-	var served []string
-	for _, zone := range q.nodeZones {
-		served = append(served, cmp.Or(zone, "no stated zone"))
-	}
+	served := list.Map(q.nodeZones, func(zone string) string { return cmp.Or(zone, "no stated zone") })
 	nodes := "The cluster has no nodes."
 	if len(served) > 0 {
 		nodes = "The nodes are in " + phrase.And(served) + "."
@@ -114,7 +107,7 @@ func (q *inquiry) splitOverZones() *Finding {
 	f := &Finding{
 		Summary: "The pod's volumes are in different zones, and no node is in both.", Evidence: q.whereVolumesAre(),
 	}
-	placed := where(q.bound(), func(m mount) bool { return len(m.Zones()) > 0 })
+	placed := list.Where(q.bound(), func(m mount) bool { return len(m.Zones()) > 0 })
 	for _, m := range placed {
 		if zone := placed[0].Zones()[0]; !slices.Contains(m.Zones(), zone) {
 			f.Fix = slices.Concat(q.keepVolume(m), do("To bring "+m.Name+" to the others, "+copyVolume(zone)),
@@ -187,10 +180,7 @@ func findFullNodes(q *inquiry) *Finding {
 }
 
 func (q *inquiry) wouldFitIfEmpty(f fit) bool {
-	return q.obstaclesOfPeers(f) == 0 && !slices.ContainsFunc(q.mounts, func(m mount) bool {
-		limit, limited := q.limitOf(f.node, m.Driver)
-		return limited && len(where(q.mounts, func(other mount) bool { return other.Driver == m.Driver })) > limit
-	})
+	return q.obstaclesOfPeers(f) == 0 && f.load.Emptied().RefusesItself(q.wishes).Sure&schedule.NoSlot == 0
 }
 
 func (q *inquiry) slotUse(node *snapshot.Node) []string {
@@ -268,11 +258,8 @@ func findFullZone(q *inquiry) *Finding {
 // describe says why a node does not take the pod.
 func (q *inquiry) describe(f fit) string {
 	f.obstacles |= q.obstaclesOfPeers(f)
-	var short []string
-	for _, name := range f.load.Lacks(q.wishes) {
-		short = append(short, string(name))
-	}
-	taints := where(q.wishes.BlockedBy(f.load.Node), func(taint corev1.Taint) bool {
+	short := list.Map(f.load.Lacks(q.wishes), corev1.ResourceName.String)
+	taints := list.Where(q.wishes.BlockedBy(f.load.Node), func(taint corev1.Taint) bool {
 		return obstacleOf(taint) == schedule.Tainted
 	})
 	var reasons []string

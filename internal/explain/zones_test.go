@@ -46,7 +46,7 @@ var zoneCases = cases{
 		s.unbind()
 		inZone := []corev1.TopologySelectorLabelRequirement{{Key: cluster.DriverZoneLabel, Values: []string{zoneC}}}
 		s.Classes["gp3"] = cluster.Class{
-			Provisioner: ebs, WaitsForPod: true, AllowedTopologies: []corev1.TopologySelectorTerm{{MatchLabelExpressions: inZone}},
+			Provisioner: ebsDriver, WaitsForPod: true, AllowedTopologies: []corev1.TopologySelectorTerm{{MatchLabelExpressions: inZone}},
 		}
 	}},
 	{"nodes out of sight", "unknown?", "is in us-east-1a", func(s *scene) {
@@ -126,7 +126,7 @@ var zoneCases = cases{
 	}},
 	{"a node without a count has no limit", "unknown?", "", func(s *scene) {
 		s.fill(40)
-		s.Registrations["a"][ebs] = snapshot.Registration{}
+		s.Registrations["a"][ebsDriver] = snapshot.Registration{}
 	}},
 	{"a new claim, and every node full", "node-volume-limit", "Each node that would", func(s *scene) {
 		s.unbind()

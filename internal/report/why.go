@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Why is what ebsk8s why found.
@@ -40,7 +41,7 @@ func (y Why) Text(w io.Writer, style Style) error {
 		}
 		p.blank()
 		p.paragraph(cause.ID+": ", colour, fmt.Sprintf("%s (%s)", cause.Title, phrase.Count(len(stuck), "pod")), bold)
-		for _, alike := range gather(stuck, sharedWords) {
+		for _, alike := range list.Group(stuck, sharedWords) {
 			p.blank()
 			p.stuckPods(alike)
 		}
@@ -48,7 +49,7 @@ func (y Why) Text(w io.Writer, style Style) error {
 	if gaps := y.gaps(); len(gaps) > 0 {
 		p.blank()
 		p.paragraph("", plain, "Not checked", bold)
-		for _, same := range gather(gaps, func(gap whyGap) string { return gap.Step }) {
+		for _, same := range list.Group(gaps, func(gap whyGap) string { return gap.Step }) {
 			for _, gap := range same {
 				p.paragraph("  - ", plain, gap.Reason, plain)
 			}
@@ -58,22 +59,6 @@ func (y Why) Text(w io.Writer, style Style) error {
 	p.blank()
 	p.paragraph("", plain, y.summary(), bold)
 	return p.writeTo(w)
-}
-
-// gather groups items by a key, in the order in which the keys first appear.
-func gather[T any](items []T, key func(T) string) [][]T {
-	var groups [][]T
-	positions := map[string]int{}
-	for _, item := range items {
-		at, seen := positions[key(item)]
-		if !seen {
-			at = len(groups)
-			positions[key(item)] = at
-			groups = append(groups, nil)
-		}
-		groups[at] = append(groups[at], item)
-	}
-	return groups
 }
 
 func (p *page) stuckPods(alike []explain.Stuck) {
@@ -155,7 +140,7 @@ func (y Why) gaps() []whyGap {
 	for _, unseen := range y.Unseen {
 		gaps = append(gaps, whyGap{Kind: string(unseen.Kind), Reason: unseen.Reason, Step: unseen.Step.String()})
 	}
-	for _, alike := range gather(y.Waiting, func(w explain.Waiting) string { return w.Reason }) {
+	for _, alike := range list.Group(y.Waiting, func(w explain.Waiting) string { return w.Reason }) {
 		gap := whyGap{Step: "Ask again in a few minutes, or judge them now with --min-age 0"}
 		for _, waiting := range alike {
 			gap.Pods = append(gap.Pods, waiting.Pod.String())

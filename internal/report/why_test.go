@@ -20,7 +20,7 @@ func TestWhyGivesCommandsToPaste(t *testing.T) {
 		for _, name := range []string{"a", "b"} {
 			why.Stuck = append(why.Stuck, explain.Stuck{
 				Pod: snapshot.Name{Namespace: "shop", Name: name}, Cause: explain.Causes[0],
-				Finding: explain.Finding{Fix: explain.Fix{{Text: "Do this:", Commands: []string{command + name}}}},
+				Finding: explain.Finding{Fix: explain.Fix{{Text: "Do this:", Commands: []string{command + name}, HasVariables: strings.Contains(command, "$")}}},
 			})
 		}
 		var printed strings.Builder

@@ -2,6 +2,10 @@ package schedule
 
 import (
 	"encoding/json"
+	"iter"
+	"maps"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 // Cluster is a set of nodes whose pods bear on each other. The zero value has none.
@@ -13,6 +17,8 @@ type Cluster struct {
 	byLabel map[string]map[string][]resident
 	// repellers holds the residents' anti-affinity terms, each under the labels of which a pod needs one to match.
 	repellers map[label][]repeller
+	// hasVague is set once a resident has labels that are not known, by which byLabel cannot find it.
+	hasVague bool
 	// mounted holds the keys of the residents' volumes.
 	mounted map[string]bool
 	domains map[string]domains
@@ -37,7 +43,7 @@ func (c *Cluster) push(r resident) {
 	if c.residents == nil {
 		c.repellers, c.mounted = map[label][]repeller{}, map[string]bool{}
 	}
-	c.residents, c.asked = append(c.residents, r), nil
+	c.residents, c.asked, c.hasVague = append(c.residents, r), nil, c.hasVague || r.pod.hasVagueLabels()
 	for key, byValue := range c.byLabel {
 		byValue[r.pod.Labels[key]] = append(byValue[r.pod.Labels[key]], r)
 	}
@@ -66,13 +72,26 @@ func (c *Cluster) pop() {
 	}
 }
 
+func (p *Pod) hasVagueLabels() bool {
+	return hasUnknown(maps.Keys(p.Labels)) || hasUnknown(maps.Values(p.Labels))
+}
+
+func hasUnknown(texts iter.Seq[string]) bool {
+	for text := range texts {
+		if cluster.IsUnknown(text) {
+			return true
+		}
+	}
+	return false
+}
+
 func withoutLast[T any](all []T) []T { return all[:len(all)-1] }
 
 // candidatesFor returns few residents among which are all that a term selects.
 func (c *Cluster) candidatesFor(term *Term) []resident {
 	fewest := c.residents
 	for _, requirement := range term.requirements {
-		if values := wantedValues(requirement); len(values) == 1 {
+		if values := wantedValues(requirement); len(values) == 1 && !c.hasVague {
 			if some := c.indexBy(requirement.Key())[values[0]]; len(some) < len(fewest) {
 				fewest = some
 			}

@@ -64,7 +64,8 @@ var AnyAmount = Range{0, math.MaxInt64}
 // Exactly is an amount that is known.
 func Exactly(amount int64) Range { return Range{amount, amount} }
 
-func (r Range) reaches(amount int64) verdict.Verdict {
+// Reaches tells whether the amount is at least this one.
+func (r Range) Reaches(amount int64) verdict.Verdict {
 	return max(verdict.Of(r.Least >= amount), min(verdict.Of(r.Most >= amount), verdict.Maybe))
 }
 
@@ -139,7 +140,7 @@ func (n *Node) RefusesItself(pod *Pod) Refusal {
 			r.unless(volume.Reaches(n.Node), OutOfReach)
 		}
 		if limit, isLimited := n.Limits[volume.Driver]; isLimited && n.mounts[volume.Key] == 0 {
-			r.unless(limit.reaches(int64(n.used[volume.Driver]+n.SlotsNeeded(pod, volume.Driver))), NoSlot)
+			r.unless(limit.Reaches(int64(n.used[volume.Driver]+n.SlotsNeeded(pod, volume.Driver))), NoSlot)
 		}
 	}
 	return r
@@ -155,7 +156,7 @@ func (n *Node) hasRoom(name corev1.ResourceName, amount int64) verdict.Verdict {
 	case n.vague > 0 && name != corev1.ResourcePods:
 		allocatable.Least = 0
 	}
-	return allocatable.reaches(n.requested[name] + amount)
+	return allocatable.Reaches(n.requested[name] + amount)
 }
 
 // Lacks lists, sorted, the resources of which the node is sure to have too little left for the pod.
@@ -194,6 +195,25 @@ func (n *Node) SlotsNeeded(pod *Pod, driver string) int {
 func (n *Node) Add(pod *Pod) {
 	n.count(pod, 1)
 	n.among.push(resident{pod, n})
+}
+
+// MayAdd is Add for a pod that may or may not come. The room that it would take is no longer sure.
+func (n *Node) MayAdd(pod *Pod) {
+	for name, room := range n.Allocatable {
+		if room.Least -= pod.Requests[name]; name == corev1.ResourcePods {
+			room.Least--
+		} else if pod.MayAskMore {
+			room.Least = 0
+		}
+		n.Allocatable[name] = room
+	}
+}
+
+// Emptied returns the node without its pods and volumes, in a cluster of its own.
+func (n *Node) Emptied() *Node {
+	empty := new(Cluster).NewNode(n.Node)
+	empty.Allocatable, empty.Limits, empty.IsCordoned = n.Allocatable, n.Limits, n.IsCordoned
+	return empty
 }
 
 // count adds what a pod takes or, with -1, gives it back.

@@ -52,6 +52,17 @@ func TestRefuses(t *testing.T) {
 	spread := spreadOver(zoneKey, "maxSkew: 1, whenUnsatisfiable: DoNotSchedule")
 	leaving, foreign := podOf(t, "a", ""), podOf(t, "b", "")
 	leaving.IsTerminating, foreign.Namespace = true, "other"
+	const open = cluster.UnknownText
+	elsewhere, unlabelled := podOf(t, "b", ""), &Pod{Labels: map[string]string{open: open}}
+	elsewhere.Namespace = open
+	spreading := func(change func(*corev1.TopologySpreadConstraint)) *Pod {
+		pod := podOf(t, "a", spread)
+		change(&pod.constraints[0])
+		return pod
+	}
+	mayBeSoft := spreading(func(c *corev1.TopologySpreadConstraint) { c.WhenUnsatisfiable = open })
+	anyKey := spreading(func(c *corev1.TopologySpreadConstraint) { c.TopologyKey = open })
+	anySkew := spreading(func(c *corev1.TopologySpreadConstraint) { c.MaxSkew = 0 })
 	needsLabel := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
 		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: cluster.DriverZoneLabel, Operator: corev1.NodeSelectorOpExists}},
 	}}}
@@ -85,6 +96,13 @@ func TestRefuses(t *testing.T) {
 		"the first of its kind":     {pod: podOf(t, "a", near(hostKey, "a"))},
 		"the second of its kind":    {pod: podOf(t, "a", near(hostKey, "a")), beside: []*Pod{podOf(t, "a", "")}, want: Refusal{Sure: Alone}},
 		"skewed":                    {pod: podOf(t, "a", spread), beside: []*Pod{podOf(t, "a", "")}, want: Refusal{Sure: Skewed}},
+		"an unknown label":          {pod: podOf(t, "a", apartBy(hostKey, "b")), here: []*Pod{podOf(t, open, "")}, want: Refusal{Possible: Shunned}},
+		"unknown labels":            {pod: podOf(t, "a", apartBy(hostKey, "b")), here: []*Pod{unlabelled}, want: Refusal{Possible: Shunned}},
+		"its own unknown label":     {pod: podOf(t, open, ""), here: []*Pod{podOf(t, "b", apartBy(hostKey, "a"))}, want: Refusal{Possible: Repelled}},
+		"an unknown namespace":      {pod: podOf(t, "a", apartBy(hostKey, "b")), here: []*Pod{elsewhere}, want: Refusal{Possible: Shunned}},
+		"a spread that may be soft": {pod: mayBeSoft, beside: []*Pod{podOf(t, "a", "")}, want: Refusal{Possible: Skewed}},
+		"an unknown topology key":   {pod: anyKey, want: Refusal{Possible: Skewed}},
+		"an unknown skew":           {pod: anySkew, beside: []*Pod{podOf(t, "a", "")}, want: Refusal{Possible: Skewed}},
 		"not by a pod that leaves":  {pod: podOf(t, "a", spread), beside: []*Pod{leaving}},
 	} {
 		var nodes Cluster

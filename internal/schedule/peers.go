@@ -1,11 +1,14 @@
 package schedule
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -19,6 +22,8 @@ type domain struct {
 func (n *Node) domainOf(key string) (d domain, has verdict.Verdict, isKnown bool) {
 	value, has := n.Label(key)
 	switch {
+	case cluster.IsUnknown(key):
+		has = verdict.Maybe
 	case has != verdict.Maybe:
 		return domain{value: value}, has, true
 	case cluster.IsOnEveryNode(key):
@@ -75,6 +80,8 @@ type skew struct {
 	*tally
 	// floor is the count of the emptiest domain, and allowed how many more another may have before the pod comes.
 	floor, allowed Range
+	// atLeast is maybe for a spread that is not known to refuse anything.
+	atLeast verdict.Verdict
 }
 
 func (c *Cluster) peersOf(pod *Pod) *peers {
@@ -97,7 +104,7 @@ func (c *Cluster) peersOf(pod *Pod) *peers {
 	for _, term := range pod.Affinity() {
 		t := c.tally(term, leads)
 		p.leaders = append(p.leaders, t)
-		p.isFirst = min(p.isFirst, Range{t.sure, t.sure + t.loose}.reaches(1).Not())
+		p.isFirst = min(p.isFirst, Range{t.sure, t.sure + t.loose}.Reaches(1).Not())
 	}
 	for _, spread := range pod.Spreads() {
 		p.skews = append(p.skews, c.skewOf(pod, spread))
@@ -121,7 +128,14 @@ func (c *Cluster) repellersOf(pod *Pod) []*tally {
 	}
 	var all []*tally
 	byKey := map[string]*tally{}
-	look := func(anchor label) {
+	anchors := []label{{}}
+	for key, value := range pod.Labels {
+		anchors = append(anchors, label{key, value})
+	}
+	if pod.hasVagueLabels() {
+		anchors = slices.Collect(maps.Keys(c.repellers))
+	}
+	for _, anchor := range anchors {
 		for _, r := range c.repellers[anchor] {
 			if byKey[r.Key] == nil {
 				byKey[r.Key] = newTally(r.Key)
@@ -129,10 +143,6 @@ func (c *Cluster) repellersOf(pod *Pod) []*tally {
 			}
 			byKey[r.Key].add(r.node, r.Selects(pod))
 		}
-	}
-	look(label{})
-	for key, value := range pod.Labels {
-		look(label{key, value})
 	}
 	return all
 }
@@ -155,11 +165,8 @@ type domains struct {
 
 // domainsOf asks the nodes once for all pods that choose nodes alike.
 func (c *Cluster) domainsOf(pod *Pod, spread Spread) domains {
-	keys := []string{spread.Key}
-	for _, other := range pod.Spreads() {
-		keys = append(keys, other.Key)
-	}
-	likeness := encode(pod.choice(), keys, spread.NodeAffinityPolicy, spread.NodeTaintsPolicy)
+	keys := list.Map(pod.Spreads(), func(other Spread) string { return other.Key })
+	likeness := encode(pod.choice(), spread.Key, keys, spread.NodeAffinityPolicy, spread.NodeTaintsPolicy)
 	if all, isAsked := c.domains[likeness]; isAsked {
 		return all
 	}
@@ -188,28 +195,26 @@ func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
 		return min(spread.Selects(r.pod), r.node.isDomain(pod, spread))
 	})}
 
+	s.atLeast = min(verdict.Of(!spread.IsKnown()), verdict.Maybe)
+
 	all, emptiest := c.domainsOf(pod, spread), int64(math.MaxInt32)
 	for d := range all.sure {
 		if emptiest = min(emptiest, s.pods[d]); emptiest == 0 {
 			break
 		}
 	}
-	needed := 1
-	if spread.MinDomains != nil {
-		needed = int(*spread.MinDomains)
-	}
 	// With too few domains, the floor is 0.
-	if len(all.sure)+all.doubtful >= needed {
+	if len(all.sure)+all.doubtful >= spread.minDomains() {
 		s.floor.Most = emptiest + s.loose
 	}
-	if len(all.sure) >= needed && all.doubtful == 0 {
+	if len(all.sure) >= spread.minDomains() && all.doubtful == 0 {
 		s.floor.Least = emptiest
 	}
 
-	s.allowed = Exactly(int64(spread.MaxSkew))
+	s.allowed = Exactly(int64(max(spread.MaxSkew, 1)))
 	switch spread.Selects(pod) {
 	case verdict.Yes:
-		s.allowed = Exactly(int64(spread.MaxSkew) - 1)
+		s.allowed = Exactly(s.allowed.Least - 1)
 	case verdict.Maybe:
 		s.allowed.Least--
 	}
@@ -223,19 +228,19 @@ func (n *Node) RefusesForPeers(pod *Pod) Refusal {
 	for _, s := range p.skews {
 		pods, has := s.beside(n)
 		room := Range{s.floor.Least + s.allowed.Least - pods.Most, s.floor.Most + s.allowed.Most - pods.Least}
-		r.unless(min(has, room.reaches(0)), Skewed)
+		r.unless(max(min(has, room.Reaches(0)), s.atLeast), Skewed)
 	}
 	for _, t := range p.leaders {
 		pods, has := t.beside(n)
-		r.unless(min(has, max(pods.reaches(1), p.isFirst)), Alone)
+		r.unless(min(has, max(pods.Reaches(1), p.isFirst)), Alone)
 	}
 	for _, t := range p.shunned {
 		pods, _ := t.beside(n)
-		r.unless(pods.reaches(1).Not(), Shunned)
+		r.unless(pods.Reaches(1).Not(), Shunned)
 	}
 	for _, t := range p.repellers {
 		pods, _ := t.beside(n)
-		r.unless(pods.reaches(1).Not(), Repelled)
+		r.unless(pods.Reaches(1).Not(), Repelled)
 	}
 	return r
 }

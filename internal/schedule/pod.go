@@ -9,6 +9,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -170,8 +171,7 @@ func (p *Pod) Keys() []string {
 			keys = append(keys, e.Key)
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return list.Distinct(keys)
 }
 
 // Asks lists, sorted, the labels that the pod selects by and that the node may or may not have.

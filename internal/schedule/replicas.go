@@ -70,7 +70,7 @@ func (s *search) place(placed int) bool {
 }
 
 // kindOf is equal for nodes between which the choice makes no difference to the replicas that follow.
-// Room does not count: a replica takes as much of it on one node as on another.
+// Room counts only under an affinity, by which the others must follow the first replica.
 func (s *search) kindOf(n *Node) string {
 	p := s.peersOf(s.pod)
 	tallies := slices.Concat(p.leaders, p.shunned)
@@ -78,6 +78,9 @@ func (s *search) kindOf(n *Node) string {
 		tallies = append(tallies, skew.tally)
 	}
 	var kind strings.Builder
+	if len(p.leaders) > 0 {
+		fmt.Fprint(&kind, n.Allocatable, n.requested)
+	}
 	for _, t := range tallies {
 		d, has, _ := n.domainOf(t.key)
 		fmt.Fprintf(&kind, "%q %d %d,", d.value, has, t.pods[d])

@@ -2,7 +2,10 @@ package schedule
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
@@ -64,5 +67,15 @@ func TestTry(t *testing.T) {
 		if got := nodes.Try(pod, c.count); got != c.want || nodes.Try(pod, c.count) != got {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
+	}
+}
+
+func TestReplicasThatKeepTogetherTryTheNodeWithMostRoom(t *testing.T) {
+	var nodes Cluster
+	nodes.NewNode(nodeIn(t, "a")).Allocatable = map[corev1.ResourceName]Range{corev1.ResourcePods: Exactly(1)}
+	nodes.NewNode(nodeIn(t, "a"))
+	pod := podOf(t, "a", strings.Replace(apartBy(hostKey, "a"), "podAntiAffinity", "podAffinity", 1))
+	if got := nodes.Try(pod, 3); got != (Outcome{3, true}) {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -29,6 +32,11 @@ type Spread struct {
 	*Term
 	corev1.TopologySpreadConstraint
 }
+
+// IsKnown is false where the spread may be soft, or its skew is not known.
+func (s Spread) IsKnown() bool { return s.WhenUnsatisfiable == corev1.DoNotSchedule && s.MaxSkew > 0 }
+
+func (s Spread) minDomains() int { return int(*cmp.Or(s.MinDomains, new(int32(1)))) }
 
 // terms are those of one pod.
 type terms struct {
@@ -51,14 +59,11 @@ func (p *Pod) termsOnPods() *terms {
 	}
 	all := &terms{}
 	if p.affinity != nil && p.affinity.PodAffinity != nil {
-		for _, written := range p.affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			all.affinity = append(all.affinity, p.newTerm(written))
-		}
+		all.affinity = list.Map(p.affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, p.newTerm)
 	}
 	if p.affinity != nil && p.affinity.PodAntiAffinity != nil {
-		for _, written := range p.affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			all.antiAffinity = append(all.antiAffinity, p.newTerm(written))
-		}
+		required := p.affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		all.antiAffinity = list.Map(required, p.newTerm)
 	}
 	for _, c := range p.constraints {
 		if c.WhenUnsatisfiable != corev1.ScheduleAnyway {
@@ -100,18 +105,27 @@ func (p *Pod) newTerm(written corev1.PodAffinityTerm) *Term {
 
 // Selects tells whether the term is about a pod.
 func (t *Term) Selects(pod *Pod) verdict.Verdict {
-	for i := range t.requirements {
-		if !t.requirements[i].Matches(labels.Set(pod.Labels)) {
+	selects := t.atMost
+	for _, requirement := range t.requirements {
+		value, has := pod.Labels[requirement.Key()]
+		if cluster.IsUnknown(value) || !has && hasUnknown(maps.Keys(pod.Labels)) {
+			selects = verdict.Maybe
+		} else if !requirement.Matches(labels.Set(pod.Labels)) {
 			return verdict.No
 		}
 	}
-	return min(t.atMost, t.reaches(pod.Namespace))
+	return min(selects, t.reaches(pod.Namespace))
 }
 
 // reaches knows of a namespace's labels only the one with its name.
 func (t *Term) reaches(namespace string) verdict.Verdict {
-	if isListed := slices.Contains(t.namespaces, namespace); isListed || t.namespaceSelector == nil {
-		return verdict.Of(isListed)
+	switch {
+	case slices.Contains(t.namespaces, namespace):
+		return verdict.Yes
+	case cluster.IsUnknown(namespace), slices.ContainsFunc(t.namespaces, cluster.IsUnknown):
+		return verdict.Maybe
+	case t.namespaceSelector == nil:
+		return verdict.No
 	}
 	selector, err := metav1.LabelSelectorAsSelector(t.namespaceSelector)
 	if err != nil {
@@ -132,12 +146,8 @@ func (t *Term) reaches(namespace string) verdict.Verdict {
 // anchors returns labels of which each pod that the term selects has one.
 func (t *Term) anchors() []label {
 	for _, requirement := range t.requirements {
-		var anchors []label
-		for _, value := range wantedValues(requirement) {
-			anchors = append(anchors, label{requirement.Key(), value})
-		}
-		if anchors != nil {
-			return anchors
+		if values := wantedValues(requirement); len(values) > 0 {
+			return list.Map(values, func(value string) label { return label{requirement.Key(), value} })
 		}
 	}
 	return []label{{}}
@@ -153,12 +163,16 @@ func wantedValues(requirement labels.Requirement) []string {
 
 // CountsOn tells whether the node is a domain of the spread. By default one that repels the pod is, and stays empty.
 func (p *Pod) CountsOn(spread Spread, node cluster.Node) verdict.Verdict {
-	counts := verdict.Yes
-	if policy := spread.NodeAffinityPolicy; policy == nil || *policy == corev1.NodeInclusionPolicyHonor {
-		counts = p.Selects(node)
+	const honor, ignore = corev1.NodeInclusionPolicyHonor, corev1.NodeInclusionPolicyIgnore
+	under := func(policy corev1.NodeInclusionPolicy, passes func(cluster.Node) verdict.Verdict) verdict.Verdict {
+		switch policy {
+		case ignore:
+			return verdict.Yes
+		case honor:
+			return passes(node)
+		}
+		return max(passes(node), verdict.Maybe)
 	}
-	if policy := spread.NodeTaintsPolicy; policy != nil && *policy == corev1.NodeInclusionPolicyHonor {
-		counts = min(counts, p.Tolerates(node))
-	}
-	return counts
+	return min(under(*cmp.Or(spread.NodeAffinityPolicy, new(honor)), p.Selects),
+		under(*cmp.Or(spread.NodeTaintsPolicy, new(ignore)), p.Tolerates))
 }

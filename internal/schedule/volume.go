@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -31,6 +32,14 @@ func (v *Volume) IsInZoneOf(node cluster.Node) verdict.Verdict {
 		return verdict.Maybe
 	}
 	return cluster.AmongZones(node.Zone, v.Zones)
+}
+
+// CommonZones returns the zones that suit all of a pod's volumes, given those of each. There is at least one list.
+func CommonZones(ofEach [][]string) []string {
+	return list.Where(ofEach[0], func(zone string) bool {
+		rulesOut := func(zones []string) bool { return cluster.AmongZones(zone, zones) == verdict.No }
+		return !slices.ContainsFunc(ofEach, rulesOut)
+	})
 }
 
 // Reaches tells whether the node meets the volume's affinity.

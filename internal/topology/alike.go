@@ -2,12 +2,12 @@ package topology
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -33,7 +33,7 @@ func (g *Group) alikeTo(pod *schedule.Pod) []*alikeNodes {
 	var parts []*alikeNodes
 	type zoneAndLabels struct{ zone, labels string }
 	byLikeness := map[zoneAndLabels]*alikeNodes{}
-	for n := range g.All() {
+	for _, n := range g.Nodes {
 		for _, zone := range n.Zones {
 			likeness := zoneAndLabels{zone, labelsOf(n.In(zone), keys)}
 			part := byLikeness[likeness]
@@ -52,15 +52,9 @@ func (g *Group) alikeTo(pod *schedule.Pod) []*alikeNodes {
 	return parts
 }
 
-// KindsFor yields one of each kind of the group's nodes that a pod can tell apart.
-func (g *Group) KindsFor(pod *schedule.Pod) iter.Seq[cluster.Node] {
-	return func(yield func(cluster.Node) bool) {
-		for _, part := range g.alikeTo(pod) {
-			if !yield(part.Node) {
-				return
-			}
-		}
-	}
+// KindsFor returns one of each kind of the group's nodes that a pod can tell apart.
+func (g *Group) KindsFor(pod *schedule.Pod) []cluster.Node {
+	return list.Map(g.alikeTo(pod), func(part *alikeNodes) cluster.Node { return part.Node })
 }
 
 // isSelectedBy tells whether a pod's selector and affinity match any of the group's nodes.
@@ -68,11 +62,7 @@ func (g *Group) isSelectedBy(pod *schedule.Pod) verdict.Verdict {
 	if whole := pod.Selects(g.AnyNode()); whole != verdict.Maybe {
 		return whole
 	}
-	best := verdict.No
-	for _, part := range g.alikeTo(pod) {
-		best = max(best, pod.Selects(part.Node))
-	}
-	return best
+	return slices.Max(list.Map(g.KindsFor(pod), pod.Selects))
 }
 
 // Takes tells whether a pod can be scheduled on any of the group's nodes, other pods aside.
@@ -83,7 +73,7 @@ func (g *Group) Takes(pod *schedule.Pod) verdict.Verdict {
 // setLimits records what each node advertises to the scheduler, where one plugin with known settings runs there.
 func (t *Topology) setLimits() {
 	for _, g := range t.Groups {
-		for n := range g.All() {
+		for _, n := range g.Nodes {
 			n.limit = Unbounded
 			if len(n.Runs) != 1 || len(n.MayRun) > 0 || n.Runs[0].SettingsUnknown {
 				continue
@@ -100,13 +90,12 @@ func (g *Group) LargestNodes() []*Node {
 	if g.largest != nil {
 		return g.largest
 	}
-	all := slices.Collect(g.All())
 	for _, size := range []func(*Node) int{
 		func(n *Node) int { return cmp.Or(n.Type.VCPUs, Unbounded) },
 		func(n *Node) int { return n.Type.MemoryMiB },
 		func(n *Node) int { return n.MaxPods },
 	} {
-		largest := slices.MaxFunc(all, func(a, b *Node) int { return cmp.Compare(size(a), size(b)) })
+		largest := slices.MaxFunc(g.Nodes, func(a, b *Node) int { return cmp.Compare(size(a), size(b)) })
 		if !slices.Contains(g.largest, largest) {
 			g.largest = append(g.largest, largest)
 		}

@@ -55,6 +55,14 @@ func Certain(holds bool) Answer { return Answer{Verdict: verdict.Of(holds)} }
 // Maybe is the answer for want of some inputs.
 func Maybe(missing Missing) Answer { return Answer{verdict.Maybe, missing} }
 
+// Doubting turns a verdict into an answer. Where it is maybe, that is for want of these inputs.
+func Doubting(v verdict.Verdict, missing Missing) Answer {
+	if v == verdict.Maybe {
+		return Maybe(missing)
+	}
+	return Answer{Verdict: v}
+}
+
 // Unsure is Maybe for one input that the cluster lacks.
 func Unsure(reason string) Answer { return Maybe(Lacking(reason)) }
 
@@ -100,10 +108,7 @@ func AnyOf(answers []Answer) Answer {
 func (a Answer) Not() Answer { return Answer{a.Verdict.Not(), a.Missing} }
 
 func (a Answer) joined(b Answer, result verdict.Verdict) Answer {
-	if result != verdict.Maybe {
-		return Answer{Verdict: result}
-	}
-	return Maybe(slices.Concat(a.Missing, b.Missing))
+	return Doubting(result, slices.Concat(a.Missing, b.Missing))
 }
 
 // Has tells whether a version has a behaviour. For a version that nobody stated, it may.

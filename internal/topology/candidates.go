@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -33,26 +34,17 @@ func (t *Topology) CandidatesFor(w *Workload) []*Candidate {
 			candidates = append(candidates, c)
 		}
 	}
-	if t.candidates == nil {
-		t.candidates = map[string][]*Candidate{}
-	}
 	t.candidates[wishes] = candidates
 	return candidates
 }
 
 // wishes is equal for workloads that the same nodes suit.
 func (w *Workload) wishes() string {
-	var classes []string
-	for _, claim := range slices.Concat(w.Own, w.Shared) {
-		var names []string
-		for _, class := range claim.Classes {
-			names = append(names, class.Name)
-		}
-		classes = append(classes, strings.Join(names, " "))
-	}
-	slices.Sort(classes)
+	classes := list.Map(slices.Concat(w.Own, w.Shared), func(claim Claim) string {
+		return strings.Join(ClassNames(claim.Classes), " ")
+	})
 	text, _ := json.Marshal([]any{ // these types always encode
-		w.Pod.NodeSelector, schedule.RequiredTerms(w.Pod.Affinity), w.Pod.Tolerations, slices.Compact(classes),
+		w.Pod.NodeSelector, schedule.RequiredTerms(w.Pod.Affinity), w.Pod.Tolerations, list.Distinct(classes),
 	})
 	return string(text)
 }
@@ -62,19 +54,16 @@ func (g *Group) candidateFor(w *Workload) *Candidate {
 	if w.Placement.Fits(g.AnyNode()) == verdict.No {
 		return c
 	}
+	claims := slices.Concat(w.Own, w.Shared)
 	for _, part := range g.alikeTo(w.Placement) {
-		if w.Placement.Selects(part.Node) != verdict.No && w.canMountOn(part.Node) {
+		refuses := func(claim Claim) bool { return !claim.canBeMadeFor(part.Node) }
+		if w.Placement.Selects(part.Node) != verdict.No && !slices.ContainsFunc(claims, refuses) {
 			c.parts = append(c.parts, part)
 			c.Least = min(c.Least, part.limits[0])
 			c.Most = max(c.Most, part.limits[len(part.limits)-1])
 		}
 	}
 	return c
-}
-
-func (w *Workload) canMountOn(node cluster.Node) bool {
-	refuses := func(claim Claim) bool { return !claim.canBeMadeFor(node) }
-	return !slices.ContainsFunc(w.Own, refuses) && !slices.ContainsFunc(w.Shared, refuses)
 }
 
 // UsualLimit is the limit that a new node is likely to have. That is the lowest, but for Karpenter the median:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -113,12 +114,7 @@ func (t *Topology) follow(declared cluster.Claim) Claim {
 		return claim
 	}
 	claim.Classes = t.ClassesFor(claim)
-	onEBS := 0
-	for _, class := range claim.Classes {
-		if class.IsEBS() {
-			onEBS++
-		}
-	}
+	onEBS := len(list.Where(claim.Classes, cluster.Class.IsEBS))
 	switch {
 	case len(claim.Classes) == 0 && claim.Class != nil && slices.Contains(t.Cluster.OtherVolumeClasses, *claim.Class):
 		claim.IsEBS = verdict.No
@@ -130,15 +126,8 @@ func (t *Topology) follow(declared cluster.Claim) Claim {
 
 // ClassesFor lists the classes that a claim may get.
 func (t *Topology) ClassesFor(claim Claim) []cluster.Class {
-	var classes []cluster.Class
-	for _, known := range [][]cluster.Class{t.Classes, t.BuiltIn} {
-		for _, class := range known {
-			if claim.Wants(class) && !cluster.IsUnknown(class.Name) {
-				classes = append(classes, class)
-			}
-		}
-	}
-	return classes
+	isWanted := func(class cluster.Class) bool { return claim.Wants(class) && !cluster.IsUnknown(class.Name) }
+	return append(list.Where(t.Classes, isWanted), list.Where(t.BuiltIn, isWanted)...)
 }
 
 // canBeMadeFor tells whether one of the claim's classes may make a volume for this node.

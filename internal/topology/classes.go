@@ -7,18 +7,24 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // ClassesInPlay lists the input's EBS classes, without those of EKS and kOps unless a claim or a volume uses them.
 func (t *Topology) ClassesInPlay() []cluster.Class {
-	return slices.DeleteFunc(slices.Clone(t.Classes), func(class cluster.Class) bool {
-		return !class.IsEBS() || t.isBuiltIn(class) && !t.isUsed(class)
+	return list.Where(t.Classes, func(class cluster.Class) bool {
+		return class.IsEBS() && (!t.isBuiltIn(class) || t.isUsed(class))
 	})
 }
 
 func (t *Topology) isUsed(class cluster.Class) bool {
 	claimed := slices.ContainsFunc(t.Claims, func(claim Claim) bool { return claim.Wants(class) })
 	return claimed || slices.ContainsFunc(t.Volumes, func(v cluster.Volume) bool { return v.Class == class.Name })
+}
+
+// ClassNames lists, sorted, the names of classes.
+func ClassNames(classes []cluster.Class) []string {
+	return list.Distinct(list.Map(classes, func(class cluster.Class) string { return class.Name }))
 }
 
 // LacksClasses says why the absence of a storage class proves nothing. It is nil where the input shows all of them.
@@ -83,9 +89,7 @@ var kopsClasses = []cluster.Class{
 }
 
 // IsKopsClass tells whether kOps makes a class of this name.
-func IsKopsClass(name string) bool {
-	return slices.ContainsFunc(kopsClasses, func(class cluster.Class) bool { return class.Name == name })
-}
+func IsKopsClass(name string) bool { return slices.Contains(ClassNames(kopsClasses), name) }
 
 // resolveBuiltIn finds the classes that EKS or kOps brings, and that the input does not show itself.
 func (t *Topology) resolveBuiltIn() {

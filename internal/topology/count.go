@@ -2,8 +2,10 @@ package topology
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -16,21 +18,23 @@ func (t *Topology) Advertises(r Running) int {
 }
 
 func (t *Topology) wouldAdvertise(r Running) int {
-	if limit, fixed := r.Plugin.FixedLimit(); fixed {
-		return limit
-	}
-	if reserved, fixed := r.Plugin.FixedReserve(); fixed {
-		return t.Counts(r, reserved)
-	}
+	disks := r.Safe.SystemVolumes
 	if t.MetadataOf(r.Of, r.Plugin).SeesDevices.Verdict == verdict.No {
-		return t.Counts(r, 1)
+		disks = 1
 	}
-	return t.Counts(r, r.Safe.SystemVolumes)
+	return LimitOf(r.Plugin.Plugin, t.CountingRelease(), r.Type, disks)
 }
 
-// Counts returns the driver's own count on a new node, if it sets aside this many slots for system volumes.
-func (t *Topology) Counts(r Running, reserved int) int {
-	return attach.AdvertisedBy(t.CountingRelease(), *r.Type, reserved)
+// LimitOf returns what a plugin reports on a new node of a type. Without a limit or a reserve of its own,
+// it sets aside the disks that it finds.
+func LimitOf(p cluster.Plugin, driver release.Version, row *catalog.InstanceType, disks int) int {
+	if limit, fixed := p.FixedLimit(); fixed {
+		return limit
+	}
+	if reserved, fixed := p.FixedReserve(); fixed {
+		disks = reserved
+	}
+	return attach.AdvertisedBy(driver, *row, disks)
 }
 
 // CountingRelease gives a driver whose release is not known the benefit of the doubt. Miscounts says what that hides.
@@ -58,13 +62,16 @@ func (t *Topology) CorrectsCount(r Running) Answer {
 // LowestSafe returns the one limit that suits every node of a plugin, in whichever group.
 // Where the CNI is not known, it allows for the VPC CNI.
 func (t *Topology) LowestSafe(p *Plugin) int {
-	if t.lowestSafe == nil {
-		t.lowestSafe = map[*Plugin]int{}
+	if _, isAsked := t.lowestSafe[p]; !isAsked {
+		lowest := 0
 		for _, g := range t.PluginGroups() {
-			for n := range g.All() {
-				t.lowerSafe(n)
+			for _, n := range g.Nodes {
+				if slices.Contains(n.Runs, p) && t.LikelySafe(n) > 0 {
+					lowest = min(cmp.Or(lowest, Unbounded), t.LikelySafe(n))
+				}
 			}
 		}
+		t.lowestSafe[p] = lowest
 	}
 	return t.lowestSafe[p]
 }
@@ -75,14 +82,4 @@ func (t *Topology) LikelySafe(n *Node) int {
 		return n.Attach(attach.Network{}).Safe().Limit
 	}
 	return n.Safe.Limit
-}
-
-func (t *Topology) lowerSafe(n *Node) {
-	safe := t.LikelySafe(n)
-	for _, p := range n.Runs {
-		lowest, seen := t.lowestSafe[p]
-		if safe > 0 && (!seen || safe < lowest) {
-			t.lowestSafe[p] = safe
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Driver is the installation that the rules examine, with what it deploys.
@@ -53,13 +54,8 @@ func (d *Driver) RunsIn() string { return cmp.Or(d.Namespace, chart.Namespace) }
 
 // RenderKops returns the driver that a release of kOps would deploy.
 func (t *Topology) RenderKops(version release.Version) cluster.Deployed {
-	controlPlaneGroups := 0
-	for _, g := range t.Groups {
-		if g.ControlPlane {
-			controlPlaneGroups++
-		}
-	}
-	return chart.RenderKops(t.Driver.Driver, version, controlPlaneGroups)
+	controlPlane := list.Where(t.Groups, func(g *Group) bool { return g.ControlPlane })
+	return chart.RenderKops(t.Driver.Driver, version, len(controlPlane))
 }
 
 // MissingValues stands for values that are not known: those of this installation, or of one that the input lacks.

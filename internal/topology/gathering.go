@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -21,7 +21,8 @@ func (t *Topology) resolveFollowing() {
 			if term.Key != corev1.LabelHostname {
 				continue
 			}
-			leaders, key := t.SelectedBy(term)
+			leaders := t.SelectedBy(term)
+			key := fmt.Sprint(list.Map(leaders, (*Workload).identity))
 			if byLeaders[key] == nil {
 				byLeaders[key] = &followers{leaders: leaders}
 				for _, leader := range leaders {
@@ -36,43 +37,29 @@ func (t *Topology) resolveFollowing() {
 	}
 }
 
-// SelectedBy returns the workloads that a term selects, and a key that is equal for the same ones.
-func (t *Topology) SelectedBy(term *schedule.Term) ([]*Workload, string) {
-	var selected []*Workload
-	var positions []int
-	for i, other := range t.Workloads {
-		if !other.Repeats && term.Selects(other.Placement) == verdict.Yes {
-			selected = append(selected, other)
-			positions = append(positions, i)
-		}
-	}
-	return selected, fmt.Sprint(positions)
+// SelectedBy returns the workloads that a term selects.
+func (t *Topology) SelectedBy(term *schedule.Term) []*Workload {
+	return list.Where(t.Workloads, func(w *Workload) bool {
+		return !w.Repeats && term.Selects(w.Placement) == verdict.Yes
+	})
 }
 
 // shareOneHost tells whether they all end up on one node: when the leaders are one pod, or all follow each other.
 func (f *followers) shareOneHost() bool {
-	if len(f.leaders) == 1 && f.leaders[0].Replicas == 1 {
-		return true
-	}
-	isFree := func(leader *Workload) bool { return !slices.Contains(leader.follows, f) }
-	return len(f.leaders) > 0 && !slices.ContainsFunc(f.leaders, isFree)
+	return len(f.leaders) == 1 && f.leaders[0].IsOnePod() || len(f.leaders) > 0 && len(f.freeLeaders()) == 0
+}
+
+func (f *followers) freeLeaders() []*Workload {
+	return list.Where(f.leaders, func(leader *Workload) bool { return !slices.Contains(leader.follows, f) })
 }
 
 func (f *followers) volumes() int {
 	own, shared := 0, 0
-	add := func(w *Workload) {
-		own += w.OwnVolumes()
-		// Workloads may share the same claims, so only the largest set of those is certain.
-		shared = max(shared, w.SharedVolumes())
-	}
-	for _, member := range f.members {
-		if !member.Repeats {
-			add(member)
-		}
-	}
-	for _, leader := range f.leaders {
-		if !slices.Contains(leader.follows, f) {
-			add(leader)
+	for _, w := range slices.Concat(f.members, f.freeLeaders()) {
+		if !w.Repeats {
+			own += w.OwnVolumes()
+			// Workloads may share the same claims, so only the largest set of those is certain.
+			shared = max(shared, w.SharedVolumes())
 		}
 	}
 	return own + shared
@@ -117,7 +104,7 @@ func ShareOneHost(users []*Workload) bool {
 	isLoose := func(w *Workload) bool {
 		_, namesHost := schedule.HostOf(w.Pod)
 		isHeld := namesHost || slices.ContainsFunc(w.follows, (*followers).shareOneHost)
-		isOnePod := len(users) > 1 && w.Replicas == 1 && w.Kind != cluster.DaemonSet
+		isOnePod := len(users) > 1 && w.IsOnePod()
 		return !together[w] || !isHeld && !isOnePod
 	}
 	return !slices.ContainsFunc(users, isLoose)

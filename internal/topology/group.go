@@ -2,7 +2,6 @@ package topology
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
@@ -10,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -19,7 +19,7 @@ type Group struct {
 	// Types lists the known instance types that it may launch, in their order.
 	Types []*catalog.InstanceType
 	// Nodes has one node for each type. Only where a plugin chooses by zone has it one for each type and zone.
-	Nodes []Node
+	Nodes []*Node
 
 	network attach.Network
 	// openRequirements lists the keys of Karpenter's requirements and limits that the catalog cannot
@@ -55,11 +55,7 @@ type Node struct {
 }
 
 func (t *Topology) resolveGroup(declared *cluster.Group, launcher *launcher) (*Group, error) {
-	launched, err := launcher.typesOf(declared)
-	if err != nil {
-		return nil, declared.Place.Fault(err)
-	}
-	g := &Group{Group: t.withEFAs(declared), network: t.Cluster.Network, openRequirements: launched.openRequirements}
+	g := &Group{Group: t.withEFAs(declared), network: t.Cluster.Network}
 	g.metadata = map[*Plugin]Metadata{}
 	g.partitions = map[string][]*alikeNodes{}
 	g.inexact = g.Lacks(cluster.Disks | cluster.Image)
@@ -76,23 +72,22 @@ func (t *Topology) resolveGroup(declared *cluster.Group, launcher *launcher) (*G
 	if len(zones) == 0 || g.Unknown.Has(cluster.Zones) {
 		zones = append(zones, "")
 	}
-	g.Nodes = make([]Node, 0, len(launched.types)+1)
-	for _, option := range launched.types {
-		g.Types = append(g.Types, option.row)
-		g.addNode(option, zones)
+	if err := launcher.addNodes(g, zones); err != nil {
+		return nil, declared.Place.Fault(err)
 	}
+	g.Types = list.Map(g.Nodes, func(n *Node) *catalog.InstanceType { return n.Type })
 	if len(g.Types) == 0 || g.Unknown.Has(cluster.Types) {
-		g.addNode(launchOption{g.AnyNode().Type, verdict.Yes}, zones)
+		g.addNode(g.AnyNode().Type, verdict.Yes, zones)
 	}
 	return g, nil
 }
 
-func (g *Group) addNode(option launchOption, zones []string) {
-	n := Node{
-		Node: cluster.Node{Group: g.Group, Type: option.row, Zone: zones[0]}, Zones: zones,
-		Launched: option.launched, Plugins: noPlugins, Of: g,
+func (g *Group) addNode(row *catalog.InstanceType, launched verdict.Verdict, zones []string) {
+	n := &Node{
+		Node: cluster.Node{Group: g.Group, Type: row, Zone: zones[0]}, Zones: zones,
+		Launched: launched, Plugins: noPlugins, Of: g,
 	}
-	machine := n.machine()
+	machine := n.Attach(g.network)
 	n.Safe = machine.Safe()
 	n.MaxPods = machine.Pods()
 	n.Addresses = Unbounded
@@ -107,29 +102,23 @@ func (n *Node) In(zone string) cluster.Node {
 	return cluster.Node{Group: n.Group, Type: n.Type, Zone: zone}
 }
 
-// Launch adds a new node of this kind to a cluster, with its allocatable resources, its limit and its DaemonSets' pods.
+// Launch adds a new node of this kind to a cluster, with its allocatable resources and its DaemonSets' pods.
+// It has no limit yet, as its plugin has still to report one.
 func (t *Topology) Launch(c *schedule.Cluster, n *Node, zone string) *schedule.Node {
 	launched := c.NewNode(n.In(zone))
 	launched.Allocatable = schedule.Allocatable(launched.Node, n.Of.network)
-	launched.Limits = map[string]schedule.Range{
-		cluster.DriverProvisioner: schedule.AnyAmount, cluster.AutoModeProvisioner: schedule.AnyAmount,
-	}
-	if n.limit != Unbounded {
-		launched.Limits[cluster.DriverProvisioner] = schedule.Exactly(int64(n.limit))
-	}
 	for _, p := range n.Runs {
 		launched.Add(p.Placement)
 	}
 	for _, w := range t.daemonSets {
-		if !w.Repeats && w.Placement.Fits(launched.Node) == verdict.Yes {
+		if fits := w.Placement.Fits(launched.Node); !w.Repeats && fits == verdict.Yes {
 			launched.Add(w.Placement)
+		} else if !w.Repeats && fits == verdict.Maybe {
+			launched.MayAdd(w.Placement)
 		}
 	}
 	return launched
 }
-
-// machine returns the node as the limit's arithmetic sees it.
-func (n *Node) machine() attach.Node { return n.Attach(n.Of.network) }
 
 // Inexact says what could make the node's safe limit lower than Safe has it. It is nil where Safe is exact.
 func (n *Node) Inexact() Missing {
@@ -156,15 +145,12 @@ func (g *Group) Lacks(aspects cluster.Aspects) Missing {
 	return Missing{{Object: g.Object(), Aspects: unknown, Reason: reason}}
 }
 
-// All yields the group's nodes without copying them.
-func (g *Group) All() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) {
-		for i := range g.Nodes {
-			if !yield(&g.Nodes[i]) {
-				return
-			}
-		}
+// MostNodes is the group's full size, or Unbounded.
+func (g *Group) MostNodes() int {
+	if !g.IsAutoScalingGroup() || g.Unknown.Has(cluster.MaxSize) {
+		return Unbounded
 	}
+	return g.Max
 }
 
 // CanGrow tells whether the group gets further nodes when pods wait.
@@ -177,7 +163,7 @@ func (g *Group) CanGrow() Answer {
 
 // Launches tells whether the group can come to have one of these nodes, and returns those that a message may name.
 func (g *Group) Launches(nodes []*Node) ([]*Node, Answer) {
-	sure := slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool { return n.Launched != verdict.Yes })
+	sure := list.Where(nodes, func(n *Node) bool { return n.Launched == verdict.Yes })
 	switch {
 	case len(nodes) == 0:
 		return nil, No
@@ -192,12 +178,5 @@ func (g *Group) Launches(nodes []*Node) ([]*Node, Answer) {
 
 // TypeNames lists, sorted, the known types of the nodes.
 func TypeNames(nodes []*Node) []string {
-	var names []string
-	for _, n := range nodes {
-		if n.HasType() {
-			names = append(names, n.Type.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return list.Distinct(list.Map(list.Where(nodes, (*Node).HasType), func(n *Node) string { return n.Type.Name }))
 }

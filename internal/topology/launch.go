@@ -7,6 +7,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -18,56 +19,35 @@ type launcher struct {
 	all []*catalog.InstanceType
 }
 
-type launchOption struct {
-	row      *catalog.InstanceType
-	launched verdict.Verdict
-}
-
-type launchOptions struct {
-	types            []launchOption
-	openRequirements []string
-}
-
-func newLauncher(types catalog.Catalog) *launcher {
-	return &launcher{catalog: types, rows: map[string]*catalog.InstanceType{}}
-}
-
-func (l *launcher) typesOf(g *cluster.Group) (launchOptions, error) {
+// addNodes gives the group a node of each type that it may launch.
+func (l *launcher) addNodes(g *Group, zones []string) error {
 	rows, err := l.lookUp(g.InstanceTypes)
-	if err != nil {
-		return launchOptions{}, err
-	}
-	if g.Manager != cluster.Karpenter || g.Unknown.Has(cluster.Types) {
-		always := func(*catalog.InstanceType) (verdict.Verdict, []string) { return verdict.Yes, nil }
-		return optionsAmong(rows, always), nil
+	if g.Manager != cluster.Karpenter || g.Unknown.Has(cluster.Types) || err != nil {
+		for _, row := range rows {
+			g.addNode(row, verdict.Yes, zones)
+		}
+		return err
 	}
 	if len(rows) == 0 {
 		rows = l.wholeCatalog()
 	}
+	// Limits that leave no type, such as cpu: 0, pause a pool. The nodes that it has stay.
 	pool := karpenter.Pool{Requirements: g.Requirements, Limits: g.Limits, Architecture: g.Image.Architecture}
-	options := optionsAmong(rows, pool.Launches)
-	if len(options.types) == 0 {
-		// Limits that leave no type, such as cpu: 0, pause a pool. The nodes that it has stay.
+	if !slices.ContainsFunc(rows, func(row *catalog.InstanceType) bool {
+		launched, _ := pool.Launches(row)
+		return launched != verdict.No
+	}) {
 		pool.Limits = nil
-		options = optionsAmong(rows, pool.Launches)
 	}
-	return options, nil
-}
-
-func optionsAmong(
-	rows []*catalog.InstanceType, launches func(*catalog.InstanceType) (verdict.Verdict, []string),
-) launchOptions {
-	var options launchOptions
+	var undecided []string
 	for _, row := range rows {
-		launched, open := launches(row)
-		if launched != verdict.No {
-			options.types = append(options.types, launchOption{row, launched})
-			options.openRequirements = append(options.openRequirements, open...)
+		if launched, open := pool.Launches(row); launched != verdict.No {
+			g.addNode(row, launched, zones)
+			undecided = append(undecided, open...)
 		}
 	}
-	slices.Sort(options.openRequirements)
-	options.openRequirements = slices.Clone(slices.Compact(options.openRequirements))
-	return options
+	g.openRequirements = slices.Clone(list.Distinct(undecided))
+	return nil
 }
 
 // withEFAs returns the group as it is once pods have asked for EFA: Karpenter then attaches all that a type has.
@@ -86,15 +66,13 @@ func (t *Topology) withEFAs(g *cluster.Group) *cluster.Group {
 // lookUp returns the rows of these names, each once.
 func (l *launcher) lookUp(names []string) ([]*catalog.InstanceType, error) {
 	var rows []*catalog.InstanceType
-	seen := map[string]bool{}
 	for _, name := range names {
 		row, err := l.catalog.Lookup(name)
 		if err != nil {
 			return nil, err
 		}
-		if !seen[row.Name] {
+		if !slices.Contains(rows, l.shared(row)) {
 			rows = append(rows, l.shared(row))
-			seen[row.Name] = true
 		}
 	}
 	return rows, nil
@@ -102,9 +80,7 @@ func (l *launcher) lookUp(names []string) ([]*catalog.InstanceType, error) {
 
 func (l *launcher) wholeCatalog() []*catalog.InstanceType {
 	if l.all == nil {
-		for _, row := range l.catalog.All() {
-			l.all = append(l.all, l.shared(row))
-		}
+		l.all = list.Map(l.catalog.All(), l.shared)
 	}
 	return l.all
 }

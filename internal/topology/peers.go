@@ -55,7 +55,7 @@ func (t *Topology) AnyTakesPodsOf(g *Group, test func(*Group) bool) bool {
 				candidates = fewer
 			}
 		}
-		if slices.ContainsFunc(candidates, func(other *Group) bool { return test(other) && other.Admits(g, taints) }) {
+		if slices.ContainsFunc(candidates, func(other *Group) bool { return test(other) && other.Admits(g.Group, taints) }) {
 			return true
 		}
 	}
@@ -63,7 +63,7 @@ func (t *Topology) AnyTakesPodsOf(g *Group, test func(*Group) bool) bool {
 }
 
 // Admits tells whether the group has another's labels and system, and no taint but these.
-func (g *Group) Admits(like *Group, tolerated []corev1.Taint) bool {
+func (g *Group) Admits(like *cluster.Group, tolerated []corev1.Taint) bool {
 	for key, value := range like.Labels {
 		if own, has := g.Labels[key]; !has || own != value {
 			return false

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -24,7 +26,7 @@ func hasNamedZone(claim Claim) bool {
 }
 
 func (w *Workload) pin() {
-	shared := slices.DeleteFunc(slices.Clone(w.Shared), func(claim Claim) bool { return !hasNamedZone(claim) })
+	shared := list.Where(w.Shared, hasNamedZone)
 	byOrdinal := map[int][]Claim{}
 	for _, claim := range w.numbered {
 		if hasNamedZone(claim.Claim) {
@@ -40,12 +42,7 @@ func (w *Workload) pin() {
 }
 
 func newPinnedPod(count int, claims []Claim) PinnedPod {
-	zones := slices.Clone(claims[0].Bound.Zones)
-	for _, claim := range claims[1:] {
-		zones = slices.DeleteFunc(zones, func(zone string) bool {
-			return cluster.AmongZones(zone, claim.Bound.Zones) == verdict.No
-		})
-	}
+	zones := schedule.CommonZones(list.Map(claims, func(claim Claim) []string { return claim.Bound.Zones }))
 	return PinnedPod{Count: count, Claims: claims, Zones: zones}
 }
 
@@ -75,10 +72,7 @@ func (g *Group) TakesIn(w *Workload, zone string) Answer {
 			selected = max(selected, w.Placement.Selects(node))
 		}
 	}
-	takes := Answer{Verdict: min(selected, w.Placement.Tolerates(g.AnyNode()))}
-	if takes.Verdict == verdict.Maybe {
-		takes.Missing = MissingFor(w.Object(), "whether a node in the zone of its volumes takes it hangs on "+
-			"labels or taints that the input does not settle. State those.")
-	}
-	return isIn.And(takes)
+	const unsettled = "whether a node in the zone of its volumes takes it hangs on " +
+		"labels or taints that the input does not settle. State those."
+	return isIn.And(Doubting(min(selected, w.Placement.Tolerates(g.AnyNode())), MissingFor(w.Object(), unsettled)))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -35,8 +36,7 @@ func (t *Topology) assignPlugins() {
 	for _, p := range t.Driver.Plugins {
 		keys = append(keys, p.Placement.Keys()...)
 	}
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
+	keys = list.Distinct(keys)
 	mindsZones := slices.ContainsFunc(keys, func(key string) bool {
 		return key == corev1.LabelTopologyRegion || slices.Contains(cluster.ZoneLabels, key)
 	})
@@ -51,7 +51,7 @@ func (t *Topology) assignPlugins() {
 			matched[likeness] = map[typeAndZone]*Plugins{}
 		}
 		alike := matched[likeness]
-		for n := range g.All() {
+		for _, n := range g.Nodes {
 			kind := typeAndZone{instanceType: n.Type.Name}
 			if mindsZones {
 				kind.zone = n.Zone
@@ -92,13 +92,12 @@ func labelsOf(node cluster.Node, keys []string) string {
 }
 
 func (g *Group) splitByZone() {
-	var split []Node
+	var split []*Node
 	for _, n := range g.Nodes {
 		for _, zone := range n.Zones {
-			inZone := n
-			inZone.Zone = zone
-			inZone.Zones = []string{zone}
-			split = append(split, inZone)
+			inZone := *n
+			inZone.Zone, inZone.Zones = zone, []string{zone}
+			split = append(split, &inZone)
 		}
 	}
 	g.Nodes = split
@@ -151,7 +150,7 @@ func (t *Topology) RunningOn(g *Group) ([]Running, Missing) {
 	}
 	running := make([]Running, 0, len(g.Nodes))
 	var hidden Missing
-	for n := range g.All() {
+	for _, n := range g.Nodes {
 		hidden = hidden.With(t.LacksPlacement(n))
 		if !n.HasType() {
 			hidden = hidden.With(n.Inexact())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -37,28 +38,18 @@ type TypeSlots struct {
 
 // SlotsOf returns the slots of each type that the group is sure to launch, with the fewest safe ones first.
 func (t *Topology) SlotsOf(g *Group) []TypeSlots {
-	var all []TypeSlots
-	positions := map[Slots]int{}
 	evenShare := t.evenShare(g)
-	launched, _ := g.Launches(slices.Collect(g.All()))
-	for _, n := range launched {
-		if !n.HasType() {
-			continue
-		}
+	slotsOf := func(n *Node) Slots {
 		slots := t.slotsOf(n)
-		slots.InUse = evenShare
-		if g.MostVolumes != nil {
+		if slots.InUse = evenShare; g.MostVolumes != nil {
 			slots.InUse = g.MostVolumes[n.Type.Name]
 		}
-		if _, seen := positions[slots]; !seen {
-			positions[slots] = len(all)
-			all = append(all, TypeSlots{Slots: slots})
-		}
-		alike := &all[positions[slots]]
-		if last := len(alike.Types) - 1; last < 0 || alike.Types[last] != n.Type.Name {
-			alike.Types = append(alike.Types, n.Type.Name)
-		}
+		return slots
 	}
+	launched, _ := g.Launches(g.Nodes)
+	all := list.Map(list.Group(list.Where(launched, (*Node).HasType), slotsOf), func(alike []*Node) TypeSlots {
+		return TypeSlots{slotsOf(alike[0]), slices.Compact(list.Map(alike, func(n *Node) string { return n.Type.Name }))}
+	})
 	slices.SortStableFunc(all, func(a, b TypeSlots) int { return cmp.Compare(a.Safe, b.Safe) })
 	return all
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Topology is a resolved cluster. Its lists are sorted, so nothing depends on the order of the input.
@@ -61,7 +62,8 @@ func Resolve(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 // ResolveNodes works out only the nodes and their safe limits, for those who ask nothing of the driver or of storage.
 func ResolveNodes(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 	t := &Topology{Cluster: c, Driver: Driver{Driver: c.Driver()}, Catalog: types}
-	launcher := newLauncher(types)
+	t.candidates, t.lowestSafe = map[string][]*Candidate{}, map[*Plugin]int{}
+	launcher := &launcher{catalog: types, rows: map[string]*catalog.InstanceType{}}
 	for i := range c.Groups {
 		g, err := t.resolveGroup(&c.Groups[i], launcher)
 		if err != nil {
@@ -77,25 +79,11 @@ func ResolveNodes(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) 
 
 // GroupsWhere returns the groups that can have nodes and pass a test.
 func (t *Topology) GroupsWhere(test func(*cluster.Group) bool) []*Group {
-	fails := func(g *Group) bool { return !g.MayHaveNodes() || !test(g.Group) }
-	return slices.DeleteFunc(slices.Clone(t.Groups), fails)
+	return list.Where(t.Groups, func(g *Group) bool { return g.MayHaveNodes() && test(g.Group) })
 }
 
 // GroupsByObject gathers the zones of each pool.
-func (t *Topology) GroupsByObject() [][]*Group {
-	var gathered [][]*Group
-	positions := map[cluster.Object]int{}
-	for _, g := range t.Groups {
-		at, seen := positions[g.Object()]
-		if !seen {
-			at = len(gathered)
-			positions[g.Object()] = at
-			gathered = append(gathered, nil)
-		}
-		gathered[at] = append(gathered[at], g)
-	}
-	return gathered
-}
+func (t *Topology) GroupsByObject() [][]*Group { return list.Group(t.Groups, (*Group).Object) }
 
 // NodeGroups returns the groups that have nodes, which a Fargate profile does not.
 func (t *Topology) NodeGroups() []*Group {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -47,26 +48,13 @@ func (w *Workload) VolumesPerPod() int { return len(w.Own) + w.SharedVolumes() }
 func (w *Workload) Volumes() int { return w.OwnVolumes() + w.SharedVolumes() }
 
 func (t *Topology) resolveWorkloads() {
-	type identity struct{ kind, namespace, name string }
-	largest := map[identity]*Workload{}
-	for _, declared := range SortedByObject(t.Cluster.Workloads) {
-		w := t.resolveWorkload(declared)
-		if w.Replicas == 0 {
-			continue
-		}
-		t.Workloads = append(t.Workloads, w)
-		if w.Kind == cluster.DaemonSet {
-			t.daemonSets = append(t.daemonSets, w)
-		}
-		key := identity{w.Kind, w.Namespace, w.Name}
-		switch other := largest[key]; {
-		case other == nil:
-			largest[key] = w
-		case other.Volumes() < w.Volumes():
-			other.Repeats = true
-			largest[key] = w
-		default:
-			w.Repeats = true
+	all := list.Map(SortedByObject(t.Cluster.Workloads), t.resolveWorkload)
+	t.Workloads = list.Where(all, func(w *Workload) bool { return w.Replicas != 0 })
+	t.daemonSets = list.Where(t.Workloads, func(w *Workload) bool { return w.Kind == cluster.DaemonSet })
+	for _, namesakes := range list.Group(t.Workloads, (*Workload).identity) {
+		largest := slices.MaxFunc(namesakes, func(a, b *Workload) int { return cmp.Compare(a.Volumes(), b.Volumes()) })
+		for _, w := range namesakes {
+			w.Repeats = w != largest
 		}
 	}
 	t.resolveFollowing()
@@ -85,7 +73,10 @@ func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 	for _, template := range w.OwnClaims {
 		template.Name += "-" + w.Name // as its claims are called, but for the ordinal
 		claim := t.follow(template)
-		claim.fulfilled = t.adoptNumbered(w, claim) == w.Replicas
+		existing := list.Where(t.numbered[namespacedName{w.Namespace, claim.Name}], func(c numberedClaim) bool {
+			return !claim.Ephemeral && c.ordinal >= w.FirstOrdinal && c.ordinal < w.FirstOrdinal+w.Replicas
+		})
+		w.numbered, claim.fulfilled = append(w.numbered, existing...), len(existing) == w.Replicas
 		t.Claims = append(t.Claims, claim)
 		w.mount(claim, &w.Own)
 	}
@@ -102,19 +93,10 @@ func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 	return w
 }
 
-// adoptNumbered finds the claims that a StatefulSet's replicas have from one template, and counts them.
-func (t *Topology) adoptNumbered(w *Workload, template Claim) int {
-	if template.Ephemeral {
-		return 0
-	}
-	before := len(w.numbered)
-	for _, claim := range t.numbered[namespacedName{w.Namespace, template.Name}] {
-		if claim.ordinal >= w.FirstOrdinal && claim.ordinal < w.FirstOrdinal+w.Replicas {
-			w.numbered = append(w.numbered, claim)
-		}
-	}
-	return len(w.numbered) - before
-}
+func (w *Workload) identity() [3]string { return [3]string{w.Kind, w.Namespace, w.Name} }
+
+// IsOnePod is false of a DaemonSet, which counts as one replica.
+func (w *Workload) IsOnePod() bool { return w.Replicas == 1 && w.Kind != cluster.DaemonSet }
 
 // RunsForGood tells whether the workload's pods are replaced when they end.
 func (w *Workload) RunsForGood() bool {
@@ -141,17 +123,8 @@ func (w *Workload) lack(reason string) {
 
 // Mounts lists the workload's EBS claims. A StatefulSet's claims that exist stand beside its templates.
 func (w *Workload) Mounts() []Claim {
-	var claims []Claim
-	for _, claim := range w.numbered {
-		if claim.IsEBS == verdict.Yes {
-			claims = append(claims, claim.Claim)
-		}
-	}
-	claims = append(claims, w.Shared...)
-	for _, template := range w.Own {
-		if !template.fulfilled {
-			claims = append(claims, template)
-		}
-	}
-	return claims
+	numbered := list.Map(w.numbered, func(claim numberedClaim) Claim { return claim.Claim })
+	return list.Where(slices.Concat(numbered, w.Shared, w.Own), func(claim Claim) bool {
+		return claim.IsEBS == verdict.Yes && !claim.fulfilled
+	})
 }

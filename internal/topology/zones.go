@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -49,8 +50,7 @@ func (t *Topology) ServedZones() []string {
 	for _, g := range t.VolumeGroups() {
 		zones = append(zones, g.Zones...)
 	}
-	slices.Sort(zones)
-	return slices.Compact(zones)
+	return list.Distinct(zones)
 }
 
 // Zone sums up what one zone has, and what it hangs on.
@@ -82,24 +82,14 @@ func (t *Topology) Zones() []Zone {
 	for _, name := range slices.Sorted(maps.Keys(volumes)) {
 		zone := Zone{Name: name, Volumes: volumes[name], Open: t.LacksNodes() != nil}
 		for _, g := range t.VolumeGroups() {
-			zone.add(g)
+			isIn := g.IsIn(name).Verdict
+			if zone.Open = zone.Open || isIn == verdict.Maybe; isIn == verdict.Yes {
+				zone.Groups, zone.Types = append(zone.Groups, g), append(zone.Types, TypeNames(g.Nodes)...)
+				zone.Open = zone.Open || g.Unknown.Has(cluster.Types)
+			}
 		}
-		slices.Sort(zone.Types)
-		zone.Types = slices.Compact(zone.Types)
+		zone.Types = list.Distinct(zone.Types)
 		zones = append(zones, zone)
 	}
 	return zones
-}
-
-func (z *Zone) add(g *Group) {
-	switch g.IsIn(z.Name).Verdict {
-	case verdict.Maybe:
-		z.Open = true
-	case verdict.Yes:
-		z.Groups = append(z.Groups, g)
-		z.Open = z.Open || g.Unknown.Has(cluster.Types)
-		for _, row := range g.Types {
-			z.Types = append(z.Types, row.Name)
-		}
-	}
 }

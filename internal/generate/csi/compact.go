@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // defaultMaxDaemonSets is how many entries the default strategy and Compact make, unless told otherwise.
@@ -79,8 +79,7 @@ func (g *generator) possibleReserves(sources []source) []int {
 			reserves = append(reserves, disks)
 		}
 	}
-	slices.Sort(reserves)
-	return slices.Compact(reserves)
+	return list.Distinct(reserves)
 }
 
 // mayReserve is false where a reserve would replace a setting of the user's, or could be too low for an unseen node.
@@ -123,16 +122,9 @@ func (g *generator) layOut(sources []source, served []map[string]int, reserve in
 func (g *generator) mostAdvertised(s source, name string, reserve int) int {
 	most := 0
 	for _, twin := range s.twins {
-		if twin.OS != "linux" && !g.hasWindows() {
-			continue
+		if twin.OS == "linux" || g.hasWindows() {
+			most = max(most, topology.LimitOf(twin, s.driver, new(g.rows[name]), max(reserve, 1)))
 		}
-		limit, fixed := twin.FixedLimit()
-		if own, reserves := twin.FixedReserve(); !fixed && reserves {
-			limit = attach.AdvertisedBy(s.driver, g.rows[name], own)
-		} else if !fixed {
-			limit = attach.AdvertisedBy(s.driver, g.rows[name], max(reserve, 1))
-		}
-		most = max(most, limit)
 	}
 	return most
 }

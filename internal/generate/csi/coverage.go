@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -51,14 +52,8 @@ func (g *generator) tolerateOnNodes() {
 
 // taintsLeftTo returns the taints of the nodes that the source selects and on which no plugin stays so far.
 func (g *generator) taintsLeftTo(s source) []corev1.Taint {
-	pods := func(plugins []cluster.Plugin) []*schedule.Pod {
-		prepared := make([]*schedule.Pod, len(plugins))
-		for i, plugin := range plugins {
-			prepared[i] = schedule.NewDaemonPod(plugin.Pod)
-		}
-		return prepared
-	}
-	all, own := pods(g.render().Plugins), pods(s.twins)
+	podOf := func(plugin cluster.Plugin) *schedule.Pod { return schedule.NewDaemonPod(plugin.Pod) }
+	all, own := list.Map(g.render().Plugins, podOf), list.Map(s.twins, podOf)
 	var taints []corev1.Taint
 	for node := range g.topology.Nodes() {
 		served := slices.ContainsFunc(all, func(pod *schedule.Pod) bool { return pod.Stays(node) != verdict.No })

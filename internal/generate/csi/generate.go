@@ -118,7 +118,7 @@ func (r Result) Install(driver cluster.Driver) (cluster.Driver, error) {
 		return driver, driver.Place.Fault(err)
 	}
 	driver.Generated = true
-	driver.Values = []cluster.ValuesFile{{Root: documents[0], Place: driver.Place.At(0), OneLine: true}}
+	driver.Values = []cluster.ValuesFile{{Root: documents[0].MoveTo(value.Origin{}), Place: driver.Place.At(0)}}
 	return driver, nil
 }
 

@@ -26,7 +26,7 @@ func (g *generator) computeLimits(types catalog.Catalog) error {
 
 func (g *generator) lowerLimitsFor(group *topology.Group) {
 	disksUnknown := group.Unknown.Has(cluster.Disks | cluster.Image)
-	for node := range group.All() {
+	for _, node := range group.Nodes {
 		if !node.HasType() {
 			continue
 		}
@@ -92,11 +92,9 @@ func (g *generator) warnOfUnusedOverride(row catalog.InstanceType, limit int) {
 
 // ownLimit returns what a source's own limit or reserve leaves a type, and cluster.NoLimit if it has neither.
 func (g *generator) ownLimit(s source, name string) int {
-	if limit, fixed := s.twins[0].FixedLimit(); fixed {
-		return limit
-	}
-	if reserved, reserves := s.twins[0].FixedReserve(); reserves {
-		return attach.AdvertisedBy(s.driver, g.rows[name], reserved)
+	_, fixed := s.twins[0].FixedLimit()
+	if _, reserves := s.twins[0].FixedReserve(); fixed || reserves {
+		return topology.LimitOf(s.twins[0], s.driver, new(g.rows[name]), 0)
 	}
 	return cluster.NoLimit
 }
