@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -55,21 +57,16 @@ func checkAccessModes(t *topology.Topology, out *output) {
 }
 
 func takesMultiAttach(t *topology.Topology, c topology.Claim) topology.Answer {
-	classes := c.Classes
-	if len(classes) == 0 {
-		classes = []cluster.Class{{Parameters: map[string]string{"type": cluster.UnknownText}}}
+	attributes, isKnown := t.AttributesOf(c)
+	types := list.Map(c.Classes, func(class cluster.Class) string { return t.RequestFor(class, attributes).TypeName() })
+	if len(types) == 0 {
+		types = []string{cmp.Or(strings.ToLower(attributes["type"]), cluster.UnknownText)}
 	}
-	var types []string
-	if attributes, isKnown := t.AttributesOf(c); isKnown {
-		types = list.Map(classes, func(class cluster.Class) string { return t.RequestFor(class, attributes).TypeName() })
-	}
-	switch {
-	case slices.Contains(types, "io2"):
-		return topology.Yes
-	case slices.Contains(types, "io1"):
-		return t.Driver.Has(release.DriverMultiAttachesIO1)
-	case len(types) == 0 || slices.ContainsFunc(types, cluster.IsUnknown):
+	takes := topology.Doubting(slices.Max(list.Map(types, func(name string) verdict.Verdict {
+		return release.DriverMultiAttaches(name, t.Driver.Deployed.Version)
+	})), t.Driver.MissingRelease())
+	if !isKnown || takes.Verdict == verdict.No && slices.ContainsFunc(types, cluster.IsUnknown) {
 		return topology.UnsureOf(c.Object(), "the type of its volume is not in the input. See that it is io2.")
 	}
-	return topology.No
+	return takes
 }

@@ -146,13 +146,9 @@ func strandedIn(t *topology.Topology, zone string) []string {
 			}
 		}
 	}
-	var names []string
-	for _, volume := range t.Volumes {
-		if !volume.Released && !isServed[volume.Name] && slices.Contains(volume.Zones, zone) {
-			names = append(names, volume.Label())
-		}
-	}
-	return names
+	return list.Map(list.Where(t.Volumes, func(volume cluster.Volume) bool {
+		return !volume.Released && !isServed[volume.Name] && slices.Contains(volume.Zones, zone)
+	}), cluster.Volume.Label)
 }
 
 // losesDriver tells whether the plan takes the driver away, and leaves none in its place.

@@ -27,7 +27,8 @@ var controllerUnschedulable = Rule{
 	Why: "The controller creates and attaches every volume. It tolerates only CriticalAddonsOnly " +
 		"and NoExecute taints, and no longer those once a list of your own replaces the default. " +
 		"A tainted node still counts as an empty domain for spreading, " +
-		"which is why kOps 1.24 to 1.27 leaves the second replica Pending on a cluster with one worker.",
+		"which is why kOps 1.24 to 1.27 leaves the second replica Pending on a cluster with one worker. " +
+		"Nodes whose max pods leaves it no room give a warning. Its requests for CPU and memory are not checked.",
 	Fix: advise(
 		restartsController.to("Let the controller tolerate the taint, or make its spreading or anti-affinity soft").
 			but("it shares nodes that were set aside, or its replicas share one"),

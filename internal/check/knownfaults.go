@@ -81,7 +81,7 @@ var knownFaults = []knownFault{
 			"unless the CSIDriver's `fsGroupPolicy` is `File`",
 		source:  driverRepository + "#1982",
 		fixedIn: "Kubernetes " + release.KubeletOwnsSinglePodVolumes.Since().String(),
-		users:   ownersOfSinglePodVolumes, isPresent: skipsSinglePodVolumes,
+		users:   fsGroupOwners(isForOnePod), isPresent: skipsSinglePodVolumes,
 		settings: []cluster.Setting{cluster.OfVolumes},
 		message:  "would find its ReadWriteOncePod volume owned by root",
 		detail: "Unless the CSIDriver has the fsGroupPolicy File, this kubelet does not apply fsGroup to it, " +
@@ -94,7 +94,7 @@ var knownFaults = []knownFault{
 		name:      "Nor is it applied to a PersistentVolume without `fsType`, unless that policy is `File`",
 		source:    driverRepository + "#1365",
 		fixedIn:   "chart " + release.ChartSetsFSGroupPolicy.Since().String(),
-		users:     ownersOfUntypedVolumes,
+		users:     fsGroupOwners(lacksFSType),
 		settings:  []cluster.Setting{cluster.OfVolumes},
 		isPresent: func(t *topology.Topology) topology.Answer { return lacksFSGroupPolicy(&t.Driver) },
 		message:   "would find its volume owned by root",
@@ -197,23 +197,20 @@ func switchesOn(d *topology.Driver, path ...string) topology.Answer {
 }
 
 // fsGroupOwners lists the workloads that set fsGroup, and mount a file system by such a claim.
-func fsGroupOwners(t *topology.Topology, isSuch func(topology.Claim) bool) []cluster.Object {
+func fsGroupOwners(isSuch func(topology.Claim) bool) func(*topology.Topology) []cluster.Object {
 	mounts := func(c topology.Claim) bool { return !c.Block && isSuch(c) }
-	return list.Map(list.Where(t.Workloads, func(w *topology.Workload) bool {
+	owns := func(w *topology.Workload) bool {
 		return w.SetsFSGroup && slices.ContainsFunc(slices.Concat(w.Own, w.Shared), mounts)
-	}), (*topology.Workload).Object)
+	}
+	return func(t *topology.Topology) []cluster.Object {
+		return list.Map(list.Where(t.Workloads, owns), (*topology.Workload).Object)
+	}
 }
 
-// ownersOfSinglePodVolumes lists the workloads that set fsGroup, and mount a file system as ReadWriteOncePod.
-func ownersOfSinglePodVolumes(t *topology.Topology) []cluster.Object {
-	return fsGroupOwners(t, func(c topology.Claim) bool { return c.Asks(corev1.ReadWriteOncePod) })
-}
+func isForOnePod(c topology.Claim) bool { return c.Asks(corev1.ReadWriteOncePod) }
 
-// ownersOfUntypedVolumes lists the workloads that set fsGroup, and mount a volume of the driver that has no fsType.
-func ownersOfUntypedVolumes(t *topology.Topology) []cluster.Object {
-	return fsGroupOwners(t, func(c topology.Claim) bool {
-		return c.Bound != nil && c.Bound.LacksFSType && c.Bound.Driver == cluster.DriverProvisioner
-	})
+func lacksFSType(c topology.Claim) bool {
+	return c.Bound != nil && c.Bound.LacksFSType && c.Bound.Driver == cluster.DriverProvisioner
 }
 
 // lacksFSGroupPolicy tells whether the CSIDriver leaves it to the kubelet to decide which volumes get their fsGroup.

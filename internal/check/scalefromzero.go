@@ -123,14 +123,9 @@ func zoneLabelOfNewVolumes(t *topology.Topology) (string, topology.Missing) {
 	if t.Driver.Assumed && kubernetes.Known() && !release.KubernetesNeedsDriver.In(kubernetes) {
 		return "", nil // the in-tree provisioner may be in use, and only the volumes tell which label it set
 	}
-	switch standard := t.Driver.Has(release.DriverUsesStandardZone); standard.Verdict {
-	case verdict.Yes:
-		return corev1.LabelTopologyZone, nil
-	case verdict.No:
-		return cluster.DriverZoneLabel, nil
-	default:
-		return "", standard.Missing
-	}
+	standard := t.Driver.Has(release.DriverUsesStandardZone)
+	labels := map[verdict.Verdict]string{verdict.Yes: corev1.LabelTopologyZone, verdict.No: cluster.DriverZoneLabel}
+	return labels[standard.Verdict], standard.Missing
 }
 
 // lackingTags lists those of the wanted tags that the group lacks, or has with another value.

@@ -69,6 +69,8 @@ func TestWorkloads(t *testing.T) {
 		"pods small enough":   {with(store("a", 20, 1, requesting("790m"))), `"a" has 20`},
 		"the kubelet's share": {with(store("a", 20, 1, requesting("800m"))), silent},
 		"a DaemonSet's share": {scene{group: growing, values: limit, more: store("a", 20, 1, requesting("790m")), change: withAgent}, silent},
+		"a DaemonSet that is read": {with(store("a", 20, 1, requesting("790m")) +
+			object("apps/v1", "DaemonSet", "agent", "spec: {template: {spec: {"+requesting("100m")+"}}}")), silent},
 		"a DaemonSet that may come": {
 			scene{group: growing, values: limit, more: store("a", 20, 1, requesting("790m")), change: withAgentThatMayCome},
 			notChecked + "only a running node shows",
@@ -214,14 +216,14 @@ func TestClasses(t *testing.T) {
 }
 
 func withAgent(c *cluster.Cluster) {
-	c.Workloads = append(c.Workloads,
+	c.DaemonSets = append(c.DaemonSets,
 		cluster.Workload{Kind: cluster.DaemonSet, Name: "agent", Namespace: "default", Replicas: 1,
 			Labels: map[string]string{"app": "agent"}, Requests: cluster.Requests{MilliCPU: 100}})
 }
 
 func withAgentThatMayCome(c *cluster.Cluster) {
 	withAgent(c)
-	c.Workloads[len(c.Workloads)-1].Pod.NodeSelector = map[string]string{"pool": cluster.UnknownText}
+	c.DaemonSets[0].Pod.NodeSelector = map[string]string{"pool": cluster.UnknownText}
 }
 
 func withUnknownApp(c *cluster.Cluster) {

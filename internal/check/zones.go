@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 func whereNodesAre(t *topology.Topology) string {
@@ -61,25 +62,19 @@ var volumeZoneUnserved = Rule{
 }
 
 func checkVolumeZones(t *topology.Topology, out *output) {
-	var stranded []cluster.Volume
-	labels := map[string][]string{}
-	for _, volume := range t.Volumes {
-		if !volume.Released && out.Holds(hasNodeFor(t, volume).Not()) {
-			stranded = append(stranded, volume)
-			labels[phrase.And(volume.Zones)] = append(labels[phrase.And(volume.Zones)], volume.Label())
+	isStranded := func(volume cluster.Volume) bool { return !volume.Released && out.Holds(hasNodeFor(t, volume).Not()) }
+	stranded, zonesOf := list.Where(t.Volumes, isStranded), func(v cluster.Volume) string { return phrase.And(v.Zones) }
+	for _, volumes := range list.Group(stranded, zonesOf) {
+		names := slices.Sorted(slices.Values(list.Map(volumes, cluster.Volume.Label)))
+		f := finding.Finding{
+			Message: "would have no node in " + zonesOf(volumes[0]),
+			Detail: fmt.Sprintf("%s A volume attaches only in its own zone. "+
+				"That strands %s, whose pods would stay Pending: %s.",
+				whereNodesAre(t), phrase.Count(len(names), "volume"), phrase.And(names)),
 		}
-	}
-	details := map[string]string{}
-	for zones, names := range labels {
-		slices.Sort(names)
-		details[zones] = fmt.Sprintf("%s A volume attaches only in its own zone. "+
-			"That strands %s, whose pods would stay Pending: %s.",
-			whereNodesAre(t), phrase.Count(len(names), "volume"), phrase.And(names))
-	}
-	for _, volume := range stranded {
-		zones := phrase.And(volume.Zones)
-		f := finding.Finding{Message: "would have no node in " + zones, Detail: details[zones]}
-		out.At(cluster.OfZones).Report(volume.Object(), f, because("no node in", volume.Zones...))
+		for _, volume := range volumes {
+			out.At(cluster.OfZones).Report(volume.Object(), f, because("no node in", volume.Zones...))
+		}
 	}
 }
 

@@ -8,10 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var noStorageClass = &Cause{
@@ -31,7 +33,8 @@ func findNoClass(q *inquiry) *Finding {
 			f.Summary = "The claim names no storage class, and the cluster has no default one."
 			f.Fix = do("Set CLASS to an EBS class, and give it to the claim. Nothing restarts:",
 				q.kubectlOn("patch", "pvc", m.Claim.Name, "-p", `{"spec":{"storageClassName":"`+theClass+`"}}`),
-			).then("Or make it the default, which every claim without a class then takes, in all namespaces:",
+			).withVariables(true).then(
+				"Or make it the default, which every claim without a class then takes, in all namespaces:",
 				q.kubectl("annotate", "--overwrite", "storageclass/"+theClass, cluster.DefaultClassAnnotations[0]+"=true"),
 			).withVariables(true)
 		case *class == "":
@@ -65,9 +68,8 @@ var accessModeUnsupported = &Cause{
 func findAccessMode(q *inquiry) *Finding {
 	for _, m := range list.Where(q.mounts, func(m mount) bool { return m.isUnbound() && m.isEBS() }) {
 		mode := corev1.ReadOnlyMany
-		// The driver allows it on io2 and, from 1.67, on io1.
-		mayMultiAttach := m.Claim.Block &&
-			(m.Class == nil || strings.HasPrefix(strings.ToLower(m.Class.Parameter("type")), "io"))
+		mayMultiAttach := m.Claim.Block && (m.Class == nil ||
+			release.DriverMultiAttaches(strings.ToLower(m.Class.Parameter("type")), q.Driver) != verdict.No)
 		if m.asks(corev1.ReadWriteMany) && !mayMultiAttach {
 			mode = corev1.ReadWriteMany
 		}

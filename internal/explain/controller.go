@@ -122,7 +122,7 @@ var podIdentityAddresses = []string{"169.254.170.23", "fd00:ec2::23"}
 func hasRole(pod *snapshot.Pod) bool { return pod.HasRole }
 
 func (v *view) lastLogOf(pod *snapshot.Pod) string {
-	return v.kubectl("logs", "-n", pod.Namespace, pod.Name.Name, "-c", "ebs-plugin", "--previous")
+	return v.kubectl("logs", "-n", pod.Namespace, pod.Name.Name, "-c", cluster.DriverContainer, "--previous")
 }
 
 // waitsForController says what the pod needs the controller for, or returns "".

@@ -40,20 +40,9 @@ type survey struct {
 	starting []fit
 }
 
-// scheduled returns the nodes as the scheduler sees them, in the order of view.nodes.
-func (v *view) scheduled() *schedule.Cluster {
-	if v.cluster == nil {
-		v.cluster = schedule.Observe(v.Snapshot)
-	}
-	return v.cluster
-}
-
 func (v *view) loadOf(node *snapshot.Node) *schedule.Node {
-	nodes := v.scheduled().Nodes
-	at, _ := slices.BinarySearchFunc(nodes, node.Name, func(n *schedule.Node, name string) int {
-		return strings.Compare(n.Name, name)
-	})
-	return nodes[at]
+	at, _ := slices.BinarySearchFunc(v.nodes, node, byName)
+	return v.scheduled().Nodes[at]
 }
 
 func (q *inquiry) survey() *survey {

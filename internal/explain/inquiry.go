@@ -228,21 +228,14 @@ func (q *inquiry) since() time.Time {
 		}
 	default:
 		times = append(times, q.pod.Scheduled.Since)
-		times = append(times, q.attachmentSteps()...)
+		for _, m := range q.mounts {
+			for _, a := range q.attachmentsOf[m.Key()] {
+				times = append(times, a.Created, a.Deleted)
+			}
+			if attached := q.eventsAbout(m, "SuccessfulAttachVolume"); len(attached) > 0 {
+				times = append(times, attached[0].Last)
+			}
+		}
 	}
 	return slices.MaxFunc(times, time.Time.Compare)
-}
-
-// attachmentSteps returns when each step of bringing the volumes to the pod's node began.
-func (q *inquiry) attachmentSteps() []time.Time {
-	var times []time.Time
-	for _, m := range q.mounts {
-		for _, a := range q.attachmentsOf[m.Key()] {
-			times = append(times, a.Created, a.Deleted)
-		}
-		if attached := q.eventsAbout(m, "SuccessfulAttachVolume"); len(attached) > 0 {
-			times = append(times, attached[0].Last)
-		}
-	}
-	return times
 }

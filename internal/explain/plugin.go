@@ -198,7 +198,7 @@ func findPluginDown(q *inquiry) *Finding {
 			"ebs-plugin and node-driver-registrar.", q.kubectlOn("delete", "pod", plugin.Name))
 	default:
 		f.Fix = do("Read its log. It needs IMDS or the Kubernetes API to learn of its node:",
-			q.kubectl("logs", "-n", plugin.Namespace, plugin.Name.Name, "-c", "ebs-plugin"))
+			q.kubectl("logs", "-n", plugin.Namespace, plugin.Name.Name, "-c", cluster.DriverContainer))
 	}
 	if plugin != nil {
 		f.Evidence = append(f.Evidence, q.health(plugin))

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,8 +52,9 @@ type view struct {
 	// open counts, by zone, the nodes that take new pods.
 	open map[string]int
 
-	// These are worked out when first asked for. surveys goes by the likeness of pods.
-	cluster *schedule.Cluster
+	// scheduled returns the nodes as the scheduler sees them, in the order of nodes.
+	scheduled func() *schedule.Cluster
+	// surveys goes by the likeness of pods.
 	surveys map[string]*survey
 }
 
@@ -69,8 +71,9 @@ func newView(input Input) *view {
 		podsOn:        map[string][]*snapshot.Pod{},
 		attachmentsOf: map[string][]*snapshot.Attachment{}, attachmentsOn: map[string][]*snapshot.Attachment{},
 		events: map[subject][]snapshot.Event{}, surveys: map[string]*survey{}, open: map[string]int{},
+		scheduled: sync.OnceValue(func() *schedule.Cluster { return schedule.Observe(input.Snapshot) }),
 	}
-	v.nodes = slices.SortedFunc(maps.Values(v.Nodes), func(a, b *snapshot.Node) int { return cmp.Compare(a.Name, b.Name) })
+	v.nodes = slices.SortedFunc(maps.Values(v.Nodes), byName)
 	v.lostNodes = len(list.Where(v.nodes, v.isLost))
 	v.hasNodePools = slices.ContainsFunc(v.nodes, func(n *snapshot.Node) bool { return n.Labels[cluster.NodePoolLabel] != "" })
 	for _, node := range list.Where(v.nodes, isOpen) {
@@ -116,6 +119,8 @@ func newView(input Input) *view {
 	}
 	return v
 }
+
+func byName(a, b *snapshot.Node) int { return cmp.Compare(a.Name, b.Name) }
 
 func isOpen(node *snapshot.Node) bool {
 	return node.Ready.IsTrue() && !node.Cordoned && !isLeaving(node)

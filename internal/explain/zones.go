@@ -36,10 +36,7 @@ func (q *inquiry) seeksNode() bool {
 // zones returns those that suit all of the pod's volumes, and whether the volumes set any bound.
 func (q *inquiry) zones() (common []string, bounded bool) {
 	ofEach := list.Where(list.Map(q.mounts, mount.Zones), func(zones []string) bool { return len(zones) > 0 })
-	if len(ofEach) == 0 {
-		return nil, false
-	}
-	return schedule.CommonZones(ofEach), true
+	return schedule.CommonZones(ofEach), len(ofEach) > 0
 }
 
 // inZone words where the pod's nodes must be, as " in us-east-1a", or returns "".

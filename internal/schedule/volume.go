@@ -34,8 +34,11 @@ func (v *Volume) IsInZoneOf(node cluster.Node) verdict.Verdict {
 	return cluster.AmongZones(node.Zone, v.Zones)
 }
 
-// CommonZones returns the zones that suit all of a pod's volumes, given those of each. There is at least one list.
+// CommonZones returns the zones that suit all of a pod's volumes, given those of each.
 func CommonZones(ofEach [][]string) []string {
+	if len(ofEach) == 0 {
+		return nil
+	}
 	return list.Where(ofEach[0], func(zone string) bool {
 		rulesOut := func(zones []string) bool { return cluster.AmongZones(zone, zones) == verdict.No }
 		return !slices.ContainsFunc(ofEach, rulesOut)

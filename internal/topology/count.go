@@ -83,3 +83,18 @@ func (t *Topology) LikelySafe(n *Node) int {
 	}
 	return n.Safe.Limit
 }
+
+// setLimits records what each node advertises to the scheduler, where one plugin with known settings runs there.
+func (t *Topology) setLimits() {
+	for _, g := range t.Groups {
+		for _, n := range g.Nodes {
+			n.limit = Unbounded
+			if len(n.Runs) != 1 || len(n.MayRun) > 0 || n.Runs[0].SettingsUnknown {
+				continue
+			}
+			if _, fixed := n.Runs[0].FixedLimit(); fixed || n.HasType() {
+				n.limit = max(t.Advertises(Running{n, n.Runs[0]}), 1)
+			}
+		}
+	}
+}

@@ -39,7 +39,7 @@ func (t *Topology) resolveFollowing() {
 
 // SelectedBy returns the workloads that a term selects.
 func (t *Topology) SelectedBy(term *schedule.Term) []*Workload {
-	return list.Where(t.Workloads, func(w *Workload) bool {
+	return list.Where(t.everyWorkload, func(w *Workload) bool {
 		return !w.Repeats && term.Selects(w.Placement) == verdict.Yes
 	})
 }

@@ -40,26 +40,21 @@ func (t *Topology) assignPlugins() {
 	mindsZones := slices.ContainsFunc(keys, func(key string) bool {
 		return key == corev1.LabelTopologyRegion || slices.Contains(cluster.ZoneLabels, key)
 	})
-	type typeAndZone struct{ instanceType, zone string }
-	matched := map[string]map[typeAndZone]*Plugins{}
+	type kind struct{ group, instanceType, zone string }
+	matched := map[kind]*Plugins{}
 	for _, g := range t.Groups {
 		if mindsZones {
 			g.splitByZone()
 		}
-		likeness := t.likeness(g, keys)
-		if matched[likeness] == nil {
-			matched[likeness] = map[typeAndZone]*Plugins{}
-		}
-		alike := matched[likeness]
+		k := kind{group: t.likeness(g, keys)}
 		for _, n := range g.Nodes {
-			kind := typeAndZone{instanceType: n.Type.Name}
-			if mindsZones {
-				kind.zone = n.Zone
+			if k.instanceType = n.Type.Name; mindsZones {
+				k.zone = n.Zone
 			}
-			if alike[kind] == nil {
-				alike[kind] = t.pluginsOn(n.Node)
+			if matched[k] == nil {
+				matched[k] = t.pluginsOn(n.Node)
 			}
-			n.Plugins = alike[kind]
+			n.Plugins = matched[k]
 		}
 	}
 }

@@ -37,8 +37,9 @@ type Topology struct {
 	numbered      map[namespacedName][]numberedClaim
 	volumesByName map[string]*cluster.Volume
 	claimsByName  map[namespacedName][]Claim
-	daemonSets    []*Workload
-	candidates    map[string][]*Candidate
+	// everyWorkload has the DaemonSets without volumes too.
+	everyWorkload, daemonSets []*Workload
+	candidates                map[string][]*Candidate
 	// These are worked out when first asked for.
 	lowestSafe map[*Plugin]int
 	peers      peers

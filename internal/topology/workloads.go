@@ -50,8 +50,9 @@ func (w *Workload) Volumes() int { return w.OwnVolumes() + w.SharedVolumes() }
 func (t *Topology) resolveWorkloads() {
 	all := list.Map(SortedByObject(t.Cluster.Workloads), t.resolveWorkload)
 	t.Workloads = list.Where(all, func(w *Workload) bool { return w.Replicas != 0 })
-	t.daemonSets = list.Where(t.Workloads, func(w *Workload) bool { return w.Kind == cluster.DaemonSet })
-	for _, namesakes := range list.Group(t.Workloads, (*Workload).identity) {
+	t.everyWorkload = slices.Concat(t.Workloads, list.Map(SortedByObject(t.Cluster.DaemonSets), t.resolveWorkload))
+	t.daemonSets = list.Where(t.everyWorkload, func(w *Workload) bool { return w.Kind == cluster.DaemonSet })
+	for _, namesakes := range list.Group(t.everyWorkload, (*Workload).identity) {
 		largest := slices.MaxFunc(namesakes, func(a, b *Workload) int { return cmp.Compare(a.Volumes(), b.Volumes()) })
 		for _, w := range namesakes {
 			w.Repeats = w != largest

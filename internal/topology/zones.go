@@ -30,27 +30,18 @@ func (g *Group) IsIn(zone string) Answer {
 func (t *Topology) Serves(zones []string) Answer {
 	var doubts Missing
 	for _, g := range t.VolumeGroups() {
-		for _, zone := range zones {
-			isIn := g.IsIn(zone)
-			if isIn.Verdict == verdict.Yes {
-				return Yes
-			}
-			doubts = doubts.With(isIn.Missing)
+		isIn := AnyOf(list.Map(zones, g.IsIn))
+		if isIn.Verdict == verdict.Yes {
+			return Yes
 		}
+		doubts = doubts.With(isIn.Missing)
 	}
-	if doubts != nil {
-		return Maybe(doubts)
-	}
-	return No.Unless(t.LacksNodes())
+	return No.Unless(t.LacksNodes()).Unless(doubts)
 }
 
 // ServedZones lists, sorted, the zones in which volumes are known to find a node.
 func (t *Topology) ServedZones() []string {
-	var zones []string
-	for _, g := range t.VolumeGroups() {
-		zones = append(zones, g.Zones...)
-	}
-	return list.Distinct(zones)
+	return list.Distinct(slices.Concat(list.Map(t.VolumeGroups(), func(g *Group) []string { return g.Zones })...))
 }
 
 // Zone sums up what one zone has, and what it hangs on.
