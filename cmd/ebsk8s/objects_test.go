@@ -138,3 +138,21 @@ func TestADaemonSetWithoutVolumesIsNothingToCheck(t *testing.T) {
 	ebsk8s("", "check", ".").expect(t, exitClean, "Checked 2 node groups and add-on")
 	ebsk8s("", "check", "agents").expect(t, exitUnusable)
 }
+
+func TestDaemonSetsTakeRoomOnANewNode(t *testing.T) {
+	const app = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, provisioner: ebs.csi.aws.com,
+  volumeBindingMode: WaitForFirstConsumer}
+---
+{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 40,
+  template: {spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 100m}}}]}},
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: a}}]}}`
+	// A node has 3920m. That holds 38 pods beside the small agent, and 19 beside the large one.
+	for cpu, floods := range map[string]bool{"100m": true, "2": false} {
+		inFolder(t, map[string]string{
+			"eks/cluster.yaml": eksCluster + withAddon, "app/db.yaml": app, "agents/agent.yaml": agentAsking(cpu),
+		})
+		if said := ebsk8s("", "check", ".").stdout; strings.Contains(said, "startup-taint-missing") != floods {
+			t.Errorf("beside an agent of %s CPU:\n%s", cpu, said)
+		}
+	}
+}
