@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
@@ -57,6 +58,10 @@ var claimCases = cases{
 	{"a shared gp3 device", "access-mode-unsupported", "ReadWriteMany", asking(corev1.ReadWriteMany, true, "gp3")},
 	{"a shared io2 device is allowed", "unknown?", "has no volume", asking(corev1.ReadWriteMany, true, "io2")},
 	{"so is io1, by newer drivers", "unknown?", "has no volume", asking(corev1.ReadWriteMany, true, "io1")},
+	{"and not by older ones", "access-mode-unsupported", "ReadWriteMany", func(s *scene) {
+		asking(corev1.ReadWriteMany, true, "io1")(s)
+		s.Driver = release.Must("1.66.1")
+	}},
 
 	{"bad parameters", "request-invalid", "iops", func(s *scene) { s.provisioning("code = InvalidArgument desc = iops") }},
 	{"a zone that the class excludes", "request-invalid", "allowedTopologies", func(s *scene) {

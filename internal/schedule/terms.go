@@ -34,7 +34,9 @@ type Spread struct {
 }
 
 // IsKnown is false where the spread may be soft, or its skew is not known.
-func (s Spread) IsKnown() bool { return !cluster.IsUnknown(string(s.WhenUnsatisfiable)) && s.MaxSkew > 0 }
+func (s Spread) IsKnown() bool {
+	return !cluster.IsUnknown(string(s.WhenUnsatisfiable)) && s.MaxSkew > 0
+}
 
 func (s Spread) minDomains() int { return int(*cmp.Or(s.MinDomains, new(int32(1)))) }
 
