@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Manager is what launches a group's nodes.
@@ -158,7 +159,7 @@ func (g *Group) StartupTaint() (corev1.Taint, bool) {
 
 // SetZones records the group's zones, sorted and each once.
 func (g *Group) SetZones(zones []string) {
-	g.Zones = slices.Compact(slices.Sorted(slices.Values(zones)))
+	g.Zones = list.Distinct(zones)
 }
 
 // TakeEveryZone puts the group in all of the cluster's zones, which may not be named.

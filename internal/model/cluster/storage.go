@@ -8,6 +8,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // The provisioners of EBS volumes.
@@ -166,7 +168,7 @@ func ZonesOfVolume(affinity *corev1.NodeSelector, labels map[string]string) (lab
 			label, zones = key, strings.Split(labels[key], "__")
 		}
 	}
-	return label, slices.Compact(slices.Sorted(slices.Values(zones)))
+	return label, list.Distinct(zones)
 }
 
 // Volume is a PersistentVolume on EBS.

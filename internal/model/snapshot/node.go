@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Node is a Node.
@@ -90,10 +91,6 @@ func (s *Snapshot) InstanceTypes() []string { return s.ofNodes((*Node).InstanceT
 
 // ofNodes returns the values that the nodes have for something, sorted and each once.
 func (s *Snapshot) ofNodes(valueOf func(*Node) string) []string {
-	values := map[string]bool{}
-	for _, node := range s.Nodes {
-		values[valueOf(node)] = true
-	}
-	delete(values, "")
-	return slices.Sorted(maps.Keys(values))
+	values := list.Distinct(list.Map(slices.Collect(maps.Values(s.Nodes)), valueOf))
+	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }

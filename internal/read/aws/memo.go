@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // memo remembers the answers to one kind of question. The zero value stands for "EC2 has none".
@@ -22,7 +24,7 @@ type lookup[V any] func(keys []string) (map[string]V, error)
 func (m *memo[V]) get(ctx context.Context, keys []string, ask lookup[V]) (map[string]V, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	open := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(keys))), func(key string) bool {
+	open := slices.DeleteFunc(list.Distinct(keys), func(key string) bool {
 		_, answered := m.answers[key]
 		return answered
 	})

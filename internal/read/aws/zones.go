@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Offerings returns, for every name, the sorted zones of the region that sell the type.
@@ -30,7 +31,7 @@ func (c *Client) Offerings(ctx context.Context, names []string) (map[string][]st
 		return zones, c.inBatches(ctx, "DescribeInstanceTypeOfferings", "instance-type", names, describe)
 	})
 	for name, zones := range offerings {
-		offerings[name] = slices.Compact(slices.Sorted(slices.Values(zones)))
+		offerings[name] = list.Distinct(zones)
 	}
 	return offerings, err
 }

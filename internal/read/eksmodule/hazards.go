@@ -2,6 +2,7 @@ package eksmodule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -104,14 +105,7 @@ func includes(own, usual *value.Node) bool {
 
 // includesTaints goes by the taints alone, since their keys in a map mean nothing.
 func includesTaints(own, usual *value.Node) bool {
-	for _, wanted := range (argument{node: usual}).children() {
-		found := false
-		for _, taint := range own.Entries() {
-			found = found || includes(taint.Value, wanted.node)
-		}
-		if !found {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(argument{node: usual}.children(), func(wanted argument) bool {
+		return !slices.ContainsFunc(own.Entries(), func(taint value.Field) bool { return includes(taint.Value, wanted.node) })
+	})
 }

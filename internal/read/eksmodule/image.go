@@ -7,6 +7,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/userdata"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // platforms gives the family for each value of platform, which chose the user data's format before ami_type did.
@@ -122,9 +123,5 @@ func (r *groupReader) cloudInitParts(key string) []argument {
 	if parts.isUnknown() {
 		return []argument{parts}
 	}
-	var contents []argument
-	for _, part := range r.parts(parts, value.List, 0) {
-		contents = append(contents, part.at("content"))
-	}
-	return contents
+	return list.Map(r.parts(parts, value.List, 0), func(part argument) argument { return part.at("content") })
 }

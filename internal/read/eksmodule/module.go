@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // The module's arguments for managed groups.
@@ -70,10 +71,8 @@ type Result struct {
 // Cluster returns the result as a part of a cluster.
 func (r Result) Cluster() cluster.Cluster {
 	part := cluster.Cluster{Misspellings: r.Misspellings}
+	part.Groups = list.Map(r.Groups, func(g Group) cluster.Group { return g.Group })
 	part.AddUnlisted(r.Hides)
-	for _, group := range r.Groups {
-		part.Groups = append(part.Groups, group.Group)
-	}
 	return part
 }
 

@@ -5,6 +5,7 @@ package helm
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Release is one installation of a chart. Any of its texts and values may be unknown.
@@ -76,12 +78,7 @@ var readers = map[Product]func(Release) cluster.Cluster{
 
 // Products returns the names of the products' charts.
 func Products() []string {
-	var names []string
-	for product := range readers {
-		names = append(names, string(product))
-	}
-	slices.Sort(names)
-	return names
+	return list.Map(slices.Sorted(maps.Keys(readers)), func(product Product) string { return string(product) })
 }
 
 // Read adds what a release installs to the set.

@@ -9,42 +9,37 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // What a container means is told from Kubernetes' own type, so that manifests and a running cluster are read alike.
 
 // containers returns what tells which programs a pod runs. A list that is unknown holds one unknown item.
 func (pod podSpec) containers() []corev1.Container {
-	var all []corev1.Container
-	for _, node := range pod.Containers.Elements() {
-		c := corev1.Container{
-			Name: node.TextAt("name"), Image: node.TextAt("image"),
-			Command: textsOf(node.At("command")), Args: textsOf(node.At("args")),
-			EnvFrom: make([]corev1.EnvFromSource, len(node.At("envFrom").Elements())),
-		}
-		if c.Image == "" {
-			c.Name = "" // it is part of a patch, and runs nothing by itself
-		}
-		if node.At("env").IsUnknown() {
-			c.Env = []corev1.EnvVar{{Name: cluster.UnknownText}}
-		}
-		for _, variable := range node.At("env").Elements() {
-			c.Env = append(c.Env, variableOf(variable))
-		}
-		all = append(all, c)
-	}
-	return all
+	return list.Map(pod.Containers.Elements(), containerOf)
 }
 
-func textsOf(list *value.Node) []string {
-	if list.IsUnknown() {
+func containerOf(node *value.Node) corev1.Container {
+	c := corev1.Container{
+		Name: node.TextAt("name"), Image: node.TextAt("image"),
+		Command: textsOf(node.At("command")), Args: textsOf(node.At("args")),
+		Env:     list.Map(node.At("env").Elements(), variableOf),
+		EnvFrom: make([]corev1.EnvFromSource, len(node.At("envFrom").Elements())),
+	}
+	if c.Image == "" {
+		c.Name = "" // it is part of a patch, and runs nothing by itself
+	}
+	if node.At("env").IsUnknown() {
+		c.Env = []corev1.EnvVar{{Name: cluster.UnknownText}}
+	}
+	return c
+}
+
+func textsOf(node *value.Node) []string {
+	if node.IsUnknown() {
 		return []string{cluster.UnknownText}
 	}
-	var texts []string
-	for _, item := range list.Elements() {
-		texts = append(texts, item.Text)
-	}
-	return texts
+	return list.Map(node.Elements(), func(item *value.Node) string { return item.Text })
 }
 
 func variableOf(node *value.Node) corev1.EnvVar {

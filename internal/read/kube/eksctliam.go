@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 type eksctlIAM struct {
@@ -65,9 +66,7 @@ func (r *reader) policies(hasDrivers bool, arns []string, inline *value.Node) []
 	if hasDrivers {
 		policies = append(policies, iam.Managed(iam.DriverPolicy))
 	}
-	for _, arn := range arns {
-		policies = append(policies, iam.ByARN(arn))
-	}
+	policies = append(policies, list.Map(arns, iam.ByARN)...)
 	if inline != nil {
 		policy, err := iam.Read(fmt.Sprintf("the policy at %s", r.place.From(inline.Origin)), inline)
 		if err != nil {

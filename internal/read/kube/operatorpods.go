@@ -13,15 +13,14 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // operatorKinds returns a kind for each that the table of operators has.
 func operatorKinds() []kind {
-	var all []kind
-	for _, row := range operators {
-		all = append(all, kind{apiVersion: row.group + "/v1", name: row.kind, read: (*reader).operatorObject})
-	}
-	return all
+	return list.Map(operators, func(row operator) kind {
+		return kind{apiVersion: row.group + "/v1", name: row.kind, read: (*reader).operatorObject}
+	})
 }
 
 // found is a value that a path leads to. Its name is the last key, or the item's own name.
@@ -60,10 +59,10 @@ func (r *reader) spellOwnKey(node *value.Node, key string) {
 	}
 }
 
-func itemsOf(list found) []found {
+func itemsOf(outer found) []found {
 	var items []found
-	for i, item := range list.Items {
-		name := cmp.Or(item.TextAt("name"), item.TextAt("metadata", "name"), fmt.Sprintf("%s-%d", list.name, i))
+	for i, item := range outer.Items {
+		name := cmp.Or(item.TextAt("name"), item.TextAt("metadata", "name"), fmt.Sprintf("%s-%d", outer.name, i))
 		items = append(items, found{item, name})
 	}
 	return items

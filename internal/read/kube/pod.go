@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 type podTemplate struct {
@@ -122,7 +123,7 @@ func (r *reader) mounts(w *cluster.Workload, volumes []podVolume, templates []cl
 			w.InlineVolumes++
 		}
 	}
-	w.SharedClaims = slices.Compact(slices.Sorted(slices.Values(w.SharedClaims)))
+	w.SharedClaims = list.Distinct(w.SharedClaims)
 }
 
 // requests finds what the scheduler sets aside for the pod.
@@ -134,27 +135,23 @@ func (r *reader) requests(w *cluster.Workload, pod podSpec) {
 	known = r.decodeAside(pod.Resources, "resources", &whole) && known
 
 	quantities := func(written map[string]string) corev1.ResourceList {
-		list := corev1.ResourceList{}
+		parsed := corev1.ResourceList{}
 		for _, key := range slices.Sorted(maps.Keys(written)) {
 			r.spell(r.object.Origin, roleKey, key, "cpu", "memory")
 			name := corev1.ResourceName(key)
 			if written[key] != "" && (name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == karpenter.EFA) {
 				quantity, ok := parseQuantity(written[key])
-				list[name], known = quantity, known && ok
+				parsed[name], known = quantity, known && ok
 			}
 		}
-		return list
+		return parsed
 	}
-	typed := func(written []container) []corev1.Container {
-		all := make([]corev1.Container, len(written))
-		for i, c := range written {
-			all[i].RestartPolicy = c.RestartPolicy
-			all[i].Resources.Requests, all[i].Resources.Limits = quantities(c.Resources.Requests), quantities(c.Resources.Limits)
-		}
-		return all
+	typed := func(c container) corev1.Container {
+		stated := corev1.ResourceRequirements{Requests: quantities(c.Resources.Requests), Limits: quantities(c.Resources.Limits)}
+		return corev1.Container{RestartPolicy: c.RestartPolicy, Resources: stated}
 	}
 	total := cluster.RequestsOf(&corev1.Pod{Spec: corev1.PodSpec{
-		InitContainers: typed(initial), Containers: typed(main),
+		InitContainers: list.Map(initial, typed), Containers: list.Map(main, typed),
 		Resources: &corev1.ResourceRequirements{Requests: quantities(whole.Requests)},
 	}})
 	w.Requests = cluster.Requests{

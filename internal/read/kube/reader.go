@@ -16,6 +16,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // reader reads one object. It keeps the first fault, after which what it returns means nothing.
@@ -171,11 +172,7 @@ func (r *reader) instanceTypes(origins cluster.Origins, nodes ...*value.Node) []
 }
 
 func (r *reader) zones(nodes []*value.Node) []string {
-	var zones []string
-	for _, node := range nodes {
-		zones = append(zones, r.text(node, "a zone"))
-	}
-	return zones
+	return list.Map(nodes, func(node *value.Node) string { return r.text(node, "a zone") })
 }
 
 // ordinaryZone is strict, since it decides whether a subnet's name, such as db-subnet-1a, is a zone's.

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // readPlan reads a plan, beside its source if the input has that.
@@ -85,19 +86,11 @@ func (all *inputReader) foldersLike(p *plan.Plan) []string {
 			best = narrowed
 		}
 	}
-	var folders []string
-	for _, i := range best {
-		folders = append(folders, all.Roots[i])
-	}
-	return folders
+	return list.Map(best, func(i int) string { return all.Roots[i] })
 }
 
 func clusterNames(resources *resource.Set) []string {
-	var names []string
-	for _, r := range resources.Managed(eksCluster) {
-		names = append(names, r.At("name").Text())
-	}
-	return names
+	return list.Map(resources.Managed(eksCluster), func(r *resource.Resource) string { return r.At("name").Text() })
 }
 
 // settled returns a plan's resources, with what it does not know of them taken from the source.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // destination is what a provider's settings say of the cluster that it talks to.
@@ -69,10 +70,7 @@ func (in *reader) destinationOf(r *resource.Resource) destination {
 	if len(clusters) == 0 {
 		clusters = provider.Config.Trace(path, eksCluster).Found
 	}
-	var names []string
-	for _, r := range clusters {
-		names = append(names, in.clusterMeantBy(r))
-	}
+	names := list.Map(clusters, in.clusterMeantBy)
 	if names = slices.Compact(names); len(names) == 1 && names[0] != "" {
 		to.name = names[0]
 	} else if match := clusterInContext.FindStringSubmatch(context); match != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -194,10 +195,7 @@ func (all grants) attach(roles []*resource.Resource, policies []iam.Policy, isSu
 
 // addTo records what a group's role allows, given the roles that it may have.
 func (all grants) addTo(g *cluster.Group, candidates []*resource.Resource) {
-	var roles []*iam.Role
-	for _, r := range candidates {
-		roles = append(roles, all[r])
-	}
+	roles := list.Map(candidates, func(r *resource.Resource) *iam.Role { return all[r] })
 	g.SetRole(roles...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 const (
@@ -43,10 +44,7 @@ func (in *reader) readKeys() cluster.Access {
 	}
 	for _, r := range in.Managed("aws_kms_grant") {
 		grantee := in.roleARN(r, r.At("grantee_principal"), "grantee_principal")
-		var operations []string
-		for _, operation := range r.At("operations").Items() {
-			operations = append(operations, operation.Text())
-		}
+		operations := list.Map(r.At("operations").Items(), resource.Value.Text)
 		ring.give(r, iam.Grant(r.Address, grantee, operations, len(r.At("constraints").Items()) > 0), addPolicy)
 	}
 	in.traceKeysOfClasses(ring)
@@ -80,13 +78,8 @@ func readKey(r *resource.Resource) *iam.Key {
 }
 
 func identities(r *resource.Resource, attributes ...string) []string {
-	var all []string
-	for _, attribute := range attributes {
-		if identity := r.At(attribute).Identity(); identity != "" {
-			all = append(all, identity)
-		}
-	}
-	return all
+	all := list.Map(attributes, func(attribute string) string { return r.At(attribute).Identity() })
+	return slices.DeleteFunc(all, func(identity string) bool { return identity == "" })
 }
 
 // named returns the key that an argument means, or nil.

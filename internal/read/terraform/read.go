@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // The types of resource that are read.
@@ -74,11 +75,7 @@ func (in *reader) readRest() {
 func (in *reader) result() []cluster.Cluster {
 	in.addSubnets()
 	in.addCures()
-	var parts []cluster.Cluster
-	for _, part := range in.parts {
-		parts = append(parts, *part)
-	}
-	return parts
+	return list.Map(in.parts, func(part *cluster.Cluster) cluster.Cluster { return *part })
 }
 
 func (in *reader) hasGroups() bool {

@@ -141,10 +141,9 @@ func (d *document) result() []*record {
 		}
 		planned[c.Address] = true
 		planned[c.PreviousAddress] = true
-		created := slices.Contains(c.Change.Actions, "create")
-		if created || !slices.Contains(c.Change.Actions, "delete") && !slices.Contains(c.Change.Actions, "forget") {
+		if c.does("create") || !c.does("delete") && !c.does("forget") {
 			all = append(all, &record{
-				Resource: resource.Resource{Address: c.Address, Type: c.Type, IsNew: created},
+				Resource: resource.Resource{Address: c.Address, Type: c.Type, IsNew: c.does("create")},
 				data:     c.Change.After, unknown: c.Change.Unknown, sensitive: c.Change.Sensitive,
 			})
 		}

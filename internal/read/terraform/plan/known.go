@@ -1,9 +1,8 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Attributes returns those of the resource at an address, once the plan is applied.
@@ -32,12 +31,8 @@ func (p *Plan) Variable(name string) (resource.Value, bool) {
 
 // Blocks lists the resources and module calls of the root that have instances, as in aws_vpc.main and module.eks.
 func (p *Plan) Blocks() []string {
-	var names []string
-	for _, r := range p.doc.result() {
-		path := splitPath(r.Address)
-		_, name, _, _ := path.resource()
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return list.Distinct(list.Map(p.doc.result(), func(r *record) string {
+		_, name, _, _ := splitPath(r.Address).resource()
+		return name
+	}))
 }

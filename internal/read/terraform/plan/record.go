@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -97,9 +98,6 @@ func (r *record) Trace(path []string, types ...string) resource.Trail {
 		r.root.set.All(resourceType) // which files them under their modules
 	}
 	found := (&tracer{kinds: types}).expression(r.instance, r.block.argument(path...))
-	traced := resource.Trail{Some: found.some, Constant: found.constant, Opaque: found.opaque}
-	for _, other := range found.found {
-		traced.Found = append(traced.Found, &other.Resource)
-	}
-	return traced
+	resources := list.Map(found.found, func(other *record) *resource.Resource { return &other.Resource })
+	return resource.Trail{Found: resources, Some: found.some, Constant: found.constant, Opaque: found.opaque}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Value reads a node as Terraform means it: a block is a list of one, and what is sensitive is as good as unknown.
@@ -91,11 +92,7 @@ func (v Value) SensitiveItems() []Value {
 	if !v.IsNull() && v.node.Kind != value.List {
 		return []Value{v}
 	}
-	var items []Value
-	for _, item := range v.node.Elements() {
-		items = append(items, Value{item})
-	}
-	return items
+	return list.Map(v.node.Elements(), func(item *value.Node) Value { return Value{item} })
 }
 
 // Keys returns a map's keys in order, with those whose values are unknown. A hidden map shows none.
@@ -103,11 +100,7 @@ func (v Value) Keys() []string {
 	if v.IsHidden() {
 		return nil
 	}
-	var keys []string
-	for _, field := range v.node.Entries() {
-		keys = append(keys, field.Key)
-	}
-	return keys
+	return list.Map(v.node.Entries(), func(field value.Field) string { return field.Key })
 }
 
 // Text returns a scalar as text, "" for null, and value.UnknownText for a hidden value.
