@@ -42,6 +42,12 @@ func TestAUserHidesNoErrorOfWhatItUses(t *testing.T) {
 			"trial/kustomization.yaml": "resources: [../shop]\ncomponents: [../cheap]",
 			"cheap/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n" + toGP3,
 		}},
+		"a preview of a folder under prod": {
+			own:  tree{"deploy/prod/cluster/kustomization.yaml": "resources: [class.yaml]", "deploy/prod/cluster/class.yaml": badClass("fast")},
+			user: tree{"deploy/preview/kustomization.yaml": "resources: [../prod/cluster]\n" + toGP3},
+		},
+		"values for a laptop":  {own: chartOfAClass("type: io2", nil), user: tree{"store/values-local.yaml": "type: gp3"}},
+		"values for dev alone": {own: chartOfAClass("type: io2", nil), user: tree{"store/values-dev.yaml": "type: gp3"}},
 		"a sample Application": {own: overlay, user: tree{
 			"docs/app.yaml": application + "spec:\n  source:\n    path: shop\n    kustomize:\n      " + toGP3,
 		}},
@@ -85,6 +91,28 @@ func TestAUserHidesNoErrorOfWhatItUses(t *testing.T) {
 			}
 		})
 	}
+}
+
+const driverRelease = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: disks}\n" +
+	"spec: {chart: {spec: {chart: aws-ebs-csi-driver}}, values: {node: {volumeAttachLimit: 60}}}"
+
+func TestAnotherClusterTakesNoDriverInSilence(t *testing.T) {
+	for folder, said := range map[string]string{"test": "may belong to a cluster", "edge": "It may be that of demo too"} {
+		inCheckout(t, tree{
+			"eks/cluster.yaml": eksCluster, "k8s/ebs/release.yaml": driverRelease,
+			"k8s/" + folder + "/cluster.yaml": strings.Replace(eksCluster, "demo", "other", 1),
+		})
+		if o := checkWith("--verbose"); !strings.Contains(o.stdout, said) {
+			t.Errorf("want %q in:\n%s", said, o.stdout)
+		}
+	}
+}
+
+func TestASampleIsNoSecondDriver(t *testing.T) {
+	inCheckout(t, tree{"eks/cluster.yaml": eksCluster + withAddon, "examples/release.yaml": driverRelease})
+	checkWith("").expect(t, exitClean, "The objects in "+filepath.FromSlash("examples/release.yaml")+" may belong")
+	inCheckout(t, tree{"eks/cluster.yaml": eksCluster + withAddon, "k8s/release.yaml": driverRelease})
+	checkWith("").expect(t, exitFindings, "node-plugin-doubled")
 }
 
 func expectSameFromEverywhere(t *testing.T, files tree, typed map[string]string) {

@@ -44,6 +44,9 @@ func (r *repository) label() {
 		r.labelBySite()
 	}
 	separate(r.units)
+	if !r.isOneCluster {
+		r.labelSampleDrivers()
+	}
 	for _, s := range r.sites {
 		s.label = layout.Common(s.units, func(u *unit) []string { return u.label })
 		s.isStaged = s.first().isStaged() && len(s.label) > 0
@@ -56,6 +59,18 @@ func (r *repository) label() {
 			u.label = u.site.label
 		} else if u.bond == cluster.ByName && len(u.site.label) > 0 && u.label[0] != u.site.label[0] {
 			u.label = slices.Concat(u.site.label, u.label)
+		}
+	}
+}
+
+// labelSampleDrivers keeps the driver of a sample from counting as a second one in a real cluster.
+func (r *repository) labelSampleDrivers() {
+	installing := where(r.units, func(u *unit) bool { return len(u.content.Drivers) > 0 })
+	if samples := where(installing, (*unit).isSample); len(samples) < len(installing) {
+		for _, u := range where(samples, func(u *unit) bool { return u.site == nil }) {
+			if u.isSampleOfDriver = true; len(u.label) == 0 {
+				u.label = []string{u.Path}
+			}
 		}
 	}
 }

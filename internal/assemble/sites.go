@@ -79,6 +79,8 @@ func (r *repository) define(u *unit, s *site) {
 	}
 }
 
+func (s *site) holds(u *unit) bool { return s.folder != "." && layout.Holds(s.folder, u.Folder) }
+
 // hasRoomFor tells a further part of the cluster from a second definition under the same name.
 func (s *site) hasRoomFor(u *unit) bool {
 	return !slices.ContainsFunc(s.units, func(own *unit) bool { return repeats(&own.content, &u.content) })
@@ -207,7 +209,9 @@ func (r *repository) join() {
 // admits tells whether a unit may join for no better reason than its folder.
 func (s *site) admits(u *unit, hasChoice bool) bool {
 	isForOther := len(u.label) > 0 && (s.isStaged || len(s.names) > 1)
-	return !isForOther && (!hasChoice || !differ(u.stage, s.stage))
+	// What lies outside the folder of one stage, and names none, may well be for all of them.
+	isOfStage := !differ(u.stage, s.stage) && (u.stage != "" || s.stage == "" || s.holds(u))
+	return !isForOther && (!hasChoice || isOfStage) && (!u.isSampleOfDriver || s.first().isSample())
 }
 
 // isAlternativeTo tells whether a unit declares again what lies with the cluster's definition.

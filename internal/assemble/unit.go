@@ -1,7 +1,6 @@
 package assemble
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -25,6 +24,9 @@ type unit struct {
 	// environment is its folder under clusters or the like, and stage the one that its path names.
 	environment, stage string
 
+	// isSampleOfDriver is set for a sample that shows another way to install a driver which the input has.
+	isSampleOfDriver bool
+
 	// label says which variants the unit is in: those whose labels begin with it.
 	label []string
 	// family is the same for the units that are alternatives of each other.
@@ -45,9 +47,7 @@ func summarize(units []*unit) {
 		if name, outer := layout.Cluster(u.Path); name != nameAbove || outer != outerAbove {
 			u.environment = name
 		}
-		for _, step := range u.steps {
-			u.stage = cmp.Or(layout.Stage(step), u.stage)
-		}
+		u.stage = layout.StageOf(u.steps)
 	}
 	for _, u := range units {
 		u.readContent()

@@ -111,6 +111,9 @@ func (r *repository) finish(all []formed, stray []cluster.Member) cluster.Gap {
 	}
 	tie := undecided(stray)
 	doubtful := where(r.units, func(u *unit) bool { return len(u.names) == 0 && (len(u.label) > 0 || u.site != nil) })
+	guessed := where(doubtful, func(u *unit) bool {
+		return u.bond == cluster.ByFolder && len(u.content.Drivers) > 0 && !u.site.holds(u) && !u.isSample()
+	})
 	addsNetwork := slices.ContainsFunc(r.units, func(u *unit) bool {
 		return len(u.names) == 0 && u.content.Network != attach.Network{}
 	})
@@ -122,6 +125,12 @@ func (r *repository) finish(all []formed, stray []cluster.Member) cluster.Gap {
 		}
 		if r.isStray(f) {
 			c.AddGap(tie)
+		}
+		if c.Name != "" && len(c.Drivers) == 0 && !f.isSample() {
+			for _, u := range where(guessed, func(u *unit) bool { return !slices.Contains(u.site.names, c.Name) }) {
+				c.AddNotRead(gap.OneCluster, gap.Anything,
+					"The driver in %s was checked with the nearest cluster. It may be that of %s too.", u.Written, c.Name)
+			}
 		}
 		// Without a cluster or a CNI of its own, it may be a stray part of a variant that has one.
 		if c.Name == "" && len(c.Groups) > 0 && c.Network == (attach.Network{}) && addsNetwork && c.Variant != "" {
@@ -153,8 +162,7 @@ func (v variant) mayHave(doubtful []*unit) []*unit {
 		// One of a set of alternatives may go with this variant, under another name than this variant's.
 		isUnmatched := !families[u.family] && len(v.label) > 0 && (len(u.label) < 2 || u.label[0] == v.label[0])
 		// Roles, and what was not read, may serve other clusters than the nearest.
-		isGuessed := u.site != nil && u.bond != 0 && !u.isStaged() && u.content.IsEmpty() &&
-			(u.site.folder == "." || !layout.Holds(u.site.folder, u.Folder))
+		isGuessed := u.site != nil && u.bond != 0 && !u.isStaged() && u.content.IsEmpty() && !u.site.holds(u)
 		return (isUnmatched || isGuessed) && !isMember[u] && (isSample || !u.isSample())
 	})
 }

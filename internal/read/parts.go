@@ -29,8 +29,9 @@ func (s *scan) buildsOn(upper, lower *render.Kustomization) bool {
 		return false
 	}
 	name, parent, own := filepath.Base(lower.Dir), filepath.Base(filepath.Dir(lower.Dir)), stepsApart(upper.Dir, lower.Dir)
+	stage := layout.StageOf(stepsApart(lower.Dir, upper.Dir))
 	deploysIt := func(step string) bool {
-		return step == name || layout.HoldsClusters(step) || layout.Stage(step) != "" && layout.Stage(step) == layout.Stage(name)
+		return step == name || layout.HoldsClusters(step) || stage != "" && layout.Stage(step) == stage
 	}
 	if layout.IsShared(name) || len(own) == 0 || slices.ContainsFunc(own, deploysIt) {
 		return false
@@ -42,7 +43,7 @@ func (s *scan) buildsOn(upper, lower *render.Kustomization) bool {
 		return dir != upper.Dir && !files.Holds(lower.Dir, dir) && (isSibling || layout.IsShared(filepath.Base(dir)))
 	}
 	return isEnvironment || triesOut(upper.Dir, lower.Dir) ||
-		len(s.basesOf(upper)) == 1 && slices.ContainsFunc(s.basesOf(lower), isBase)
+		len(s.basesOf(upper)) == 1 && (stage != "" || slices.ContainsFunc(s.basesOf(lower), isBase))
 }
 
 // basesOf returns the folders that a kustomization takes its objects from, without its components and transformers.

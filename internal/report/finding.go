@@ -31,15 +31,6 @@ type Finding struct {
 // Place is where the finding is caused for the first object.
 func (f Finding) Place() cluster.Place { return f.At[0] }
 
-// apart returns the place of an object whose cause is written in another file or above it, and so is no part of it.
-// Adding such an object brings the finding, and changes no line of the cause.
-func (f Finding) apart(i int) []cluster.Place {
-	if own := f.Objects[i].Place; own.File != f.At[i].File || own.Line > f.At[i].Line {
-		return []cluster.Place{own}
-	}
-	return nil
-}
-
 // Explanation is all that follows the summary.
 func (f Finding) Explanation() string { return fmt.Sprintf("%s %s (%s)", f.Detail, f.Fix, f.Rule) }
 

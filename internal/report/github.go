@@ -70,11 +70,13 @@ func (f Finding) places() []cluster.Place {
 		places = append(places, f.SetAt)
 		seen[f.SetAt] = true
 	}
-	for i := range f.Objects {
-		for _, place := range append([]cluster.Place{f.At[i]}, f.apart(i)...) {
+	for i, o := range f.Objects {
+		// Where objects share the line of the cause, adding a further one brings the finding and leaves that line alone.
+		for _, place := range []cluster.Place{f.At[i], o.Place} {
 			if line := (cluster.Place{File: place.File, Line: place.Line}); !seen[line] {
 				places = append(places, place)
 				seen[line] = true
+				break
 			}
 		}
 	}

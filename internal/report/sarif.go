@@ -73,8 +73,8 @@ func (r Run) sarifResults(result Result, f Finding) []object {
 			"partialFingerprints": object{"ebsk8s/v1": Fingerprint(f.Rule, result.Cluster.Name, o)},
 		}
 		var related []object
-		for _, other := range append([]cluster.Place{f.SetAt}, f.apart(i)...) {
-			if other.Line > 0 {
+		for _, other := range []cluster.Place{f.SetAt, o.Place} {
+			if other.Line > 0 && other != place {
 				related = append(related, r.locations(other)...)
 			}
 		}

@@ -80,6 +80,14 @@ func Cluster(p string) (name, outer string) {
 // Stage gives one spelling to the usual names of stages, and "" for any other word.
 func Stage(word string) string { return stages[strings.ToLower(word)] }
 
+// StageOf returns the last stage among the names of a path, or "".
+func StageOf(segments []string) (stage string) {
+	for _, segment := range segments {
+		stage = cmp.Or(Stage(segment), stage)
+	}
+	return stage
+}
+
 // Environments lists, sorted, the stages among the words of these paths, and their folders under clusters,
 // overlays and the like.
 func Environments(paths ...string) []string {

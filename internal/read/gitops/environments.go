@@ -17,6 +17,7 @@ import (
 var (
 	ofExample = word(`examples?|samples?|templates?|tmpl|tpl|dist`)
 	ofLayer   = word(`common|base|shared|globals?|defaults?|images?|tags?|versions?|secrets?`)
+	ofTrial   = word(`local|minikube|kind|k3[ds]|docker|ci|e2e`)
 )
 
 func word(choices string) *regexp.Regexp {
@@ -27,7 +28,8 @@ func word(choices string) *regexp.Regexp {
 type namedValues struct{ name, path string }
 
 // Chart returns the trees of a chart that nothing installs: one for each environment that has values beside it,
-// or else one with its defaults. An example stands in only for defaults that do not render. A library has none.
+// and one with its defaults unless one of those may be production.
+// An example stands in only for defaults that do not render. A library has none.
 func (r *Reader) Chart(dir string) []*Tree {
 	if r.description(dir).TextAt("type") == "library" {
 		return nil
@@ -54,14 +56,23 @@ func (r *Reader) Chart(dir string) []*Tree {
 	for _, environment := range environments {
 		trees = append(trees, r.chartWith(dir, layers, append(r.stageUnder(environment, environments), environment)...))
 	}
-	if len(trees) > 0 {
+	if slices.ContainsFunc(environments, namedValues.mayBeProduction) {
 		return trees
 	}
-	trees = append(trees, r.chartWith(dir, layers, namedValues{}))
-	for i := 0; i < len(examples) && !trees[0].Charts[dir]; i++ {
+	// Production may then run on the defaults, if they render.
+	defaults := r.chartWith(dir, layers, namedValues{})
+	if len(trees) == 0 || defaults.Charts[dir] {
+		trees = append(trees, defaults)
+	}
+	for i := 0; i < len(examples) && trees[0] == defaults && !defaults.Charts[dir]; i++ {
 		trees = append(trees, r.chartWith(dir, layers, examples[i]))
 	}
 	return trees
+}
+
+func (file namedValues) mayBeProduction() bool {
+	stages := layout.Environments(file.name)
+	return slices.Contains(stages, "prod") || len(stages) == 0 && !ofTrial.MatchString(file.name)
 }
 
 // environment returns the one that a layer is for, or "" for all.
