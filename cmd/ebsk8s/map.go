@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report/picture"
 )
 
 type mapOptions struct {
@@ -43,7 +43,7 @@ func (o *mapOptions) draw(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	maps, err := report.NewMaps(outcome.Clusters, outcome.Reports, outcome.Catalogs, len(run.Skipped) > 0)
+	maps, err := picture.NewMaps(outcome.Clusters, outcome.Reports, outcome.Catalogs, len(run.Skipped) > 0)
 	if err != nil {
 		return err
 	}

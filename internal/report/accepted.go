@@ -98,13 +98,13 @@ func (r Run) outcome() string {
 	return text
 }
 
-func (p *page) accepted(all []Accepted) {
+func (p *Page) accepted(all []Accepted) {
 	if len(all) > 0 {
-		p.blank()
-		p.paragraph("", plain, "Accepted", bold)
+		p.Blank()
+		p.Paragraph("", Plain, "Accepted", Bold)
 	}
 	for _, a := range all {
-		p.paragraph("  - ", plain, a.String(), plain)
+		p.Paragraph("  - ", Plain, a.String(), Plain)
 	}
 }
 

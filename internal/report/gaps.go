@@ -87,12 +87,12 @@ func (r *reason) line(verbose bool) string {
 }
 
 // gaps writes what was not checked.
-func (p *page) gaps(steps []*step, verbose bool) {
+func (p *Page) gaps(steps []*step, verbose bool) {
 	if len(steps) == 0 {
 		return
 	}
-	p.blank()
-	p.paragraph("", plain, "Not checked", bold)
+	p.Blank()
+	p.Paragraph("", Plain, "Not checked", Bold)
 	all := countReasons(steps)
 	each := all
 	if !verbose {
@@ -107,15 +107,15 @@ func (p *page) gaps(steps []*step, verbose bool) {
 		bullet := "  - "
 		if s.name != "" {
 			bullet = "    - "
-			p.paragraph("  ", plain, s.heading(each), bold)
+			p.Paragraph("  ", Plain, s.heading(each), Bold)
 		}
 		for _, r := range s.first(each) {
-			p.paragraph(bullet, plain, r.line(verbose), plain)
+			p.Paragraph(bullet, Plain, r.line(verbose), Plain)
 			left--
 		}
 	}
 	if left > 0 {
-		p.paragraph("  ", plain, fmt.Sprintf("--verbose lists %s.", phrase.Count(left, "more reason")), faint)
+		p.Paragraph("  ", Plain, fmt.Sprintf("--verbose lists %s.", phrase.Count(left, "more reason")), Faint)
 	}
 }
 

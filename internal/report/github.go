@@ -29,7 +29,7 @@ func (r Run) GitHub(w io.Writer) error {
 		}
 	}
 	if steps := r.steps(); len(steps) > 0 {
-		var p page
+		var p Page
 		p.gaps(steps, r.Verbose)
 		level := "notice"
 		if r.Failure == OnGaps {

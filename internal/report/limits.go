@@ -46,18 +46,18 @@ func (nodes Limits) Text(w io.Writer, style Style) error {
 			rows[i+1] = append(rows[i+1], fmt.Sprintf("%*s", len(column.heading), strconv.Itoa(column.value(n))))
 		}
 	}
-	p := &page{Style: style}
+	p := &Page{Style: style}
 	if err := p.table(rows); err != nil {
 		return err
 	}
 	if len(nodes) == 1 {
-		p.blank()
-		p.paragraph("", plain, nodes[0].Explain(), plain)
+		p.Blank()
+		p.Paragraph("", Plain, nodes[0].Explain(), Plain)
 	}
-	return p.writeTo(w)
+	return p.Print(w)
 }
 
-func (p *page) table(rows [][]string) error {
+func (p *Page) table(rows [][]string) error {
 	table := tabwriter.NewWriter(&p.out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		fmt.Fprintln(table, asLineStart(strings.Join(row, "\t")))

@@ -22,21 +22,21 @@ var bonds = [...]string{
 
 // Members writes what was checked together, and which step of the rule joined it.
 func (r Run) Members(w io.Writer, style Style) error {
-	p := &page{Style: style}
+	p := &Page{Style: style}
 	for _, result := range r.Results {
 		var paths [len(bonds)][]string
 		for _, m := range result.Cluster.Members {
 			paths[m.By] = append(paths[m.By], cmp.Or(m.Path, "the named files"))
 		}
 		if len(result.Cluster.Members) > 0 {
-			p.paragraph("Checked together: ", bold, result.heading(), bold)
+			p.Paragraph("Checked together: ", Bold, result.heading(), Bold)
 		}
 		for bond, own := range paths {
 			if len(own) > 0 {
-				p.paragraph("  - ", plain, bonds[bond]+": "+strings.Join(slices.Compact(own), ", "), plain)
+				p.Paragraph("  - ", Plain, bonds[bond]+": "+strings.Join(slices.Compact(own), ", "), Plain)
 			}
 		}
 	}
-	p.blank()
-	return p.writeTo(w)
+	p.Blank()
+	return p.Print(w)
 }

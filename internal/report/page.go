@@ -18,43 +18,50 @@ type Style struct {
 
 // Parameters of the terminal's "select graphic rendition" sequence.
 const (
-	plain = ""
-	bold  = "1"
-	faint = "2"
+	Plain = ""
+	Bold  = "1"
+	Faint = "2"
 )
 
-var levelColours = map[cluster.Level]string{cluster.Error: "1;31", cluster.Warning: "1;33", cluster.Note: "1;36"}
+// LevelColours paints findings.
+var LevelColours = map[cluster.Level]string{cluster.Error: "1;31", cluster.Warning: "1;33", cluster.Note: "1;36"}
 
-// page builds text for people. All text passes through Printable, and is painted after that.
-type page struct {
+// Page builds text for people. All text passes through Printable, and is painted after that.
+type Page struct {
 	Style
 	out strings.Builder
 }
 
-func (p *page) paint(colour, text string) string {
-	if !p.Colour || colour == plain || text == "" {
+// Paint returns text in a colour, if the terminal has colours.
+func (p *Page) Paint(colour, text string) string {
+	if !p.Colour || colour == Plain || text == "" {
 		return text
 	}
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
-func (p *page) blank() {
+// Line writes text that is printable already, and is not to be wrapped.
+func (p *Page) Line(text string) { p.out.WriteString(asLineStart(text) + "\n") }
+
+// Blank writes an empty line, unless it would be the first.
+func (p *Page) Blank() {
 	if p.out.Len() > 0 {
 		p.out.WriteString("\n")
 	}
 }
 
-// paragraph writes a painted label and text, wrapped under the text's first character.
-func (p *page) paragraph(label, labelColour, text, textColour string) {
+// Paragraph writes a painted label and text, wrapped under the text's first character.
+func (p *Page) Paragraph(label, labelColour, text, textColour string) {
 	indent := utf8.RuneCountInString(label)
-	lead := p.paint(labelColour, label)
-	for _, line := range wrap(Printable(text), p.Width-indent) {
-		p.out.WriteString(lead + p.paint(textColour, asLineStart(line)) + "\n")
+	lead := p.Paint(labelColour, label)
+	for _, line := range Wrap(Printable(text), p.Width-indent) {
+		p.out.WriteString(lead + p.Paint(textColour, asLineStart(line)) + "\n")
 		lead = strings.Repeat(" ", indent)
 	}
 }
 
-func (p *page) writeTo(w io.Writer) error {
+// Print hands the page to its reader.
+func (p *Page) Print(w io.Writer) error {
 	_, err := io.WriteString(w, p.out.String())
 	return err
 }
@@ -62,7 +69,8 @@ func (p *page) writeTo(w io.Writer) error {
 // words keeps what is quoted for a shell whole, since a break in it would change a pasted command.
 var words = regexp.MustCompile(`'[^']*'(?:\\''[^']*')*\S*|\S+`)
 
-func wrap(text string, width int) []string {
+// Wrap breaks text into lines. A width of 0 leaves it whole.
+func Wrap(text string, width int) []string {
 	if width <= 0 {
 		return []string{text}
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 func TestWrappingLeavesAQuotedArgumentWhole(t *testing.T) {
-	got := wrap(`The chart's own: run helm template 'it'\''s  my chart'. It's done.`, 20)
+	got := Wrap(`The chart's own: run helm template 'it'\''s  my chart'. It's done.`, 20)
 	want := []string{"The chart's own: run", "helm template", `'it'\''s  my chart'.`, "It's done."}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -22,41 +22,41 @@ func Rules(w io.Writer) error {
 		}
 		rows = append(rows, []string{rule.ID, string(rule.Level), title})
 	}
-	var p page
+	var p Page
 	if err := p.table(rows); err != nil {
 		return err
 	}
-	return p.writeTo(w)
+	return p.Print(w)
 }
 
 // Rule writes all that is said about the rule or the notice with this id.
 func Rule(w io.Writer, style Style, id string) error {
-	p := &page{Style: style}
+	p := &Page{Style: style}
 	for _, notice := range finding.Notices {
 		if notice.ID == id {
-			p.paragraph("", plain, fmt.Sprintf("%s (%s): %s", id, cluster.Warning, notice.Title), bold)
-			return p.writeTo(w)
+			p.Paragraph("", Plain, fmt.Sprintf("%s (%s): %s", id, cluster.Warning, notice.Title), Bold)
+			return p.Print(w)
 		}
 	}
 	rule, err := check.Find(id)
 	if err != nil {
 		return err
 	}
-	p.paragraph("", plain, fmt.Sprintf("%s (%s): %s", rule.ID, rule.Level, rule.Title), bold)
+	p.Paragraph("", Plain, fmt.Sprintf("%s (%s): %s", rule.ID, rule.Level, rule.Title), Bold)
 	off := fmt.Sprintf("Pass --rule %[1]s=off to ebsk8s check. For one object, write above it:\n"+
 		"# ebsk8s:ignore %[1]s REASON", rule.ID)
 	if rule.NeedsAWS {
-		p.paragraph("", plain, needsAWS, plain)
+		p.Paragraph("", Plain, needsAWS, Plain)
 	}
 	sections := [][2]string{{"Symptom", rule.Symptom}, {"Why", rule.Why}, {"Fix", rule.Fix}, {"To switch it off", off}}
 	for _, section := range sections {
 		if section[1] != "" {
-			p.blank()
-			p.paragraph("", plain, section[0], bold)
+			p.Blank()
+			p.Paragraph("", Plain, section[0], Bold)
 			for line := range strings.SplitSeq(section[1], "\n") {
-				p.paragraph("  ", plain, line, plain)
+				p.Paragraph("  ", Plain, line, Plain)
 			}
 		}
 	}
-	return p.writeTo(w)
+	return p.Print(w)
 }

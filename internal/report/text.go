@@ -11,11 +11,11 @@ const margin = "           " // under "  warning  "
 
 // Text writes the run for people: findings by subject, what was not checked, and a line that sums up.
 func (r Run) Text(w io.Writer, style Style) error {
-	p := &page{Style: style}
+	p := &Page{Style: style}
 	for _, result := range r.Results {
 		if r.isOfSeveral() && len(result.Findings) > 0 {
-			p.blank()
-			p.paragraph("== ", bold, result.heading(), bold)
+			p.Blank()
+			p.Paragraph("== ", Bold, result.heading(), Bold)
 		}
 		p.findings(result.Findings)
 	}
@@ -23,12 +23,12 @@ func (r Run) Text(w io.Writer, style Style) error {
 		p.accepted(r.accepted())
 	}
 	p.gaps(r.steps(), r.Verbose)
-	p.blank()
+	p.Blank()
 	if read := r.Read.read(); read != "" {
-		p.paragraph("", plain, read, plain)
+		p.Paragraph("", Plain, read, Plain)
 	}
-	p.paragraph("", plain, r.summary(), bold)
-	return p.writeTo(w)
+	p.Paragraph("", Plain, r.summary(), Bold)
+	return p.Print(w)
 }
 
 func (r Result) heading() string {
@@ -39,7 +39,7 @@ func (r Result) heading() string {
 }
 
 // findings keeps their order, errors first, as far as grouping allows.
-func (p *page) findings(findings []Finding) {
+func (p *Page) findings(findings []Finding) {
 	var subjects []string
 	bySubject := map[string][]Finding{}
 	for _, f := range findings {
@@ -49,26 +49,26 @@ func (p *page) findings(findings []Finding) {
 		bySubject[f.Subject] = append(bySubject[f.Subject], f)
 	}
 	for _, subject := range subjects {
-		p.blank()
+		p.Blank()
 		heading, _ := nameAll(bySubject[subject][0].Objects)
-		p.paragraph("", plain, heading, bold)
+		p.Paragraph("", Plain, heading, Bold)
 		for i, f := range bySubject[subject] {
 			if i > 0 {
-				p.blank()
+				p.Blank()
 			}
-			p.paragraph(fmt.Sprintf("  %-9s", f.Severity), levelColours[f.Severity], f.Summary, plain)
+			p.Paragraph(fmt.Sprintf("  %-9s", f.Severity), LevelColours[f.Severity], f.Summary, Plain)
 			p.places(f)
-			p.paragraph(margin, plain, f.Detail, plain)
-			p.paragraph(margin+"Fix: ", bold, f.Fix, plain)
+			p.Paragraph(margin, Plain, f.Detail, Plain)
+			p.Paragraph(margin+"Fix: ", Bold, f.Fix, Plain)
 			if f.SetAt.Line > 0 {
-				p.paragraph(margin+"Set at: ", bold, f.SetAt.String(), plain)
+				p.Paragraph(margin+"Set at: ", Bold, f.SetAt.String(), Plain)
 			}
 		}
 	}
 }
 
 // places gives each place of the cause on a line of its own, and the rule's id after the last.
-func (p *page) places(f Finding) {
+func (p *Page) places(f Finding) {
 	var lines []string
 	seen := map[string]bool{"": true}
 	for _, at := range f.At {
@@ -83,6 +83,6 @@ func (p *page) places(f Finding) {
 	last := &lines[len(lines)-1]
 	*last = strings.TrimSpace(*last + " (" + f.Rule + ")")
 	for _, line := range lines {
-		p.paragraph(margin, plain, line, faint)
+		p.Paragraph(margin, Plain, line, Faint)
 	}
 }

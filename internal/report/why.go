@@ -29,43 +29,43 @@ const (
 
 // Text writes the stuck pods by cause, and within a cause those together of which the same is said.
 func (y Why) Text(w io.Writer, style Style) error {
-	p := &page{Style: style}
+	p := &Page{Style: style}
 	for _, cause := range explain.Causes {
 		stuck := slices.DeleteFunc(slices.Clone(y.Stuck), func(s explain.Stuck) bool { return s.Cause != cause })
 		if len(stuck) == 0 {
 			continue
 		}
-		colour := levelColours[cluster.Error]
+		colour := LevelColours[cluster.Error]
 		if cause == explain.NotEBS {
-			colour = levelColours[cluster.Note]
+			colour = LevelColours[cluster.Note]
 		}
-		p.blank()
-		p.paragraph(cause.ID+": ", colour, fmt.Sprintf("%s (%s)", cause.Title, phrase.Count(len(stuck), "pod")), bold)
+		p.Blank()
+		p.Paragraph(cause.ID+": ", colour, fmt.Sprintf("%s (%s)", cause.Title, phrase.Count(len(stuck), "pod")), Bold)
 		for _, alike := range list.Group(stuck, sharedWords) {
-			p.blank()
+			p.Blank()
 			p.stuckPods(alike)
 		}
 	}
 	if gaps := y.gaps(); len(gaps) > 0 {
-		p.blank()
-		p.paragraph("", plain, "Not checked", bold)
+		p.Blank()
+		p.Paragraph("", Plain, "Not checked", Bold)
 		for _, same := range list.Group(gaps, func(gap whyGap) string { return gap.Step }) {
 			for _, gap := range same {
-				p.paragraph("  - ", plain, gap.Reason, plain)
+				p.Paragraph("  - ", Plain, gap.Reason, Plain)
 			}
-			p.paragraph("    Fix: ", bold, same[0].Step, plain)
+			p.Paragraph("    Fix: ", Bold, same[0].Step, Plain)
 		}
 	}
-	p.blank()
-	p.paragraph("", plain, y.summary(), bold)
-	return p.writeTo(w)
+	p.Blank()
+	p.Paragraph("", Plain, y.summary(), Bold)
+	return p.Print(w)
 }
 
-func (p *page) stuckPods(alike []explain.Stuck) {
+func (p *Page) stuckPods(alike []explain.Stuck) {
 	shown := alike[:min(len(alike), shownPods)]
 	var evidence []string
 	for _, s := range shown {
-		p.paragraph("  ", plain, fmt.Sprintf("%s, %s for %s", s.Pod, s.State, explain.Span(s.Age)), bold)
+		p.Paragraph("  ", Plain, fmt.Sprintf("%s, %s for %s", s.Pod, s.State, explain.Span(s.Age)), Bold)
 		for _, line := range s.Evidence {
 			if !slices.Contains(evidence, line) && (len(evidence) < shownEvidence || s.Pod == shown[0].Pod) {
 				evidence = append(evidence, line)
@@ -73,15 +73,15 @@ func (p *page) stuckPods(alike []explain.Stuck) {
 		}
 	}
 	if more := len(alike) - len(shown); more > 0 {
-		p.paragraph("  ", plain, fmt.Sprintf("and %d more, which --format json lists", more), bold)
+		p.Paragraph("  ", Plain, fmt.Sprintf("and %d more, which --format json lists", more), Bold)
 	}
 	label := "    "
 	if slices.ContainsFunc(alike, func(s explain.Stuck) bool { return s.Inferred }) {
 		label += "Inferred: "
 	}
-	p.paragraph(label, levelColours[cluster.Warning], alike[0].Summary, plain)
+	p.Paragraph(label, LevelColours[cluster.Warning], alike[0].Summary, Plain)
 	for _, line := range evidence {
-		p.paragraph("    - ", plain, line, faint)
+		p.Paragraph("    - ", Plain, line, Faint)
 	}
 	// Each pod needs its own values.
 	if shown[0].Fix.HasVariables() {
@@ -94,7 +94,7 @@ func (p *page) stuckPods(alike []explain.Stuck) {
 		if len(shown) == 1 {
 			covered = shown[0].Pod.String()
 		}
-		p.paragraph(stepIndent, plain, "These commands are for "+covered+" only. Ask again for the others.", plain)
+		p.Paragraph(stepIndent, Plain, "These commands are for "+covered+" only. Ask again for the others.", Plain)
 	}
 }
 
@@ -110,10 +110,10 @@ func sharedWords(s explain.Stuck) string {
 const stepIndent = "         "
 
 // steps writes each step once, with the commands of all the pods. A command is never wrapped, so that it can be pasted.
-func (p *page) steps(alike []explain.Stuck) {
+func (p *Page) steps(alike []explain.Stuck) {
 	label := "    Fix: "
 	for i, step := range alike[0].Fix {
-		p.paragraph(label, bold, step.Text, plain)
+		p.Paragraph(label, Bold, step.Text, Plain)
 		label = stepIndent
 		var written []string
 		for _, s := range alike {

@@ -1,4 +1,4 @@
-package report
+package picture
 
 import (
 	"fmt"
@@ -9,13 +9,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
 // Each segment has a character of its own, so that the bars can be read without colour.
 var (
 	segmentRunes   = [...]string{"█", "▒", "■", "·", "!"}
-	segmentColours = [...]string{faint, "35", "34", "32", "1;31"}
+	segmentColours = [...]string{report.Faint, "35", "34", "32", "1;31"}
 )
 
 const (
@@ -33,52 +34,52 @@ type grid [][][]span
 func cellOf(text, colour string) []span { return []span{{text, colour}} }
 
 // Text writes the maps for a terminal.
-func (maps Maps) Text(w io.Writer, style Style) error {
-	p := &page{Style: style}
+func (maps Maps) Text(w io.Writer, style report.Style) error {
+	p := &sheet{report.Page{Style: style}}
 	for _, m := range maps {
-		p.blank()
-		p.paragraph("", plain, m.title, bold)
-		p.blank()
+		p.Blank()
+		p.Paragraph("", report.Plain, m.title, report.Bold)
+		p.Blank()
 		p.grid(m.grid())
 		p.mapNotes(m)
 	}
-	p.blank()
+	p.Blank()
 	var legend []span
 	for s, name := range segmentNames {
-		legend = append(legend, span{segmentRunes[s], segmentColours[s]}, span{" " + name + "  ", faint})
+		legend = append(legend, span{segmentRunes[s], segmentColours[s]}, span{" " + name + "  ", report.Faint})
 	}
 	const key = "A zone shows each group's nodes there. <2-6> is one group over several zones."
-	p.grid(grid{{legend}, {cellOf(key, faint)}})
-	return p.writeTo(w)
+	p.grid(grid{{legend}, {cellOf(key, report.Faint)}})
+	return p.Print(w)
 }
 
 func (m clusterMap) grid() grid {
 	across := func(label string, of func(int, zoneColumn) []span) [][]span {
-		line := [][]span{cellOf(label, bold)}
+		line := [][]span{cellOf(label, report.Bold)}
 		for i, column := range m.columns {
 			line = append(line, of(i, column))
 		}
 		return line
 	}
-	headings := across("GROUP", func(_ int, c zoneColumn) []span { return cellOf(Printable(c.heading), bold) })
-	lines := grid{append(headings, cellOf("TYPE", bold), cellOf("SLOTS OF ONE NODE", bold), nil)}
+	headings := across("GROUP", func(_ int, c zoneColumn) []span { return cellOf(report.Printable(c.heading), report.Bold) })
+	lines := grid{append(headings, cellOf("TYPE", report.Bold), cellOf("SLOTS OF ONE NODE", report.Bold), nil)}
 	for _, row := range m.rows {
 		line := across("", func(i int, _ zoneColumn) []span { return row.cells[i].spans() })
-		line[0] = append(cellOf(shortened(row.name, longestName), plain), markSpans(row.marks)...)
+		line[0] = append(cellOf(shortened(row.name, longestName), report.Plain), markSpans(row.marks)...)
 		for _, bar := range row.bars {
-			line = append(line, cellOf(typesLabel(bar), plain), barSpans(bar.Slots), cellOf(figures(bar.Slots), plain))
+			line = append(line, cellOf(typesLabel(bar), report.Plain), barSpans(bar.Slots), cellOf(figures(bar.Slots), report.Plain))
 			lines = append(lines, line)
 			line = make([][]span, 1+len(m.columns))
 		}
 		if row.remark != "" {
-			lines = append(lines, append(line, cellOf(row.remark, faint)))
+			lines = append(lines, append(line, cellOf(row.remark, report.Faint)))
 		}
 	}
 	worry := func(c zoneColumn, number int) []span {
 		if _, severity := c.reliance(); number <= 1 && severity != "" {
-			return cellOf(c.counted(number), levelColours[severity])
+			return cellOf(c.counted(number), report.LevelColours[severity])
 		}
-		return cellOf(c.counted(number), plain)
+		return cellOf(c.counted(number), report.Plain)
 	}
 	return append(lines, nil,
 		append(across("groups", func(_ int, c zoneColumn) []span { return worry(c, len(c.Groups)) }), nil),
@@ -87,7 +88,7 @@ func (m clusterMap) grid() grid {
 			if c.Name == "" {
 				return nil
 			}
-			return append(cellOf(strconv.Itoa(c.Volumes), plain), markSpans(c.marks)...)
+			return append(cellOf(strconv.Itoa(c.Volumes), report.Plain), markSpans(c.marks)...)
 		}), nil),
 	)
 }
@@ -95,17 +96,17 @@ func (m clusterMap) grid() grid {
 func (c cell) spans() []span {
 	switch {
 	case c.size == "":
-		return cellOf("·", faint)
+		return cellOf("·", report.Faint)
 	case c.joined:
-		return cellOf("<"+c.size+">", plain)
+		return cellOf("<"+c.size+">", report.Plain)
 	}
-	return cellOf(c.size, plain)
+	return cellOf(c.size, report.Plain)
 }
 
 func markSpans(marks []mark) []span {
 	var spans []span
 	for _, m := range marks {
-		spans = append(spans, span{" ", plain}, span{fmt.Sprintf("[%d]", m.number), levelColours[m.severity]})
+		spans = append(spans, span{" ", report.Plain}, span{fmt.Sprintf("[%d]", m.number), report.LevelColours[m.severity]})
 	}
 	return spans
 }
@@ -141,7 +142,7 @@ func widthOf(cell []span) int {
 	return width
 }
 
-func (p *page) grid(lines grid) {
+func (p *sheet) grid(lines grid) {
 	widths := map[int]int{}
 	for _, line := range lines {
 		for i := range max(len(line)-1, 0) {
@@ -152,20 +153,20 @@ func (p *page) grid(lines grid) {
 		var text strings.Builder
 		for i, cell := range line {
 			for _, s := range cell {
-				text.WriteString(p.paint(s.colour, s.text))
+				text.WriteString(p.Paint(s.colour, s.text))
 			}
 			text.WriteString(strings.Repeat(" ", max(widths[i]-widthOf(cell), 0)+2))
 		}
-		p.out.WriteString(asLineStart(strings.TrimRight(text.String(), " ")) + "\n")
+		p.Line(strings.TrimRight(text.String(), " "))
 	}
 }
 
 // mapNotes lists what each zone hangs on, and the findings by their numbers.
-func (p *page) mapNotes(m clusterMap) {
+func (p *sheet) mapNotes(m clusterMap) {
 	var notes bool
 	begin := func() {
 		if !notes {
-			p.blank()
+			p.Blank()
 			notes = true
 		}
 	}
@@ -176,17 +177,20 @@ func (p *page) mapNotes(m clusterMap) {
 			if severity == cluster.Error {
 				verb = " has volumes and "
 			}
-			p.paragraph("", plain, column.Name+verb+text+".", levelColours[severity])
+			p.Paragraph("", report.Plain, column.Name+verb+text+".", report.LevelColours[severity])
 		}
 	}
 	notes = false
 	for i, f := range m.findings {
 		begin()
-		p.paragraph(fmt.Sprintf("%-4s %-8s ", fmt.Sprintf("[%d]", i+1), f.Severity), levelColours[f.Severity],
-			f.Summary+" ("+f.Rule+")", plain)
+		p.Paragraph(fmt.Sprintf("%-4s %-8s ", fmt.Sprintf("[%d]", i+1), f.Severity), report.LevelColours[f.Severity],
+			f.Summary+" ("+f.Rule+")", report.Plain)
 	}
 	if m.caveat != "" {
 		begin()
-		p.paragraph("", plain, m.caveat, faint)
+		p.Paragraph("", report.Plain, m.caveat, report.Faint)
 	}
 }
+
+// sheet is a page that a picture is drawn on.
+type sheet struct{ report.Page }

@@ -1,4 +1,5 @@
-package report
+// Package picture draws clusters: zones across, groups down, and each instance type's slots as a bar.
+package picture
 
 import (
 	"cmp"
@@ -12,11 +13,12 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
-// Maps holds a picture of each cluster: zones across, groups down, and each instance type's slots as a bar.
+// Maps holds a picture of each cluster.
 type Maps []clusterMap
 
 type clusterMap struct {
@@ -24,7 +26,7 @@ type clusterMap struct {
 	columns []zoneColumn
 	rows    []groupRow
 	// findings are numbered from 1, and marks refer to them so.
-	findings []Finding
+	findings []report.Finding
 	// caveat says what the picture may lack, or is empty.
 	caveat string
 }
@@ -68,7 +70,7 @@ func NewMaps(
 ) (Maps, error) {
 	var maps Maps
 	for i, types := range catalogs {
-		result := NewResult(&clusters[i], reports[i])
+		result := report.NewResult(&clusters[i], reports[i])
 		t, err := topology.Resolve(result.Cluster, types)
 		if err != nil {
 			return nil, err
@@ -294,7 +296,7 @@ func figures(s topology.Slots) string {
 
 // shortened cuts the middle out of a long name, since names differ at either end.
 func shortened(name string, most int) string {
-	runes := []rune(Printable(name))
+	runes := []rune(report.Printable(name))
 	if len(runes) <= most {
 		return string(runes)
 	}

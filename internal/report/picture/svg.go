@@ -1,4 +1,4 @@
-package report
+package picture
 
 import (
 	"encoding/xml"
@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
 
@@ -56,7 +57,7 @@ func (maps Maps) SVG(w io.Writer) error {
 
 func escaped(text string) string {
 	var out strings.Builder
-	_ = xml.EscapeText(&out, []byte(Printable(text))) // a Builder takes everything
+	_ = xml.EscapeText(&out, []byte(report.Printable(text))) // a Builder takes everything
 	return out.String()
 }
 
@@ -220,7 +221,7 @@ func (d *drawing) findings(m clusterMap) {
 	for i, f := range m.findings {
 		d.marks(border, d.y, []mark{{i + 1, f.Severity}})
 		summary := fmt.Sprintf("%s: %s (%s)", f.Severity, f.Summary, f.Rule)
-		for _, line := range wrap(summary, int((d.right-left)/letter)) {
+		for _, line := range report.Wrap(summary, int((d.right-left)/letter)) {
 			d.text("plain", left, d.y, line)
 			d.y += lineHeight
 		}
