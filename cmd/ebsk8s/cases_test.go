@@ -1,64 +1,32 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 )
 
-// expectation is a case's expect.json.
-type expectation struct {
-	About string
-	// Inputs are by default the case's *.yaml files and plan.json.
-	Inputs, Args []string
-	Exit         exits
-	// Fires gives the level of each rule that must be reported; "any" is error or warning. No other error may be.
-	Fires    map[string]string
-	FiresOne []string `json:"fires_one"`
-	// Silent rules give neither an error nor a warning, and Checked ones are not listed as not checked.
-	Silent, Checked []string
-	NotChecked      bool `json:"not_checked"`
-	// Mentions is text of the firing rules' findings, Avoids text of no finding, and Says text anywhere in the output.
-	Mentions, Avoids, Says []string
-	// At gives the file into which a rule's finding points.
-	At map[string]string
-}
-
-// exits is one status, or a list of those that will do.
-type exits []int
-
-func (e *exits) UnmarshalJSON(data []byte) error {
-	return json.Unmarshal([]byte("["+strings.Trim(string(data), "[]")+"]"), (*[]int)(e))
-}
+// expectation is a case that is run by the command.
+type expectation struct{ harness.Case }
 
 // forEachCase runs a test in the folder of each case.
 func forEachCase(t *testing.T, test func(*testing.T, expectation)) {
-	files, _ := filepath.Glob(filepath.Join(harness.Root(), "testdata", "cases", "*", "expect.json"))
-	if len(files) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
-			var want expectation
-			decoder := json.NewDecoder(strings.NewReader(harness.ReadFile(t, file)))
-			decoder.DisallowUnknownFields()
-			if err := decoder.Decode(&want); err != nil {
-				t.Fatal(err)
-			}
-			t.Chdir(filepath.Dir(file))
+	for _, want := range harness.Cases(t) {
+		t.Run(filepath.Base(want.Folder), func(t *testing.T) {
+			t.Chdir(want.Folder)
 			if want.Inputs == nil {
 				manifests, _ := filepath.Glob("*.yaml")
 				plans, _ := filepath.Glob("plan.json")
 				want.Inputs = slices.Concat(manifests, plans)
 			}
-			test(t, want)
+			test(t, expectation{want})
 		})
 	}
 }
@@ -70,7 +38,7 @@ func (want expectation) run(inputs ...string) outcome {
 func TestCases(t *testing.T) {
 	forEachCase(t, func(t *testing.T, want expectation) {
 		o := want.run(want.Inputs...)
-		if !slices.Contains(want.Exit, o.exit) {
+		if o.exit != want.Exit {
 			t.Errorf("want exit %v, got %d:\n%s%s", want.Exit, o.exit, o.stdout, o.stderr)
 		}
 		for _, text := range want.Says {
@@ -80,32 +48,26 @@ func TestCases(t *testing.T) {
 		}
 		if o.exit != exitUnusable {
 			want.compareFindings(t, o.report(t))
-			want.compareRest(t, o.report(t))
+			want.compareGaps(t, o.report(t))
 		}
 	})
 }
 
 func (want expectation) compareFindings(t *testing.T, report jsonReport) {
-	missing := maps.Clone(want.Fires)
-	firedOne := len(want.FiresOne) == 0
-	said := ""
+	found, said := []string{}, ""
 	for _, f := range report.Findings {
-		isLoud := f.Severity != "note"
-		isOne := isLoud && slices.Contains(want.FiresOne, f.Rule)
-		isWanted := want.Fires[f.Rule] == f.Severity || want.Fires[f.Rule] == "any" && isLoud
-		if isWanted {
-			delete(missing, f.Rule)
+		line := fmt.Sprintf("%s %s %s:%d", f.Severity, f.Rule, f.File, f.Line)
+		if f.SetAt.Line > 0 {
+			line += fmt.Sprintf(" %s:%d", f.SetAt.File, f.SetAt.Line)
 		}
-		if want.Fires[f.Rule] != "" || isOne {
-			said += f.Subject + " " + f.Message + " "
-		}
-		firedOne = firedOne || isOne
-		if isLoud && slices.Contains(want.Silent, f.Rule) || f.Severity == "error" && !isWanted && !isOne {
-			t.Errorf("unexpected %s: %s", f.Severity, f.Message)
+		found = append(found, filepath.ToSlash(line))
+		said += f.Subject + " " + f.Message + "\n"
+		if slices.ContainsFunc(want.Avoids, func(text string) bool { return strings.Contains(f.Message, text) }) {
+			t.Errorf("want none of %q in %s", want.Avoids, f.Message)
 		}
 	}
-	if len(missing) > 0 || !firedOne {
-		t.Errorf("want %v and one of %v, got %v", want.Fires, want.FiresOne, report.Findings)
+	if diff := cmp.Diff(want.Findings, found); diff != "" {
+		t.Errorf("%s%s", diff, said)
 	}
 	for _, mention := range want.Mentions {
 		if !strings.Contains(said, mention) {
@@ -114,19 +76,7 @@ func (want expectation) compareFindings(t *testing.T, report jsonReport) {
 	}
 }
 
-func (want expectation) compareRest(t *testing.T, report jsonReport) {
-	unplaced := maps.Clone(want.At)
-	for _, f := range report.Findings {
-		if strings.HasSuffix(filepath.ToSlash(f.File), want.At[f.Rule]) && f.Line > 0 {
-			delete(unplaced, f.Rule)
-		}
-		if slices.ContainsFunc(want.Avoids, func(text string) bool { return strings.Contains(f.Message, text) }) {
-			t.Errorf("want none of %q in %s", want.Avoids, f.Message)
-		}
-	}
-	if len(unplaced) > 0 {
-		t.Errorf("no finding at %v", unplaced)
-	}
+func (want expectation) compareGaps(t *testing.T, report jsonReport) {
 	for _, gap := range report.NotChecked {
 		if slices.Contains(want.Checked, gap.Rule) {
 			t.Errorf("%s is not checked: %s", gap.Rule, gap.Reason)

@@ -50,6 +50,10 @@ type jsonReport struct {
 	Findings []struct {
 		Rule, Severity, Subject, Message, File, Cluster, Variant string
 		Line                                                     int
+		SetAt                                                    struct {
+			File string
+			Line int
+		} `json:"set_at"`
 	}
 	NotChecked []struct{ Rule, Reason string } `json:"not_checked"`
 }

@@ -88,7 +88,7 @@ func TestNoMisspellingPassesInSilence(t *testing.T) {
 	tried := 0
 	forEachCase(t, func(t *testing.T, want expectation) {
 		text := strings.Join(manifestsOf(t, want), "\n---\n")
-		if text == "" || !slices.Equal(want.Exit, exits{exitFindings}) {
+		if text == "" || want.Exit != exitFindings {
 			return
 		}
 		random := rand.New(rand.NewPCG(9, 2))

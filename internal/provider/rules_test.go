@@ -1,7 +1,6 @@
 package provider_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {
@@ -60,14 +60,8 @@ func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {
 	}
 }
 
-type expectation struct {
-	Fires            map[string]string
-	Silent, Mentions []string
-	FiresOne         []string `json:"fires_one"`
-	Args, Inputs     []string
-	// Exit is a code, or a list of those that are right.
-	Exit json.RawMessage
-}
+// expectation is a case that is run by the provider.
+type expectation struct{ harness.Case }
 
 // arguments turns the command's flags into the resource's arguments.
 func (e expectation) arguments(folder string) string {
@@ -92,60 +86,46 @@ var ruleOfDiagnostic = regexp.MustCompile(`\(([a-z-]+)\)(\n|$)`)
 
 func (e expectation) judge(t *testing.T, outcome harness.Outcome) {
 	t.Helper()
-	var fired string
-	for _, d := range outcome.Diagnostics {
-		rule := ""
-		if match := ruleOfDiagnostic.FindStringSubmatch(d.Detail); match != nil {
-			rule = match[1]
-		}
-		if e.Fires[rule] == string(d.Severity) || slices.Contains(e.FiresOne, rule) {
-			fired += d.Summary + d.Detail
-		} else if d.Severity == "error" || slices.Contains(e.Silent, rule) {
-			t.Errorf("unexpected %s: %s: %s", d.Severity, d.Summary, d.Detail)
+	var want, got []string
+	for _, line := range e.Findings {
+		if words := strings.Fields(line); words[0] != "note" {
+			want = append(want, words[0]+" "+words[1])
 		}
 	}
-	for rule, level := range e.Fires {
-		says(t, outcome, strings.TrimPrefix(level+": ", "any"), "("+rule+")")
+	said := ""
+	for _, d := range outcome.Diagnostics {
+		if match := ruleOfDiagnostic.FindStringSubmatch(d.Detail); match != nil {
+			got = append(got, fmt.Sprint(d.Severity, " ", match[1]))
+		}
+		said += d.Summary + " " + d.Detail + "\n"
+	}
+	if want, got = list.Distinct(want), list.Distinct(got); !slices.Equal(want, got) || outcome.Failed != (e.Exit != 0) {
+		t.Errorf("want %q and exit %d, got %q:\n%s", want, e.Exit, got, said)
 	}
 	for _, mention := range e.Mentions {
-		if !strings.Contains(fired, mention) {
-			t.Errorf("no mention of %q in %s", mention, fired)
+		if !strings.Contains(said, mention) {
+			t.Errorf("no mention of %q in %s", mention, said)
 		}
-	}
-	if len(e.FiresOne) > 0 && fired == "" {
-		t.Errorf("none of %v fired", e.FiresOne)
-	}
-	if code := map[bool]string{false: "0", true: "1"}[outcome.Failed]; !strings.Contains(string(e.Exit), code) {
-		t.Errorf("the plan failed: %t, want exit %s", outcome.Failed, e.Exit)
 	}
 }
 
-// ofValuesFiles are the cases of files that Helm or a template turns into values. The provider's are final.
-var ofValuesFiles = []string{"helm-get-values", "placeholder-in-values", "subchart-switched-off"}
+// ofValuesFiles are the cases of files for Helm or a template. The provider's values are final, and the add-on's.
+var ofValuesFiles = []string{"helm-get-values", "limit-flag-on-controller", "placeholder-in-values", "subchart-switched-off"}
 
 func TestCasesThroughAPlan(t *testing.T) {
 	t.Parallel()
 	w := harness.NewWorkspace(t)
-	root := filepath.Join(harness.Root(), "testdata", "cases")
-	cases, err := os.ReadDir(root)
-	if err != nil || len(cases) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, entry := range cases {
-		folder := filepath.Join(root, entry.Name())
+	for _, c := range harness.Cases(t) {
+		expected, folder, name := expectation{c}, c.Folder, filepath.Base(c.Folder)
 		if _, err := os.Stat(filepath.Join(folder, "cluster.yaml")); err != nil {
 			continue // a plan, which only the command reads
 		}
-		var expected expectation
-		if err := json.Unmarshal([]byte(harness.ReadFile(t, filepath.Join(folder, "expect.json"))), &expected); err != nil {
-			t.Fatal(err)
-		}
-		if slices.Contains(expected.Inputs, ".") || slices.Contains(ofValuesFiles, entry.Name()) {
+		if slices.Contains(expected.Inputs, ".") || slices.Contains(ofValuesFiles, name) {
 			continue // the command is lenient with what it finds in a folder
 		}
 		outcome := w.Configure(fmt.Sprintf(`resource "ebsk8s_cluster_check" "this" {
 			manifests = [for name in fileset(%q, "*.{yaml,json}") : file("%s/${name}") if name != "expect.json"]
 			%s}`, folder, folder, expected.arguments(folder))).Try("plan")
-		t.Run(entry.Name(), func(t *testing.T) { expected.judge(t, outcome) })
+		t.Run(name, func(t *testing.T) { expected.judge(t, outcome) })
 	}
 }

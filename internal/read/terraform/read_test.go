@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 )
@@ -23,8 +21,6 @@ func casePlan(t testing.TB, name string) []byte {
 	return []byte(harness.ReadFile(t, filepath.Join(harness.Root(), "testdata", "cases", name, "plan.json")))
 }
 
-var caseNames = []string{"plan-first-apply", "plan-sound", "plan-unknown-values"}
-
 func checked(t testing.TB, data []byte) check.Report {
 	t.Helper()
 	report, err := check.Run(check.Input{Cluster: &clustersOf(t, data)[0], Catalog: catalog.Embedded()})
@@ -32,34 +28,6 @@ func checked(t testing.TB, data []byte) check.Report {
 		t.Fatal(err)
 	}
 	return report
-}
-
-func TestCases(t *testing.T) {
-	for _, name := range caseNames {
-		t.Run(name, func(t *testing.T) {
-			var want struct {
-				Fires      map[string]cluster.Level
-				NotChecked bool `json:"not_checked"`
-			}
-			if err := json.Unmarshal([]byte(harness.ReadFile(t, filepath.Join(harness.Root(), "testdata", "cases", name, "expect.json"))), &want); err != nil {
-				t.Fatal(err)
-			}
-			report := checked(t, casePlan(t, name))
-			for _, f := range report.Findings {
-				if f.Severity != cluster.Note && want.Fires[f.Rule] != f.Severity {
-					t.Errorf("unexpected: %s", f.Message)
-				}
-			}
-			for rule := range want.Fires {
-				if !slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == rule }) {
-					t.Errorf("%s is silent", rule)
-				}
-			}
-			if want.NotChecked && len(report.NotChecked) == 0 {
-				t.Error("all is said to be checked")
-			}
-		})
-	}
 }
 
 func TestBadInput(t *testing.T) {
