@@ -146,7 +146,7 @@ func TestBadConfigurations(t *testing.T) {
 		"kubernetesVersion: 1.33":                        `:1: There is no key "kubernetesVersion". Did you mean kubernetes_version?`,
 		"rules:\n  group-span-zones: off":                `:2: rules: There is no rule "group-span-zones". Did you mean group-spans-zones?`,
 		"rules:\n  group-spans-zones: false":             `:2: rules: The level of group-spans-zones must be off, warning or error`,
-		"\nkubernetes_version: new":                      `:2: kubernetes_version: "new" is not`,
+		"\nkubernetes_version: new":                      `:2: kubernetes_version: the value is not`,
 		"cni: [vpc]":                                     ":1: cni must be one value, not a list.",
 		"strict: 2":                                      ":1: strict must be true or false.",
 		"format: xml":                                    ":1: format: it must be text,",

@@ -73,6 +73,11 @@ func TestAUserHidesNoErrorOfWhatItUses(t *testing.T) {
 			user: tree{"argo/dev.yaml": application + "spec: {source: {path: store, helm: {valueFiles: [values-dev.yaml]}}}"},
 			said: "store/values-prod.yaml looks like a chart's values",
 		},
+		"a resource that is switched off": {
+			own:  tree{"k8s/class.yaml": badClass("fast"), "eks/main.tf": rootWith(`"m7i.large"`)},
+			user: tree{"eks/class.tf": "resource \"kubectl_manifest\" \"it\" {\n  count = 0\n  yaml_body = file(\"../k8s/class.yaml\")\n}"},
+			said: "k8s/class.yaml are switched off",
+		},
 		"a listed cluster that looks into a file": {own: tree{"k8s/class.yaml": badClass("fast")}, user: tree{
 			".ebsk8s.yaml": "clusters: {one: {paths: [eks]}}",
 			"eks/main.tf":  rootWith(`length(file("../k8s/class.yaml")) > 0 ? "m7i.large" : "m7a.large"`),
@@ -128,6 +133,13 @@ func expectSameFromEverywhere(t *testing.T, files tree, typed map[string]string)
 			t.Errorf("as %s from %s:\n%s", paths, from, diff)
 		}
 	}
+}
+
+func TestAModuleThatNothingCallsIsTheSameFromEverywhere(t *testing.T) {
+	expectSameFromEverywhere(t, tree{
+		"eks/main.tf": rootWith(`"m7i.large"`), "k8s/class.yaml": badClass("fast"),
+		"modules/disks/main.tf": `resource "helm_release" "it" { chart = "aws-ebs-csi-driver" }`,
+	}, map[string]string{".": ".", "modules": ". ../eks ../k8s"})
 }
 
 func TestTheNearestConfigMapIsTheSameFromEverywhere(t *testing.T) {

@@ -58,15 +58,3 @@ func (r *repository) hasSeveral() bool {
 		return len(s.names) > 1 || s.names[0] != r.sites[0].names[0]
 	})
 }
-
-func where[T any](all []T, test func(T) bool) []T {
-	var some []T
-	for _, item := range all {
-		if test(item) {
-			some = append(some, item)
-		}
-	}
-	return some
-}
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

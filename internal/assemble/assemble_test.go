@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // objects are manifests that refer to nothing.
@@ -90,9 +91,9 @@ func describe(clusters []cluster.Cluster) string {
 			isSaid := slices.ContainsFunc(c.Gaps, func(g cluster.Gap) bool { return strings.Contains(g.Reason, m.Path) })
 			paths = append(paths, m.Path+map[bool]string{true: "?"}[isSaid && m.By == cluster.Undecided])
 		}
-		all = append(all, fmt.Sprintf("%s@%s: %s", c.Name, c.Variant, strings.Join(sortedSet(paths), " ")))
+		all = append(all, fmt.Sprintf("%s@%s: %s", c.Name, c.Variant, strings.Join(list.Distinct(paths), " ")))
 	}
-	return strings.Join(sortedSet(all), "; ")
+	return strings.Join(list.Distinct(all), "; ")
 }
 
 func TestTheRule(t *testing.T) {
@@ -184,7 +185,7 @@ func TestARunningClusterGoesByItsContext(t *testing.T) {
 	} {
 		running := cluster.Running{Source: source, Part: cluster.Cluster{Claims: []cluster.Claim{{}}}}
 		clusters := formOf(t, Input{Running: []cluster.Running{running}}, "a makes=x", "b makes=y")
-		got := where(clusters, func(c cluster.Cluster) bool { return len(c.Claims) > 0 })
+		got := list.Where(clusters, func(c cluster.Cluster) bool { return len(c.Claims) > 0 })
 		if len(got) != 1 || got[0].Name != want {
 			t.Errorf("%s went to %s", source, describe(got))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // The families that are not of units which declare the same thing.
@@ -65,9 +66,9 @@ func (r *repository) label() {
 
 // labelSampleDrivers keeps the driver of a sample from counting as a second one in a real cluster.
 func (r *repository) labelSampleDrivers() {
-	installing := where(r.units, func(u *unit) bool { return len(u.content.Drivers) > 0 })
-	if samples := where(installing, (*unit).isSample); len(samples) < len(installing) {
-		for _, u := range where(samples, func(u *unit) bool { return u.site == nil }) {
+	installing := list.Where(r.units, func(u *unit) bool { return len(u.content.Drivers) > 0 })
+	if samples := list.Where(installing, (*unit).isSample); len(samples) < len(installing) {
+		for _, u := range list.Where(samples, func(u *unit) bool { return u.site == nil }) {
 			if u.isSampleOfDriver = true; len(u.label) == 0 {
 				u.label = []string{u.Path}
 			}
@@ -115,14 +116,14 @@ func qualifyEnvironments(units []*unit) {
 
 // labelBySite names what has no label yet by the folder of the one cluster that is defined around it.
 func (r *repository) labelBySite() {
-	sites := where(r.sites, func(s *site) bool { return len(s.first().label) == 0 && s.folder != "" })
+	sites := list.Where(r.sites, func(s *site) bool { return len(s.first().label) == 0 && s.folder != "" })
 	within := map[string]int{}
 	for _, s := range sites {
 		for folder := range ancestors(s.folder) {
 			within[folder]++
 		}
 	}
-	sites = where(sites, func(s *site) bool { return len(s.names) == 1 && within[s.folder] == 1 })
+	sites = list.Where(sites, func(s *site) bool { return len(s.names) == 1 && within[s.folder] == 1 })
 	if len(sites) < 2 {
 		return
 	}
@@ -135,7 +136,7 @@ func (r *repository) labelBySite() {
 	for i, name := range distinguish(paths) {
 		byFolder[paths[i]], names[sites[i]] = sites[i], name
 	}
-	for _, u := range where(r.units, func(u *unit) bool { return len(u.label) == 0 }) {
+	for _, u := range list.Where(r.units, func(u *unit) bool { return len(u.label) == 0 }) {
 		for folder := range ancestors(u.Folder) {
 			if u.site == nil && byFolder[folder] != nil {
 				u.site, u.bond = byFolder[folder], cluster.ByFolder

@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Join joins parts that have no place in a repository, by name alone. Nameless parts join the one named cluster.
@@ -33,7 +34,7 @@ func Join(parts []cluster.Cluster) []cluster.Cluster {
 		clusters = []cluster.Cluster{nameless}
 	}
 	expectNodePools(&clusters[0])
-	return where(clusters, func(c cluster.Cluster) bool {
+	return list.Where(clusters, func(c cluster.Cluster) bool {
 		return c.Name != "" || !c.IsEmpty() || len(cluster.Listed(c.Gaps)) > 0
 	})
 }
@@ -82,7 +83,7 @@ func undecided(members []cluster.Member) cluster.Gap {
 	}
 	return cluster.NotRead(gap.OneCluster, gap.Nothing,
 		"The objects in %s may belong to a cluster of the input. Nothing says which, so they were checked on their own.",
-		cmp.Or(phrase.And(sortedSet(paths)), "some files"))
+		cmp.Or(phrase.And(list.Distinct(paths)), "some files"))
 }
 
 // expectNodePools settles KarpenterBy once a cluster has all its parts, as its pools are often declared elsewhere.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // mostRepeats bounds how often shared workloads are checked over again: their number, times that of the variants.
@@ -27,7 +28,7 @@ func joinVariants(variants []variant) ([]formed, error) {
 		isIn := func(u *unit) bool { return u.isIn(v.label) }
 		var clusters []cluster.Cluster
 		if lean != nil {
-			parts, _ := partsOf(where(lean, isIn)) // a fault shows below, as no offer is alike
+			parts, _ := partsOf(list.Where(lean, isIn)) // a fault shows below, as no offer is alike
 			alone := Join(parts)
 			own, isApart := shared.offerOf(alone)
 			at := slices.IndexFunc(offers, func(o offer) bool { return reflect.DeepEqual(o.cluster, own) })
@@ -40,7 +41,7 @@ func joinVariants(variants []variant) ([]formed, error) {
 				offers = append(offers, offer{own, strings.Join(v.label, "/")})
 			}
 		}
-		if v.units = where(v.units, isIn); clusters == nil {
+		if v.units = list.Where(v.units, isIn); clusters == nil {
 			parts, err := partsOf(v.units)
 			if err != nil {
 				return nil, err
@@ -106,7 +107,7 @@ func (l load) offerOf(clusters []cluster.Cluster) (cluster.Cluster, bool) {
 	c := clusters[0]
 	c.Workloads, c.Claims, c.Misspellings = nil, nil, nil
 	c.Gaps = []cluster.Gap{{Hides: c.Hidden()}}
-	c.Classes = where(c.Classes, func(class cluster.Class) bool { return class.Default || l.classes[class.Name] })
+	c.Classes = list.Where(c.Classes, func(class cluster.Class) bool { return class.Default || l.classes[class.Name] })
 	return c, true
 }
 

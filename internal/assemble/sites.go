@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // site is the units that define a cluster. One file or root may define several.
@@ -29,7 +30,7 @@ func (s *site) first() *unit { return s.units[0] }
 func (r *repository) findSites() {
 	r.namesakes = map[string][]*site{}
 	hasUnnamed := false
-	for _, u := range where(r.units, func(u *unit) bool { return len(u.names) > 0 && !u.onlyNames() }) {
+	for _, u := range list.Where(r.units, func(u *unit) bool { return len(u.names) > 0 && !u.onlyNames() }) {
 		isUnnamed := func(made cluster.Made) bool { return made.Name == made.Place.Address }
 		hasUnnamed = hasUnnamed || slices.ContainsFunc(u.Makes, isUnnamed)
 		// One cluster may be defined in several folders, as kOps' groups often are.
@@ -37,11 +38,11 @@ func (r *repository) findSites() {
 			isOwn := s.first().environment == u.environment && (!s.first().IsRoot || !u.IsRoot)
 			return isOwn && s.hasRoomFor(u)
 		}
-		r.define(u, append(where(r.namesakes[u.names[0]], continues), &site{})[0])
+		r.define(u, append(list.Where(r.namesakes[u.names[0]], continues), &site{})[0])
 	}
-	for _, u := range where(r.units, (*unit).onlyNames) {
+	for _, u := range list.Where(r.units, (*unit).onlyNames) {
 		name := u.names[0]
-		fitting := where(r.namesakes[name], func(s *site) bool {
+		fitting := list.Where(r.namesakes[name], func(s *site) bool {
 			return s.hasRoomFor(u) && !differ(layout.Stage(s.first().environment), layout.Stage(u.environment))
 		})
 		switch s := best(u, fitting); {
@@ -63,7 +64,7 @@ func (r *repository) define(u *unit, s *site) {
 	if len(s.units) == 0 || u.Folder != "" && layout.Holds(u.Folder, s.folder) {
 		s.folder, s.folders = u.Folder, layout.Segments(u.Folder)
 	}
-	s.units, s.names = append(s.units, u), sortedSet(slices.Concat(s.names, u.names))
+	s.units, s.names = append(s.units, u), list.Distinct(slices.Concat(s.names, u.names))
 	u.site, u.bond = s, cluster.ByDefinition
 	if stages := layout.Environments(slices.Concat(u.steps, u.names)...); len(stages) == 1 {
 		s.stage = stages[0]
@@ -176,7 +177,7 @@ func (r *repository) join() {
 	}
 	var choices []choice
 	holders := map[held]int{}
-	hasChoice := len(where(r.sites, func(s *site) bool { return !s.first().isSample() })) > 1
+	hasChoice := len(list.Where(r.sites, func(s *site) bool { return !s.first().isSample() })) > 1
 	for _, u := range r.units {
 		if u.site != nil || len(u.label) == 0 && (len(r.sites) == 1 || u.Path == "") {
 			continue
@@ -249,8 +250,8 @@ func (r *repository) labelByName() {
 		}
 	}
 	for _, s := range r.sites {
-		words := sortedSet(append(strings.Split(s.names[0], "-"), s.names[0]))
-		matches := where(words, func(word string) bool { return labels[word] })
+		words := list.Distinct(append(strings.Split(s.names[0], "-"), s.names[0]))
+		matches := list.Where(words, func(word string) bool { return labels[word] })
 		if len(s.label) == 0 && len(s.names) == 1 && s.folder != "" && len(matches) == 1 {
 			s.label, s.isStaged = matches, true
 			for _, u := range s.units {

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // unit is a reader's unit, with what has been decided about it so far.
@@ -38,19 +39,27 @@ type unit struct {
 }
 
 func summarize(units []*unit) {
-	placed := where(units, func(u *unit) bool { return u.Path != "" })
+	placed := list.Where(units, func(u *unit) bool { return u.Path != "" })
 	above := layout.Common(placed, (*unit).segments)
 	// The folders above all units tell none of them apart, whatever they are called.
-	nameAbove, outerAbove := layout.Cluster(path.Join(above...))
+	// Nor is one such as clusters/shop a cluster's, if it defines clusters in environments of its own.
+	type folder struct{ name, outer string }
+	folderOf := func(p string) (f folder) {
+		f.name, f.outer = layout.Cluster(p)
+		return f
+	}
+	holdsSeveral := map[folder]bool{folderOf(path.Join(above...)): true}
+	for _, u := range units {
+		if u.readContent(); len(u.names) > 0 && !u.onlyNames() {
+			holdsSeveral[folderOf(folderOf(u.Path).outer)] = true
+		}
+	}
 	for _, u := range placed {
 		u.steps = layout.Segments(strings.TrimSuffix(u.Path, ".yaml"))[len(above):]
-		if name, outer := layout.Cluster(u.Path); name != nameAbove || outer != outerAbove {
-			u.environment = name
+		if own := folderOf(u.Path); !holdsSeveral[own] {
+			u.environment = own.name
 		}
 		u.stage = layout.StageOf(u.steps)
-	}
-	for _, u := range units {
-		u.readContent()
 	}
 }
 
@@ -64,7 +73,7 @@ func (u *unit) readContent() {
 			u.addKeys(&part)
 		}
 	}
-	u.names, u.twinKeys = sortedSet(u.names), sortedSet(u.twinKeys)
+	u.names, u.twinKeys = list.Distinct(u.names), list.Distinct(u.twinKeys)
 	for _, base := range u.Bases {
 		if u.Path != "" && !u.isEmpty() {
 			u.keys = append(u.keys, "base "+base)

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // variant is the units that are checked together.
@@ -34,7 +35,7 @@ func (r *repository) form() ([]cluster.Cluster, error) {
 	for _, s := range append(slices.Clone(r.sites), nil) {
 		units := members[s]
 		if s != nil && !isSeveral {
-			units = where(r.units, func(u *unit) bool { return u.site == s || u.site == nil && len(u.label) == 0 })
+			units = list.Where(r.units, func(u *unit) bool { return u.site == s || u.site == nil && len(u.label) == 0 })
 		}
 		variants := variantsOf(units)
 		if s == nil && len(r.sites) > 0 && len(variants[0].label) == 0 {
@@ -94,7 +95,7 @@ func variantsOf(units []*unit) []variant {
 		}
 	}
 	first, last := variants[0].label, variants[len(variants)-1].label
-	shared := where(units, func(u *unit) bool { return u.isIn(first) && u.isIn(last) })
+	shared := list.Where(units, func(u *unit) bool { return u.isIn(first) && u.isIn(last) })
 	for i := range variants {
 		variants[i].units, variants[i].shared = units, shared
 	}
@@ -106,12 +107,12 @@ func variantsOf(units []*unit) []variant {
 func (r *repository) finish(all []formed, stray []cluster.Member) cluster.Gap {
 	for i := range all {
 		if f := &all[i]; r.isStray(f) {
-			stray = slices.Concat(stray, r.membersOf(where(f.units, func(u *unit) bool { return len(u.label) > 0 }), true))
+			stray = slices.Concat(stray, r.membersOf(list.Where(f.units, func(u *unit) bool { return len(u.label) > 0 }), true))
 		}
 	}
 	tie := undecided(stray)
-	doubtful := where(r.units, func(u *unit) bool { return len(u.names) == 0 && (len(u.label) > 0 || u.site != nil) })
-	guessed := where(doubtful, func(u *unit) bool {
+	doubtful := list.Where(r.units, func(u *unit) bool { return len(u.names) == 0 && (len(u.label) > 0 || u.site != nil) })
+	guessed := list.Where(doubtful, func(u *unit) bool {
 		return u.bond == cluster.ByFolder && len(u.content.Drivers) > 0 && !u.site.holds(u) && !u.isSample()
 	})
 	addsNetwork := slices.ContainsFunc(r.units, func(u *unit) bool {
@@ -127,7 +128,7 @@ func (r *repository) finish(all []formed, stray []cluster.Member) cluster.Gap {
 			c.AddGap(tie)
 		}
 		if c.Name != "" && len(c.Drivers) == 0 && !f.isSample() {
-			for _, u := range where(guessed, func(u *unit) bool { return !slices.Contains(u.site.names, c.Name) }) {
+			for _, u := range list.Where(guessed, func(u *unit) bool { return !slices.Contains(u.site.names, c.Name) }) {
 				c.AddNotRead(gap.OneCluster, gap.Anything,
 					"The driver in %s was checked with the nearest cluster. It may be that of %s too.", u.Written, c.Name)
 			}
@@ -158,7 +159,7 @@ func (v variant) mayHave(doubtful []*unit) []*unit {
 		families[u.family], isMember[u] = true, true
 	}
 	isSample := v.isSample()
-	return where(doubtful, func(u *unit) bool {
+	return list.Where(doubtful, func(u *unit) bool {
 		// One of a set of alternatives may go with this variant, under another name than this variant's.
 		isUnmatched := !families[u.family] && len(v.label) > 0 && (len(u.label) < 2 || u.label[0] == v.label[0])
 		// Roles, and what was not read, may serve other clusters than the nearest.
@@ -212,6 +213,6 @@ func leaveOpen(all []formed) {
 
 // isSample tells a variant that has nothing but samples. Those are no part of a cluster that is not one.
 func (v variant) isSample() bool {
-	own := where(v.units, func(u *unit) bool { return !u.isEmpty() })
+	own := list.Where(v.units, func(u *unit) bool { return !u.isEmpty() })
 	return len(own) > 0 && !slices.ContainsFunc(own, func(u *unit) bool { return !u.isSample() })
 }

@@ -93,7 +93,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 			more: store("a", 1, 1, "nodeSelector: {topology.kubernetes.io/zone: us-east-1a}") + volumesOf("a", "b"),
 		}},
 		{"rolling-update-deadlock", "strategy", "", scene{group: large + growing, more: dataClaim("") + mounting("Deployment", "web", "strategy: {type: RollingUpdate}", "")}},
-		{"claim-shared-across-nodes", "accessModes", "", scene{group: large + growing, more: dataClaim("accessModes: [ReadWriteOnce]") + mounting("Deployment", "web", "replicas: 2", "")}},
+		{"claim-shared-across-nodes", "accessModes", "replicas", scene{group: large + growing, more: dataClaim("accessModes: [ReadWriteOnce]") + mounting("Deployment", "web", "replicas: 2", "")}},
 		{"access-mode-unsupported", "accessModes", "", scene{more: dataClaim("accessModes: [ReadWriteMany]")}},
 		{"storage-class-missing", "storageClassName", "", scene{more: dataClaim("storageClassName: fast")}},
 		{"controller-unschedulable", addon, "", scene{values: "controller: {nodeSelector: {a: b}}"}},

@@ -74,7 +74,8 @@ func checkArchitectures(t *topology.Topology, out *output) {
 				Fix: advise(needsGroup.to("Put them in separate groups")),
 			}, only("mixed"))
 		case len(unfit) > 0:
-			out.At(cluster.OfImage, cluster.OfType(unfit[0]), cluster.OfTypes).Report(g.Object(), finding.Finding{
+			out.AtType(unfit[0]).Report(g.Object(), finding.Finding{
+				SetAt:   lineOf(placeOf(g.Place, g.Origins, cluster.OfImage)),
 				Message: fmt.Sprintf("cannot boot %s on %s", g.Image.TypeFor(g.Image.Architecture), phrase.And(unfit)),
 				Detail:  fmt.Sprintf("That image is for %s, so the group would fail to create.", g.Image.Architecture),
 				Fix:     advise(needsGroup.to("Choose the AMI type for their architecture")),

@@ -93,6 +93,9 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			f.Fix = advise(copiesVolume.to("Give each pod a claim of its own, as a StatefulSet does"))
 			grounds.Add(only("for one pod"))
 		}
+		if len(workloads) == 1 {
+			f.SetAt = lineOf(placeOf(workloads[0].Place, workloads[0].Origins, cluster.OfReplicas))
+		}
 		out.At(cluster.OfAccessModes).Judge(shared.Object(), shutsOut(t, shared, workloads...), f, grounds)
 	}
 }

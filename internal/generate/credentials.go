@@ -38,7 +38,7 @@ func (r *reader) refuseCredentials(files []cluster.ValuesFile, remedy string) {
 		if kind, line := findCredential("", file.Root); kind != "" {
 			err := fmt.Errorf("this holds %s, and %w. %s. If it was applied before, rotate it: "+
 				"the next plan prints it once more, from the state", kind, ErrCredential, remedy)
-			r.fail(argument{}, file.PlaceOf(line).Fault(err))
+			r.fail(argument{}, file.Place.At(line).Fault(err))
 		}
 	}
 }

@@ -28,7 +28,7 @@ func (r *reader) fail(v argument, err error) {
 	if !placed {
 		return
 	}
-	fault = withoutValue(fault)
+	fault = withoutOddType(fault)
 	if !slices.ContainsFunc(r.faults, func(other *cluster.InputError) bool { return other.Error() == fault.Error() }) {
 		r.faults = append(r.faults, fault)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
@@ -65,15 +67,25 @@ func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) erro
 			return err
 		}
 		s.NotRead = append(s.NotRead, reading.NotRead...)
-		for _, path := range reading.FilesUsed {
-			isUsed[s.Identity(path)], s.opened[s.Identity(path)] = true, true
+		for path, isOn := range reading.Files {
+			identity := s.Identity(path)
+			isUsed[identity], s.opened[identity] = isUsed[identity] || isOn, true
 		}
 	}
 	// A part of a resource is no manifest of its own. A file that the code only looks into still is.
+	var off []string
 	for f := range s.Untaken() {
-		if isUsed[f.Identity] && !f.IsNamed {
-			s.Take(f)
+		isOn, isPart := isUsed[f.Identity]
+		if !isPart || f.IsNamed {
+			continue
 		}
+		if text, _ := s.Text(f); !isOn && kube.AsksForStorage.Match(text) { // what cannot be read is not applied either
+			off = append(off, f.Path)
+		}
+		s.Take(f)
+	}
+	if len(off) > 0 {
+		s.Skip(gap.Variables, "The resources that apply "+phrase.And(off)+" are switched off, so those objects were not checked.")
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func (s *scan) readValues() error {
 		}
 		for _, file := range files {
 			if enabled := file.Root.At("enabled"); file.OfSubchart && enabled.Is(false) {
-				switchedOff = new(file.From(enabled.Origin))
+				switchedOff = new(file.Place.From(enabled.Origin))
 			} else if file.OfSubchart && enabled != nil {
 				switchedOff = nil
 			}

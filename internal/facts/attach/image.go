@@ -97,9 +97,9 @@ func ParseImage(name string) (Image, error) {
 	if strings.HasPrefix(strings.ToLower(name), "ubuntu") {
 		return Image{Family: Custom}, nil
 	}
-	return Image{}, fmt.Errorf("%q is neither an EKS AMI type, such as AL2023_x86_64_STANDARD, "+
+	return Image{}, fmt.Errorf("the value is neither an EKS AMI type, such as AL2023_x86_64_STANDARD, "+
 		"nor a family: AL2023, AL2, Bottlerocket, Windows or Custom.%s",
-		name, phrase.DidYouMean(name, slices.Sorted(maps.Keys(imagesByName))))
+		phrase.DidYouMean(name, slices.Sorted(maps.Keys(imagesByName))))
 }
 
 // TypeFor returns the EKS AMI type: the one named, or the family's default for the architecture.

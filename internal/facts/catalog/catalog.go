@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -77,7 +78,7 @@ func IsGlob(pattern string) bool {
 func (c Catalog) Match(pattern string) ([]InstanceType, error) {
 	pattern = Normalize(pattern)
 	if _, err := path.Match(pattern, ""); err != nil {
-		return nil, fmt.Errorf("%q is not a valid glob: %w", pattern, err)
+		return nil, fmt.Errorf("the value is not a valid glob: %w", err)
 	}
 	if !IsGlob(pattern) {
 		row, err := c.Lookup(pattern)
@@ -154,7 +155,7 @@ func (h *Hardware) over(old *Hardware) *Hardware {
 func (t InstanceType) validate() error {
 	switch {
 	case !typeName.MatchString(t.Name):
-		return fmt.Errorf("%q is not an instance type's name, which has the form family.size", t.Name)
+		return errors.New("the value is not an instance type's name, which has the form family.size")
 	case !slices.Contains(Kinds, t.Kind):
 		return fmt.Errorf("%s needs an attachment_kind: %s", t.Name, phrase.Or(Kinds))
 	case t.Slots < 1:

@@ -32,7 +32,7 @@ func TestMatch(t *testing.T) {
 		"d3.?xlarge": "d3.2xlarge d3.4xlarge d3.8xlarge",
 		"m5.lage":    `Instance type "m5.lage" is not in the catalog of ` + Embedded().Updated + ". Did you mean m5.large, ",
 		"q1.*":       "No instance type",
-		"m5.[":       `"m5.[" is not a valid glob`,
+		"m5.[":       "the value is not a valid glob",
 	} {
 		rows, err := Embedded().Match(pattern)
 		var got []string

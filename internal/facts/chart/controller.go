@@ -14,7 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 )
 
-var roleAnnotation = []string{"controller", "serviceAccount", "annotations", "eks.amazonaws.com/role-arn"}
+var roleAnnotation = []string{"controller", "serviceAccount", "annotations", cluster.RoleAnnotation}
 
 func (r *renderer) renderController() {
 	r.ControllerUnknown = r.values.isUnknown("nodeComponentOnly") || r.values.isUnknown("controller", "replicaCount")
@@ -57,12 +57,11 @@ func (r *renderer) renderController() {
 	}
 	setsAWSVariable := slices.ContainsFunc(values.List("env"), func(item any) bool {
 		variable, _ := item.(map[string]any)
-		name := Values(variable).Text("name")
-		return strings.HasPrefix(name, "AWS_") && !strings.HasSuffix(name, "REGION")
+		return cluster.MayGiveCredentials(Values(variable).Text("name"))
 	})
 	ownAccount := !values.On("serviceAccount", "create") || values.holdsUnknown("serviceAccount")
 	hasSecret := r.values.On("awsAccessSecret") || setsAWSVariable || values.On("envFrom") || values.isUnknown("env")
-	usesKube2IAM := values.On("podAnnotations", "iam.amazonaws.com/role")
+	usesKube2IAM := values.On("podAnnotations", cluster.Kube2IAMAnnotation)
 	controller.HasCredentials = controller.Role.ARN != "" || ownAccount || hasSecret || usesKube2IAM
 	controller.HasOtherCredentials = hasSecret || usesKube2IAM
 	controller.ServiceAccount = cmp.Or(values.Text("serviceAccount", "name"), cluster.ControllerServiceAccount)

@@ -157,7 +157,7 @@ func (r *renderer) renderClasses() {
 	}
 	var list *value.Node
 	for _, file := range r.driver.Values {
-		if set := file.Root.At("storageClasses"); set != nil && !file.OneLine {
+		if set := file.Root.At("storageClasses"); set != nil {
 			list = set
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // installation reads a version as a chart's if it begins with 2, and else as an add-on's.
@@ -164,5 +165,18 @@ func TestDiagnostics(t *testing.T) {
 				t.Errorf("on %s: got %q, want %s: %q", c.version, got, c.verdict, c.want)
 			}
 		})
+	}
+}
+
+func TestAnEndpointIsNoCredential(t *testing.T) {
+	for name, want := range map[string]bool{"AWS_EC2_ENDPOINT": false, "AWS_REGION": false, "AWS_ACCESS_KEY_ID": true} {
+		documents, err := value.Parse("controller: {env: [{name: " + name + ", value: x}]}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		driver := cluster.Driver{Installer: cluster.Chart, Values: []cluster.ValuesFile{{Root: documents[0]}}}
+		if got := Render(driver).Controller.HasCredentials; got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
 	}
 }

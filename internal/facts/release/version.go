@@ -2,6 +2,7 @@
 package release
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -19,7 +20,7 @@ func Parse(text string) (Version, error) {
 	text = strings.TrimSpace(text)
 	parsed, err := version.ParseGeneric(strings.ToLower(text))
 	if err != nil {
-		return Version{}, fmt.Errorf("%q is not a version such as 1.33 or v1.64.0-eksbuild.1", text)
+		return Version{}, errors.New("the value is not a version such as 1.33 or v1.64.0-eksbuild.1")
 	}
 	return Version{text: text, parsed: parsed}, nil
 }

@@ -1,6 +1,7 @@
 package nodepool
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -51,8 +52,7 @@ func (p Pool) EksctlGroups() ([]EksctlGroup, error) {
 			MaxPodsPerNode: p.MaxPods, DisablePodIMDS: p.HopLimit == 1,
 		}
 		if strings.Contains(group.Name, "_") {
-			return nil, fmt.Errorf("eksctl takes only letters, digits and hyphens in a group's name, not %q",
-				group.Name)
+			return nil, errors.New("eksctl takes only letters, digits and hyphens in a group's name")
 		}
 		maps.Copy(group.Tags, p.Tags)
 		if p.ManagedBy == cluster.EKS && group.AMIFamily == "" {
@@ -65,8 +65,8 @@ func (p Pool) EksctlGroups() ([]EksctlGroup, error) {
 		case p.ManagedBy == cluster.EKS:
 			// Only with propagation do a managed group's tags reach its Auto Scaling group. They then
 			// replace the taint tags that eksctl derives, which lack the effect.
-			group.InstanceTypes, group.Spot, group.PropagateASGTags = p.InstanceTypes, p.CapacityType == Spot, true
-		case len(p.InstanceTypes) > 1 || p.CapacityType == Spot:
+			group.InstanceTypes, group.Spot, group.PropagateASGTags = p.InstanceTypes, p.CapacityType == cluster.Spot, true
+		case len(p.InstanceTypes) > 1 || p.CapacityType == cluster.Spot:
 			group.InstancesDistribution = &eksctlDistribution{p.InstanceTypes, p.onDemandPercent()}
 		default:
 			group.InstanceType = p.InstanceTypes[0]
@@ -96,7 +96,7 @@ func (p Pool) eksctlFamily() string {
 }
 
 func (p Pool) onDemandPercent() int {
-	if p.CapacityType == Spot {
+	if p.CapacityType == cluster.Spot {
 		return 0
 	}
 	return 100
@@ -108,7 +108,7 @@ func (p Pool) exportableAs(tool string, managers ...cluster.Manager) error {
 		if manager != p.ManagedBy {
 			continue
 		}
-		if p.CapacityType == CapacityBlock {
+		if p.CapacityType == cluster.CapacityBlock {
 			return fmt.Errorf("pool %q uses a capacity block, whose reservation it cannot name for %s", p.Name, tool)
 		}
 		return nil

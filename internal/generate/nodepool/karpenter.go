@@ -45,7 +45,7 @@ func requireOneOf(key string, values ...string) corev1.NodeSelectorRequirement {
 }
 
 func (n Nodes) capacityRequirement() []corev1.NodeSelectorRequirement {
-	spelling, known := map[string]string{OnDemand: "on-demand", Spot: "spot", CapacityBlock: "reserved"}[n.CapacityType]
+	spelling, known := map[string]string{cluster.OnDemand: "on-demand", cluster.Spot: "spot", cluster.CapacityBlock: "reserved"}[n.CapacityType]
 	if !known {
 		return nil
 	}

@@ -57,7 +57,7 @@ func (p Pool) KopsGroups(clusterName string) ([]Manifest[KopsGroup], error) {
 		for _, taint := range p.AllTaints() {
 			spec.Taints = append(spec.Taints, taint.ToString())
 		}
-		if len(p.InstanceTypes) > 1 || p.CapacityType == Spot {
+		if len(p.InstanceTypes) > 1 || p.CapacityType == cluster.Spot {
 			spec.MixedInstancesPolicy = &kopsMixedPolicy{p.InstanceTypes, p.onDemandPercent()}
 		}
 		if p.MaxPods > 0 {

@@ -55,20 +55,13 @@ const LargestCount = 100_000
 // MostHops is the highest hop limit that EC2 takes.
 const MostHops = 64
 
-// The capacity types.
-const (
-	OnDemand      = "ON_DEMAND"
-	Spot          = "SPOT"
-	CapacityBlock = "CAPACITY_BLOCK"
-)
-
 // CapacityTypes lists every capacity type.
-var CapacityTypes = []string{OnDemand, Spot, CapacityBlock}
+var CapacityTypes = []string{cluster.OnDemand, cluster.Spot, cluster.CapacityBlock}
 
 // Resolved returns a valid pool with its defaults filled in.
 func (p Pool) Resolved(types catalog.Catalog) Pool {
 	p.Zones = slices.Sorted(slices.Values(p.Zones))
-	p.CapacityType = cmp.Or(p.CapacityType, OnDemand)
+	p.CapacityType = cmp.Or(p.CapacityType, cluster.OnDemand)
 	if p.MinSize == nil {
 		p.MinSize = new(min(1, valueOr(p.DesiredSize, 1), valueOr(p.MaxSize, 1)))
 	}

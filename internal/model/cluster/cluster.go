@@ -35,7 +35,7 @@ type Cluster struct {
 	Namesake Namesake
 	// Members are the units that it was formed of.
 	Members []Member
-	// StatedRegion is that in the cluster's ARN, where it is known.
+	// StatedRegion is that in the cluster's ARN or its eksctl file, where it is known.
 	StatedRegion string
 	Versions     Versions
 	Network      attach.Network

@@ -129,7 +129,7 @@ func (d Driver) PlaceOf(path ...string) Place {
 	for ; len(path) > 0; path = path[:len(path)-1] {
 		for _, file := range slices.Backward(d.Values) {
 			if field, ok := file.Root.Field(path...); ok {
-				return file.From(field.Origin())
+				return file.Place.From(field.Origin())
 			}
 		}
 	}
@@ -154,19 +154,6 @@ type ValuesFile struct {
 	Root *value.Node
 	// Place is where it is given: a file, an argument or a resource. Values that know their file need none.
 	Place Place
-	// OneLine is set when the lines of the document are nowhere to be seen.
-	OneLine bool
 	// OfSubchart is set when the values stood under an umbrella chart's key for the driver.
 	OfSubchart bool
 }
-
-// From returns the place of one of the document's values.
-func (f ValuesFile) From(origin value.Origin) Place {
-	if f.OneLine {
-		return f.Place
-	}
-	return f.Place.From(origin)
-}
-
-// PlaceOf returns the place of one of the document's lines.
-func (f ValuesFile) PlaceOf(line int) Place { return f.From(value.OnLine(line)) }

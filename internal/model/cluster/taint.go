@@ -1,7 +1,7 @@
 package cluster
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +24,7 @@ func ParseEffect(text string) (corev1.TaintEffect, error) {
 			return effect, nil
 		}
 	}
-	return "", fmt.Errorf("a taint's effect must be NoSchedule, NoExecute or PreferNoSchedule, not %q", text)
+	return "", errors.New("a taint's effect must be NoSchedule, NoExecute or PreferNoSchedule")
 }
 
 // ParseTaint reads key=value:Effect or key:Effect.

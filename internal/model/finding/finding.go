@@ -4,7 +4,6 @@ package finding
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
@@ -51,9 +50,4 @@ func WithLevels(diagnostics []Finding, levels cluster.Levels) []Finding {
 		}
 	}
 	return kept
-}
-
-// Has tells whether any of the diagnostics has this severity.
-func Has(diagnostics []Finding, severity cluster.Level) bool {
-	return slices.ContainsFunc(diagnostics, func(d Finding) bool { return d.Severity == severity })
 }

@@ -70,14 +70,14 @@ func (r *Reader) Chart(dir string) []*Tree {
 	return trees
 }
 
-func (file namedValues) mayBeProduction() bool {
-	stages := layout.Environments(file.name)
-	return slices.Contains(stages, "prod") || len(stages) == 0 && !ofTrial.MatchString(file.name)
+func (v namedValues) mayBeProduction() bool {
+	stages := layout.Environments(v.name)
+	return slices.Contains(stages, "prod") || len(stages) == 0 && !ofTrial.MatchString(v.name)
 }
 
 // environment returns the one that a layer is for, or "" for all.
-func (layer namedValues) environment() string {
-	return strings.Trim(ofLayer.ReplaceAllString(layer.name, "$1"), "-._")
+func (v namedValues) environment() string {
+	return strings.Trim(ofLayer.ReplaceAllString(v.name, "$1"), "-._")
 }
 
 // stageUnder returns a stage for a file that is named as none, and sets no key that any does: it only adds to them.
@@ -144,9 +144,6 @@ func (r *Reader) valuesBeside(dir string) []namedValues {
 	return files
 }
 
-// asksForStorage matches a file of a chart whose values may bear on a rule.
-var asksForStorage = regexp.MustCompile(`kind"?:\s*["']?(StorageClass|NodePool|PersistentVolume)|volumeClaimTemplates|ebs-csi`)
-
 // MayBeValues tells a file that lies in a folder of a chart and sets a key of its defaults, as env/prod.yaml does,
 // and that of an environment beside a chart for storage.
 func (r *Reader) MayBeValues(path string) bool {
@@ -154,7 +151,7 @@ func (r *Reader) MayBeValues(path string) bool {
 		return file.path == path && !ofExample.MatchString(file.name) && !ofLayer.MatchString(file.name)
 	}
 	if dir := filepath.Dir(path); r.IsChart(dir) && slices.ContainsFunc(r.valuesBeside(dir), isEnvironment) {
-		return r.anyFileMatches(dir, asksForStorage)
+		return r.anyFileMatches(dir, kube.AsksForStorage)
 	}
 	for dir := filepath.Dir(filepath.Dir(path)); r.isChecked(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if r.IsChart(dir) {

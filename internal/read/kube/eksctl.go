@@ -19,9 +19,9 @@ var driverKeys = cluster.Keys{cluster.OfVersion: {"version"}}
 
 type clusterConfig struct {
 	Metadata struct {
-		Name    string
-		Version *value.Node
-		Tags    map[string]string
+		Name, Region string
+		Version      *value.Node
+		Tags         map[string]string
 	}
 	AvailabilityZones []*value.Node
 	VPC               struct {
@@ -64,6 +64,7 @@ func (r *reader) eksctlCluster(node *value.Node) {
 		return
 	}
 	part := cluster.Cluster{Name: cmp.Or(config.Metadata.Name, r.place.String()), ByEksctl: true}
+	part.StatedRegion = cluster.RegionOf(config.Metadata.Region + "a") // a placeholder gives none
 	part.Versions.Kubernetes = r.release(config.Metadata.Version, "metadata.version")
 	if config.Karpenter != nil {
 		part.Versions.Karpenter = r.release(config.Karpenter.Version, "karpenter.version")

@@ -118,6 +118,7 @@ func noteRequirements(origins cluster.Origins, requirements []requirement) {
 			}
 		case cluster.IsAboutZones(written.Key):
 			origins.Note(cluster.OfZones, at)
+		case written.Key == corev1.LabelArchStable: // nearly every pool has it, and it leaves hundreds of types
 		case karpenter.IsTypeLabel(written.Key):
 			narrowing = append(narrowing, at)
 		}
@@ -168,7 +169,7 @@ func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement
 		r.failf(written.Origin, "operator In needs values")
 	case !slices.Contains([]corev1.NodeSelectorOperator{"In", "NotIn", "Exists", "DoesNotExist"}, operator):
 		r.failf(written.Origin,
-			"a requirement's operator must be In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt or Lte, not %q", operator)
+			"a requirement's operator must be In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt or Lte")
 	}
 	return corev1.NodeSelectorRequirement{Key: written.Key, Operator: written.Operator, Values: written.Values}
 }

@@ -39,7 +39,7 @@ func (r *reader) storageClass(node *value.Node) {
 	mode := r.text(written.VolumeBindingMode, "volumeBindingMode")
 	if mode != "" && mode != "Immediate" && mode != "WaitForFirstConsumer" {
 		r.failf(written.VolumeBindingMode.Origin,
-			"volumeBindingMode must be WaitForFirstConsumer or Immediate, not %q", mode)
+			"volumeBindingMode must be WaitForFirstConsumer or Immediate")
 	}
 	r.excuse("metadata.labels")
 	r.spellKeys(node.At("metadata", "annotations"), cluster.DefaultClassAnnotations...)

@@ -30,7 +30,7 @@ func (r *reader) replicated(node *value.Node) (replicated, cluster.Workload) {
 	w := r.newWorkload(written.Metadata, written.Spec.Template, written.Spec.VolumeClaimTemplates...)
 	w.Replicas = r.count(node.Origin, "spec.replicas", written.Spec.Replicas, 1)
 	w.Origins.Note(cluster.OfReplicas, node.OriginAt("spec", "replicas"))
-	w.Origins.Note(cluster.OfStrategy, node.OriginAt("spec", "strategy"))
+	w.Origins.Note(cluster.OfStrategy, node.OriginAt("spec", "strategy", "type"), node.OriginAt("spec", "strategy"))
 	r.assumeOne(&w, "spec.replicas")
 	return written, w
 }

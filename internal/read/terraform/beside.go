@@ -27,7 +27,7 @@ func (all *inputReader) readPlan(p *plan.Plan) Reading {
 	all.readPrior(p, in)
 	if root != nil {
 		in.noteUnplanned(p, root)
-		reading.FilesUsed = root.FilesUsed(readFiles...)
+		reading.Files = root.FilesUsed(readFiles...)
 	}
 	reading.Parts, reading.made, reading.Err = in.result(), in.made(), in.err
 	return reading

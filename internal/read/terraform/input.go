@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"errors"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,15 +46,15 @@ type Reading struct {
 	Parts []cluster.Cluster
 	// NotRead lists what was passed over and bears on no cluster.
 	NotRead []cluster.Gap
-	// FilesUsed are those that become objects or values in its resources.
-	FilesUsed []string
+	// Files has those that become objects or values in its resources, and false for those of resources that are off.
+	Files map[string]bool
 	// Err is a fault in the plan. One in source is listed as not read.
 	Err error
 
 	// made lists the clusters that it creates.
 	made []cluster.Made
-	// isLibrary is set for a root that looks like a module for others to call.
-	isLibrary bool
+	// needsCaller is set for a root without a provider and a backend.
+	needsCaller bool
 	// broken is the root, if it has a fault.
 	broken *source.Root
 }
@@ -61,8 +62,7 @@ type Reading struct {
 // Unit fills a unit that has its paths.
 func (r Reading) Unit(u cluster.Unit) cluster.Unit {
 	u.Parts, u.Makes, u.IsRoot, u.IsPlan = r.Parts, r.made, r.Folder != "", r.Plan != nil
-	// A folder of modules above the repository does not count.
-	u.IsLibrary = r.isLibrary && slices.Contains(strings.Split(u.Folder, "/"), "modules")
+	u.IsLibrary = r.needsCaller && slices.Contains(strings.Split(path.Dir(u.Folder), "/"), "modules")
 	return u
 }
 
@@ -180,7 +180,7 @@ func (all *inputReader) readRoot(index int) Reading {
 	}
 	return Reading{
 		Folder: root.Folder, Parts: in.result(), NotRead: notRead,
-		FilesUsed: root.FilesUsed(readFiles...),
-		made:      in.made(), isLibrary: root.IsLibrary(),
+		Files: root.FilesUsed(readFiles...),
+		made:  in.made(), needsCaller: root.NeedsCaller(),
 	}
 }

@@ -197,7 +197,7 @@ func TestFilesThatBecomeObjectsOrValues(t *testing.T) {
 	}.enter(t)
 	root := source.NewTree(files.New(".")).Evaluate(".", source.Options{})
 	root.Resources.All(iamRole)
-	if got := fmt.Sprint(root.FilesUsed(helmRelease, kubernetesObject, kubectlManifest)); got != "[values.yaml objects.yaml off.yaml]" {
+	if got := fmt.Sprint(root.FilesUsed(helmRelease, kubernetesObject, kubectlManifest)); got != "map[objects.yaml:true off.yaml:false values.yaml:true]" {
 		t.Errorf("got %s", got)
 	}
 }

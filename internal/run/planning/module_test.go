@@ -141,7 +141,7 @@ func TestPerZone(t *testing.T) {
 		"an unknown group": {"{db: UNKNOWN}", subnets, `{"db-us-east-1a":UNKNOWN,"db-us-east-1b":UNKNOWN}`},
 		"unknown zones":    {"{db: {}}", "UNKNOWN", "UNKNOWN"},
 		"stand-in zones":   {"{db: {}}", "{available-zone-1: [a]}", `{"db-available-zone-1":`},
-		"a zone id":        {"{db: {}}", "{use1-az1: [a]}", `subnets_by_zone["use1-az1"]: the value is a zone id`},
+		"a zone id":        {"{db: {}}", "{use1-az1: [a]}", `subnets_by_zone["use1-az1"]: "use1-az1" is a zone id`},
 		"no zone":          {"{db: {}}", "{}", "subnets_by_zone must hold at least 1"},
 		"no group":         {"{db: 3}", subnets, `node group "db" must be a map`},
 	} {

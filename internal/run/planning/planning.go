@@ -89,7 +89,6 @@ func (j *judge) check() {
 		input.EC2 = j.ec2(input.Cluster.Groups, input.Levels)
 	}
 	ofPools, err := check.RunOnPools(input)
-	generate.WithoutValues(ofPools.Findings)
 	if j.trial.OfPool {
 		j.fail(cluster.ArgumentNamed("instance_types"), err)
 		j.show(ofPools.Findings...)

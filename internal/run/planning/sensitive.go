@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 )
@@ -38,7 +37,6 @@ func (j *judge) mayPrint(words ...string) bool {
 
 // printable returns a report without what may be secret.
 func (j *judge) printable(found check.Report) check.Report {
-	generate.WithoutValues(found.Findings)
 	found.Findings = j.withhold(found.Findings)
 	for i, g := range found.NotChecked {
 		if !j.mayPrint(g.Object.Name, g.Reason) {

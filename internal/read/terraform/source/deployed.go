@@ -50,7 +50,7 @@ var (
 	// MakesCluster matches one of the Words of code that creates a cluster.
 	MakesCluster = regexp.MustCompile(`^aws_eks_cluster\.|^terraform-aws-modules/eks/aws$|^module\.eks$`)
 	// trialPath matches the way to an example or a test. A folder test further down is an environment, as in envs/test.
-	trialPath = regexp.MustCompile(`(?i)(^|[-_./])(examples?|samples?|tests|e2e|fixtures?)($|[-_./])|^test($|/)`)
+	trialPath = regexp.MustCompile(`(?i)(^|[-_./])(examples?|samples?|demos?|docs?|tests|e2e|fixtures?)($|[-_./])|^test($|/)`)
 )
 
 // standsAlone tells whether a module makes a cluster, and has a provider or needs no variable.
@@ -80,10 +80,9 @@ func (r *Root) OnlyTried(about *regexp.Regexp) []string {
 	return slices.Compact(slices.Sorted(slices.Values(folders)))
 }
 
-// IsLibrary tells whether the root lies under a folder of modules, and has neither a provider nor a backend.
-func (r *Root) IsLibrary() bool {
-	above := strings.Split(filepath.ToSlash(filepath.Dir(r.Folder)), "/")
-	return slices.Contains(above, "modules") && len(r.top.config.providers) == 0 && r.top.config.backend == nil
+// NeedsCaller tells whether the root has neither a provider nor a backend.
+func (r *Root) NeedsCaller() bool {
+	return len(r.top.config.providers) == 0 && r.top.config.backend == nil
 }
 
 // Words lists the names of the blocks and the sources of the calls.

@@ -41,32 +41,36 @@ func (f rootFiles) Absolute(name string) string {
 	return filepath.Join(f.absolute, name)
 }
 
-// FilesUsed lists the files that become objects or values in resources of these types, or would if those were
-// switched on. One from which the code takes only a word, such as a name, is not among them.
-func (r *Root) FilesUsed(types ...string) []string {
-	var paths []string
+// FilesUsed returns the files that become objects or values in resources of these types, and with false those that
+// would if the resources were switched on. One from which the code takes only a word, such as a name, is not there.
+func (r *Root) FilesUsed(types ...string) map[string]bool {
+	isUsed := map[string]bool{}
 	for _, m := range r.allModules() {
 		for _, resourceType := range types {
 			for _, block := range m.config.byType[resourceType] {
-				paths = append(paths, m.filesUsedIn(block)...)
+				m.addFilesOf(block, isUsed)
 			}
 		}
 	}
-	return paths
+	return isUsed
 }
 
-func (m *module) filesUsedIn(block *hclsyntax.Block) []string {
+func (m *module) addFilesOf(block *hclsyntax.Block, isUsed map[string]bool) {
 	x := m.expand(block)
 	if len(x.instances) == 0 {
-		return m.filesNamedIn(block)
-	}
-	var paths []string
-	for _, in := range x.instances {
-		for _, argument := range in.arguments() {
-			paths = append(paths, in.settled(argument).Files...)
+		for _, path := range m.filesNamedIn(block) {
+			if !isUsed[path] {
+				isUsed[path] = false
+			}
 		}
 	}
-	return paths
+	for _, in := range x.instances {
+		for _, argument := range in.arguments() {
+			for _, path := range in.settled(argument).Files {
+				isUsed[path] = true
+			}
+		}
+	}
 }
 
 // filesNamedIn returns the files that a block would read, as far as their paths do not hang on its instances.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
@@ -78,15 +77,13 @@ func (in *instance) ownAttribute(name string) traced {
 	return r.e.Optional(outputs, name)
 }
 
-// offlineFacts is the catalog with the types that the provider's block adds, and no EC2.
+// offlineFacts is the catalog with the types that the provider's block adds.
 type offlineFacts struct {
 	types   catalog.Catalog
 	isReady bool
 }
 
 func (f offlineFacts) Catalog([]string) (catalog.Catalog, bool) { return f.types, f.isReady }
-
-func (offlineFacts) EC2([]cluster.Group, cluster.Levels) *cluster.EC2Facts { return nil }
 
 func (r *Root) facts() offlineFacts {
 	for _, block := range r.top.config.providers {
