@@ -113,6 +113,12 @@ func TestKustomize(t *testing.T) {
 				"-- a/class.yaml --\nCLASS\nmetadata: {name: fast, DEFAULT}\nparameters: {type: io1}\n",
 			found: []string{"storage-class-parameters a/class.yaml:6"},
 		},
+		"a component that needs its user": {
+			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nkind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\n" +
+				"resources: [db.yaml]\nreplacements: [{source: {kind: ConfigMap, name: far}, targets: [{select: {name: db}}]}]\n" +
+				"-- a/db.yaml --\nDATABASE\n",
+			skipped: []string{"a is a component that no overlay in the checked folders uses"},
+		},
 		"a broken overlay costs only itself": {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [gone.yaml]\n" +
 				"-- b/kustomization.yaml --\nresources: [db.yaml]\nreplicas: [{name: db, count: 500}]\n-- b/db.yaml --\nDATABASE\n",

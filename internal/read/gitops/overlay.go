@@ -43,9 +43,13 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 	}
 	t.reader.Progress(t.placeOf(overlay.First()).File)
 	objects, err := t.reader.Build(overlay)
-	if err != nil {
-		// A component that nothing uses is in no cluster.
-		t.gap(gap.Build, anythingIf(len(overlay.Resources) > 0 && t.reader.mayDecide(overlay, included)),
+	if err != nil && len(overlay.Resources) == 0 {
+		// It is in no cluster, and may be sound with the overlay that it was written for.
+		t.gap(gap.Include, gap.Nothing, "%s is a component that no overlay in the checked folders uses, "+
+			"and it does not build alone.", t.placeOf(overlay.First()))
+		return
+	} else if err != nil {
+		t.gap(gap.Build, anythingIf(t.reader.mayDecide(overlay, included)),
 			"%s was not built: %s", t.placeOf(overlay.First()), phrase.Sentence(err.Error()))
 		return
 	}
