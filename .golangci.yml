@@ -89,7 +89,7 @@ linters:
         core-is-offline:
           files:
             - "**/internal/{value,phrase,facts,model,schedule,topology,assemble,generate,check,explain}/**"
-            - "**/internal/read/{kube,eksctl,kops,helm,terraform,eksmodule,userdata}/**"
+            - "**/internal/read/{object,kube,eksctl,kops,helmvalues,helm,terraform,eksmodule,userdata}/**"
             - "**/internal/run/{accept,comments,planning}/**"
             - "!$test"
           deny:
@@ -105,7 +105,7 @@ linters:
           # A snapshot brings the time at which it was taken.
           files:
             - "**/internal/{value,phrase,facts,model,schedule,topology,assemble,generate,check}/**"
-            - "**/internal/read/{kube,eksctl,kops,helm,terraform,eksmodule,userdata}/**"
+            - "**/internal/read/{object,kube,eksctl,kops,helmvalues,helm,terraform,eksmodule,userdata}/**"
             - "**/internal/run/{accept,comments,planning}/**"
             - "!**/internal/model/snapshot/**"
             - "!$test"

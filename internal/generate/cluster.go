@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 )
 
@@ -165,11 +166,11 @@ func (r *reader) valuesFiles(lists ...argument) []cluster.ValuesFile {
 	for _, item := range items {
 		text := r.text(item)
 		size += len(text)
-		if size > kube.MaxValuesSize {
-			r.failf(item, "the values may have at most %d MiB in all", kube.MaxValuesSize>>20)
+		if size > helmvalues.MaxSize {
+			r.failf(item, "the values may have at most %d MiB in all", helmvalues.MaxSize>>20)
 			break
 		}
-		read, err := kube.ReadValues(item.place(), text)
+		read, err := helmvalues.Read(item.place(), text)
 		r.fail(item, withoutKeys(err))
 		files = append(files, read...)
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 )
 
 func (r *reader) network(block argument) attach.Network {
@@ -27,7 +27,7 @@ func (r *reader) cniValues(list argument, files []cluster.ValuesFile) (chart.Val
 	if list.node.HoldsUnknown() {
 		return merged, attach.Network{}
 	}
-	network, err := kube.ReadCNIValues(cluster.Place{}, merged.JSON())
+	network, err := helmvalues.ReadCNI(cluster.Place{}, merged.JSON())
 	if err != nil {
 		// The line would be one of the merged text.
 		r.failf(list, "%s", causeOf(err))

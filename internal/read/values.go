@@ -8,7 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 )
 
 // helmTitle matches the first line that helm get values prints.
@@ -49,7 +49,7 @@ func (s *scan) readValues() error {
 }
 
 func (s *scan) readValuesFile(path string) ([]cluster.ValuesFile, error) {
-	text, err := files.ReadArgument(path, s.Stdin, kube.MaxValuesSize)
+	text, err := files.ReadArgument(path, s.Stdin, helmvalues.MaxSize)
 	if err != nil {
 		return nil, files.PlaceOf(path).Fault(err)
 	}
@@ -59,7 +59,7 @@ func (s *scan) readValuesFile(path string) ([]cluster.ValuesFile, error) {
 	if title := helmTitle.FindSubmatchIndex(text); title != nil {
 		text = slices.Delete(text, title[2], title[1])
 	}
-	files, err := kube.ReadValues(files.PlaceOf(path), string(text))
+	files, err := helmvalues.Read(files.PlaceOf(path), string(text))
 	for i := range files {
 		files[i].Root = files[i].Root.WithoutPlaceholders()
 	}

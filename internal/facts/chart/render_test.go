@@ -14,7 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -22,7 +22,7 @@ import (
 // installation reads a version as a chart's if it begins with 2, and else as an add-on's.
 func installation(t *testing.T, version, values string) cluster.Driver {
 	t.Helper()
-	files, err := kube.ReadValues(cluster.Place{File: "values.yaml"}, values)
+	files, err := helmvalues.Read(cluster.Place{File: "values.yaml"}, values)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate/csi"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 )
 
 var (
@@ -33,7 +33,7 @@ func group(name string, types ...string) cluster.Group {
 func clusterOf(t *testing.T, driver cluster.Driver, values []string, groups ...cluster.Group) *cluster.Cluster {
 	t.Helper()
 	for _, text := range values {
-		files, err := kube.ReadValues(cluster.Place{File: "values"}, text)
+		files, err := helmvalues.Read(cluster.Place{File: "values"}, text)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -174,7 +175,7 @@ func pathParameters(folder string) parameters {
 }
 
 func (t *Tree) parametersIn(file, folder string) []parameters {
-	text, _ := t.reader.Folders.ReadFile(file, kube.MaxValuesSize) // what cannot be read stays unknown
+	text, _ := t.reader.Folders.ReadFile(file, helmvalues.MaxSize) // what cannot be read stays unknown
 	documents, _ := value.Parse(string(text))
 	if len(documents) == 0 {
 		return []parameters{pathParameters(folder)}

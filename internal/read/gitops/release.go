@@ -9,7 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -61,7 +61,7 @@ func (t *Tree) addValuesFile(release *helm.Release, path, written string) {
 		return
 	}
 	t.Used[path] = true
-	text, err := t.reader.Folders.ReadFile(path, kube.MaxValuesSize)
+	text, err := t.reader.Folders.ReadFile(path, helmvalues.MaxSize)
 	if err == nil {
 		err = release.AddValues(t.placeOf(path), string(text))
 	}
@@ -82,7 +82,7 @@ func (t *Tree) addValuesText(release *helm.Release, place cluster.Place, text *v
 		release.AddTree(place, text)
 		return
 	}
-	documents, err := kube.ParseValuesAsHelm(text.Text)
+	documents, err := helmvalues.ParseAsHelm(text.Text)
 	for _, root := range documents {
 		release.AddTree(place, root.Within(text))
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -79,7 +79,7 @@ func readKarpenter(r Release) cluster.Cluster {
 
 func readVPCCNI(r Release) cluster.Cluster {
 	part := cluster.Cluster{ShowsCNI: true}
-	part.NetworkUnknown = kube.TakeCNIValues(&part.Network, r.printable()) != nil
+	part.NetworkUnknown = helmvalues.TakeCNI(&part.Network, r.printable()) != nil
 	return part
 }
 

@@ -9,13 +9,13 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // AddValues adds a file of values. No error quotes a value.
 func (r *Release) AddValues(place cluster.Place, text string) error {
-	documents, err := kube.ParseValuesAsHelm(text)
+	documents, err := helmvalues.ParseAsHelm(text)
 	if err != nil {
 		return place.Fault(err)
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -57,12 +59,12 @@ func valueOf(variable corev1.EnvVar) string {
 	if variable.ValueFrom != nil {
 		return cluster.UnknownText
 	}
-	return orUnknown(variable.Value)
+	return object.OrUnknown(variable.Value)
 }
 
 // runs goes by the image or, as a mirror may have renamed that, by the container's usual name.
 func runs(c corev1.Container, image, name string) bool {
-	return isImage(c.Image, image) || c.Name == name
+	return object.IsImage(c.Image, image) || c.Name == name
 }
 
 // IsDriver tells whether a container runs the driver, as its plugin or as its controller.
@@ -100,7 +102,7 @@ func PluginOf(name string, placement corev1.PodSpec, c corev1.Container) cluster
 func hidesSetting(argument string) bool {
 	flag, value, _ := strings.Cut(argument, "=")
 	decides := slices.Contains([]string{cluster.LimitFlag, cluster.ReservedFlag, cluster.SourcesFlag}, flag)
-	return cluster.IsUnknown(orUnknown(flag)) || decides && cluster.IsUnknown(orUnknown(value))
+	return cluster.IsUnknown(object.OrUnknown(flag)) || decides && cluster.IsUnknown(object.OrUnknown(value))
 }
 
 // TakeCNI lays the settings of a container that runs a CNI over the network's.
@@ -109,7 +111,7 @@ func TakeCNI(network *attach.Network, c corev1.Container) (isCNI, isUnknown bool
 	switch {
 	case runs(c, "amazon-k8s-cni", "aws-node"):
 		for _, variable := range c.Env {
-			if !takeVariable(network, variable.Name, valueOf(variable)) {
+			if !helmvalues.TakeVariable(network, variable.Name, valueOf(variable)) {
 				isUnknown = true
 			}
 		}
@@ -121,13 +123,4 @@ func TakeCNI(network *attach.Network, c corev1.Container) (isCNI, isUnknown bool
 		isCNI = !slices.Contains(c.Env, corev1.EnvVar{Name: "CALICO_NETWORKING_BACKEND", Value: "none"})
 	}
 	return isCNI, isCNI
-}
-
-// takeVariable takes in a variable of the VPC CNI. It is false for one that may bear on the limit, and is not known.
-func takeVariable(network *attach.Network, name, text string) bool {
-	if cluster.IsUnknown(name) || attach.ReadsVariable(name) && cluster.IsUnknown(orUnknown(text)) {
-		return false
-	}
-	network.SetVariable(name, text)
-	return true
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -45,9 +46,9 @@ var (
 	}
 )
 
-func isDeferred(o object) bool {
-	group := GroupOf(o.apiVersion)
-	return slices.Contains(leadingKinds[group], o.kind) || slices.Contains(referredKinds[group], o.kind)
+func isDeferred(o object.Object) bool {
+	group := GroupOf(o.APIVersion)
+	return slices.Contains(leadingKinds[group], o.Kind) || slices.Contains(referredKinds[group], o.Kind)
 }
 
 // leadingKeys holds, by kind and path, the keys that decide where an object leads. A * stands for each item of a list.
@@ -79,18 +80,18 @@ const (
 
 // deferred keeps an object for the caller, and looks for slips in its keys.
 func (r *reader) deferred(node *value.Node) {
-	r.found.deferred = []Deferred{{Node: node, Kind: r.object.kind, Place: r.place}}
-	keys := leadingKeys[r.object.kind]
+	r.found.deferred = []Deferred{{Node: node, Kind: r.Object.Kind, Place: r.Place}}
+	keys := leadingKeys[r.Object.Kind]
 	for _, path := range slices.Sorted(maps.Keys(keys)) {
 		for _, holder := range r.follow(node, path) {
-			r.spellKeys(holder.Node, strings.Fields(keys[path])...)
+			r.SpellKeys(holder.Node, strings.Fields(keys[path])...)
 		}
 	}
 }
 
 // IsDeferred tells whether an object is of a kind that is deferred.
 func IsDeferred(node *value.Node) bool {
-	return isDeferred(object{node, node.TextAt("apiVersion"), node.TextAt("kind")})
+	return isDeferred(object.Object{Node: node, APIVersion: node.TextAt("apiVersion"), Kind: node.TextAt("kind")})
 }
 
 // TakeDeferred returns the deferred objects, and forgets them. Those that stay are passed over as any other kind is.
@@ -103,25 +104,28 @@ func (s *Set) TakeDeferred() []Deferred {
 // noteDeferred lists the objects that nobody took, if they ask for storage.
 func (s *Set) noteDeferred(part *cluster.Cluster) {
 	for _, d := range s.deferred {
-		r := &reader{place: d.Place, object: object{d.Node, d.TextAt("apiVersion"), d.Kind}}
+		r := &reader{Reader: object.Reader{
+			Place: d.Place, Object: object.Object{Node: d.Node, APIVersion: d.TextAt("apiVersion"), Kind: d.Kind},
+			Part: &cluster.Cluster{},
+		}}
 		r.noteStorage()
-		part.Add(r.found.rest)
+		part.Add(*r.Part)
 	}
 }
 
 // spellDeferred looks for a slip in the kind or the API group of an object that would lead to others.
 func (r *reader) spellDeferred() {
-	written := GroupOf(r.object.apiVersion)
+	written := GroupOf(r.Object.APIVersion)
 	for _, group := range slices.Sorted(maps.Keys(leadingKinds)) {
 		_, isNear := phrase.NearMiss(written, []string{group})
-		if written == group && r.object.kind == "" {
-			r.spellKeys(r.object.Node, "kind")
-			r.gapf(gap.Mend, gap.Anything, "An object of %s was not read, as it has no kind.", group)
+		if written == group && r.Object.Kind == "" {
+			r.SpellKeys(r.Object.Node, "kind")
+			r.Gapf(gap.Mend, gap.Anything, "An object of %s was not read, as it has no kind.", group)
 		} else if written == group {
-			r.spell(r.originOf("kind"), roleKind, r.object.kind, leadingKinds[group]...)
-		} else if isNear && slices.Contains(leadingKinds[group], r.object.kind) {
-			meant := strings.Replace(r.object.apiVersion, written, group, 1)
-			r.misspelled(r.originOf("apiVersion"), roleVersion, r.object.apiVersion, meant)
+			r.Spell(r.OriginOf("kind"), object.RoleKind, r.Object.Kind, leadingKinds[group]...)
+		} else if isNear && slices.Contains(leadingKinds[group], r.Object.Kind) {
+			meant := strings.Replace(r.Object.APIVersion, written, group, 1)
+			r.Misspelled(r.OriginOf("apiVersion"), object.RoleVersion, r.Object.APIVersion, meant)
 		}
 	}
 }

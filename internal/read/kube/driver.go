@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -52,19 +53,19 @@ func (d *driverObjects) join(other driverObjects) {
 var managers = map[string]cluster.Installer{"EKS": cluster.Addon, "Helm": cluster.Chart, "kops": cluster.ByKops}
 
 func (r *reader) component(w cluster.Workload, container *value.Node) component {
-	r.excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
+	r.Excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
 	return component{
-		id: objectID{w.Kind, w.Namespace, w.Name}, place: w.Place, unknown: r.excuse(""),
-		version:     ImageVersion(container.TextAt("image")),
+		id: objectID{w.Kind, w.Namespace, w.Name}, place: w.Place, unknown: r.Excuse(""),
+		version:     object.ImageVersion(container.TextAt("image")),
 		origins:     cluster.Keys{cluster.OfVersion: {"image"}}.In(container),
-		installedBy: managers[r.object.TextAt("metadata", "labels", "app.kubernetes.io/managed-by")],
-		running:     r.object.At("metadata", "uid") != nil,
+		installedBy: managers[r.Object.TextAt("metadata", "labels", "app.kubernetes.io/managed-by")],
+		running:     r.Object.At("metadata", "uid") != nil,
 	}
 }
 
 // plugin and controller are given the index of the driver's container.
 func (r *reader) plugin(w cluster.Workload, pod podSpec, at int) {
-	isKnown := r.decodeAside(pod.HostNetwork, "hostNetwork", &w.Pod.HostNetwork)
+	isKnown := r.DecodeAside(pod.HostNetwork, "hostNetwork", &w.Pod.HostNetwork)
 	c := r.component(w, pod.Containers.Items[at])
 	c.plugin = PluginOf(w.Name, w.Pod, pod.containers()[at])
 	c.plugin.Place, c.plugin.Labels = w.Place, w.Labels
@@ -74,7 +75,7 @@ func (r *reader) plugin(w cluster.Workload, pod podSpec, at int) {
 
 func (r *reader) controller(w cluster.Workload, pod podSpec, at int) {
 	c, containers := r.component(w, pod.Containers.Items[at]), pod.containers()
-	c.unknown = c.unknown || r.object.At("spec", "replicas").IsUnknown()
+	c.unknown = c.unknown || r.Object.At("spec", "replicas").IsUnknown()
 	c.account = objectID{namespace: w.Namespace, name: cmp.Or(pod.ServiceAccountName, "default")}
 	c.controller = cluster.Controller{
 		Place: w.Place, Replicas: w.Replicas, Labels: w.Labels, Pod: w.Pod,
@@ -98,7 +99,7 @@ func (r *reader) serviceAccount(node *value.Node) {
 	account := serviceAccount{id: objectID{namespace: namespace, name: node.TextAt("metadata", "name")}}
 	if arn := node.At("metadata", "annotations", cluster.RoleAnnotation); arn != nil {
 		account.role = cluster.Role{
-			Field: "the annotation " + cluster.RoleAnnotation, ARN: orUnknown(arn.Text), Place: r.place.From(arn.Origin),
+			Field: "the annotation " + cluster.RoleAnnotation, ARN: object.OrUnknown(arn.Text), Place: r.Place.From(arn.Origin),
 		}
 	}
 	r.found.driver.accounts = append(r.found.driver.accounts, account)

@@ -3,13 +3,13 @@ package kube
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -22,22 +22,14 @@ type intake struct {
 	found    Set
 }
 
-// object is one object of a text.
-type object struct {
-	*value.Node
-	apiVersion, kind string
-}
-
-func (o object) String() string {
-	name := o.TextAt("metadata", "name")
-	if name == "" || cluster.IsUnknown(name) {
-		return o.kind
-	}
-	return fmt.Sprintf("%s %q", o.kind, name)
+// reader reads one object, into a set of its own.
+type reader struct {
+	object.Reader
+	found Set
 }
 
 // placeOf keeps an object of Terraform's at its resource.
-func (in *intake) placeOf(o object) cluster.Place {
+func (in *intake) placeOf(o object.Object) cluster.Place {
 	if in.place.Address != "" {
 		return in.place
 	}
@@ -55,7 +47,9 @@ func (in *intake) document(node *value.Node) error {
 // items reads objects. Those of a typed list take its version and kind, as the API server leaves theirs out.
 func (in *intake) items(nodes []*value.Node, apiVersion, kind string) error {
 	for _, node := range nodes {
-		o := object{node, cmp.Or(node.TextAt("apiVersion"), apiVersion), cmp.Or(node.TextAt("kind"), kind)}
+		o := object.Object{
+			Node: node, APIVersion: cmp.Or(node.TextAt("apiVersion"), apiVersion), Kind: cmp.Or(node.TextAt("kind"), kind),
+		}
 		if err := in.object(o); err != nil {
 			return err
 		}
@@ -63,72 +57,72 @@ func (in *intake) items(nodes []*value.Node, apiVersion, kind string) error {
 	return nil
 }
 
-func (in *intake) object(o object) error {
-	if o.IsUnknown() || cluster.IsUnknown(o.apiVersion+o.kind) {
+func (in *intake) object(o object.Object) error {
+	if o.IsUnknown() || cluster.IsUnknown(o.APIVersion+o.Kind) {
 		place := in.placeOf(o)
 		in.found.rest.AddGap(
 			cluster.NotRead(gap.Settle, gap.Anything, "%s was not read, as its kind is not known.", place).At(place))
 		return nil
 	}
 	in.found.ownerships = append(in.found.ownerships, ownershipsOf(o)...)
-	if k, ours := kindOf(o.apiVersion, o.kind); ours {
+	if k, ours := kindOf(o.APIVersion, o.Kind); ours {
 		return in.known(o, k)
 	}
 	if isDeferred(o) {
 		in.found.Join(&in.read(o, (*reader).deferred).found)
 		return nil
 	}
-	itemKind, isList := strings.CutSuffix(o.kind, "List")
-	if _, ours := kindOf(o.apiVersion, itemKind); isList && (ours || itemKind == "") {
+	itemKind, isList := strings.CutSuffix(o.Kind, "List")
+	if _, ours := kindOf(o.APIVersion, itemKind); isList && (ours || itemKind == "") {
 		return in.list(o, itemKind)
 	}
 	r := in.read(o, (*reader).otherKind)
-	if r.err != nil && !in.salvages {
-		return r.err
+	if r.Err != nil && !in.salvages {
+		return r.Err
 	}
 	in.found.Join(&r.found)
-	if r.err != nil {
-		in.found.skip(in.place, r.err, gap.Nothing)
+	if r.Err != nil {
+		in.found.skip(in.place, r.Err, gap.Nothing)
 	}
 	return nil
 }
 
-func (in *intake) list(o object, itemKind string) error {
+func (in *intake) list(o object.Object, itemKind string) error {
 	var list struct{ Items []*value.Node }
-	r := in.read(o, func(r *reader, node *value.Node) { r.decode(node, &list) })
+	r := in.read(o, func(r *reader, node *value.Node) { r.Decode(node, &list) })
 	in.found.Join(&r.found)
-	if r.err != nil {
-		return r.err
+	if r.Err != nil {
+		return r.Err
 	}
-	if len(r.unknown()) > 0 {
+	if len(r.Unknown()) > 0 {
 		list.Items = []*value.Node{o.AsUnknown()}
 	}
-	return in.items(list.Items, o.apiVersion, itemKind)
+	return in.items(list.Items, o.APIVersion, itemKind)
 }
 
 // known reads an object of one of our kinds.
-func (in *intake) known(o object, k kind) error {
+func (in *intake) known(o object.Object, k kind) error {
 	read := func(r *reader, node *value.Node) {
 		r.checkVersion(k)
 		k.read(r, node)
 	}
 	r := in.read(o, read)
-	if r.err != nil && k.strict && !in.salvages {
-		return r.err
+	if r.Err != nil && k.strict && !in.salvages {
+		return r.Err
 	}
-	isTemplate := errors.Is(r.err, value.ErrTemplate)
-	ofTemplate := r.err
+	isTemplate := errors.Is(r.Err, value.ErrTemplate)
+	ofTemplate := r.Err
 	if isTemplate {
 		in.found.skip(in.place, ofTemplate, gap.Nothing)
 		o.Node = withoutPlaceholders(o.Node)
 		r = in.read(o, read)
 	}
-	switch unknown := r.unknown(); {
-	case isTemplate && (r.err != nil || len(unknown) > 0):
+	switch unknown := r.Unknown(); {
+	case isTemplate && (r.Err != nil || len(unknown) > 0):
 		in.found.skip(in.place, ofTemplate, k.holds)
-	case r.err != nil:
-		in.found.rest.Misspellings = append(in.found.rest.Misspellings, r.found.rest.Misspellings...)
-		in.found.skip(in.place, r.err, k.holds)
+	case r.Err != nil:
+		in.found.rest.Misspellings = append(in.found.rest.Misspellings, r.Part.Misspellings...)
+		in.found.skip(in.place, r.Err, k.holds)
 	case len(unknown) > 0:
 		place := in.placeOf(o)
 		in.found.rest.AddGap(cluster.NotRead(gap.Settle, k.holds, "%s: %s was not read, as this is not known: %s.",
@@ -139,12 +133,13 @@ func (in *intake) known(o object, k kind) error {
 	return nil
 }
 
-func (in *intake) read(o object, read func(*reader, *value.Node)) *reader {
+func (in *intake) read(o object.Object, read func(*reader, *value.Node)) *reader {
 	in.decoder.Reset()
-	r := &reader{place: in.placeOf(o), salvages: in.salvages, object: o, decoder: &in.decoder}
+	r := &reader{Reader: object.Reader{Place: in.placeOf(o), Salvages: in.salvages, Object: o, Decoder: &in.decoder}}
+	r.Part = &r.found.rest
 	read(r, o.Node)
 	for _, key := range in.decoder.Misspellings {
-		r.misspelled(key.Origin, roleKey, key.Written, key.Meant)
+		r.Misspelled(key.Origin, object.RoleKey, key.Written, key.Meant)
 	}
 	return r
 }

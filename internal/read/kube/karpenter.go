@@ -14,6 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -25,7 +26,7 @@ type nodePool struct {
 
 type nodePoolSpec struct {
 	Requirements          []requirement
-	Taints, StartupTaints []taint
+	Taints, StartupTaints []object.Taint
 	NodeClassRef          struct{ Group, APIVersion, Kind, Name string }
 	// Kubelet moved to the class in v1.
 	Kubelet karpenterKubelet
@@ -45,23 +46,23 @@ type requirement struct {
 
 func (r *reader) nodePool(node *value.Node) {
 	var written struct {
-		Metadata metadata
+		Metadata object.Metadata
 		Spec     struct {
 			Limits   map[string]*value.Node
 			Template struct {
-				Metadata metadata
+				Metadata object.Metadata
 				Spec     nodePoolSpec
 			}
 		}
 	}
-	if !r.decode(node, &written) {
+	if !r.Decode(node, &written) {
 		return
 	}
 	spec, labels := written.Spec.Template.Spec, written.Spec.Template.Metadata.Labels
 	origins := nodePoolKeys.In(node.At("spec", "template"))
 	g := cluster.Group{
-		Name: written.Metadata.Name, Place: r.place, Manager: cluster.Karpenter,
-		Labels: labels, Taints: r.taints(origins, spec.Taints), StartupTaints: r.taints(origins, spec.StartupTaints),
+		Name: written.Metadata.Name, Place: r.Place, Manager: cluster.Karpenter,
+		Labels: labels, Taints: r.Taints(origins, spec.Taints), StartupTaints: r.Taints(origins, spec.StartupTaints),
 		Unknown: cluster.NodeRole, Origins: origins,
 	}
 	switch class := spec.NodeClassRef; {
@@ -69,13 +70,13 @@ func (r *reader) nodePool(node *value.Node) {
 		g.Manager, g.ToolLabels = cluster.AutoMode, map[string]string{cluster.NodePoolLabel: g.Name}
 		g.Unknown |= cluster.Types
 	case class.Kind != "" && class.Kind != "EC2NodeClass":
-		r.settled(node.Origin, "the kind of its class", class.Kind)
-		r.spell(node.Origin, roleKind, class.Kind, "EC2NodeClass")
+		r.Settled(node.Origin, "the kind of its class", class.Kind)
+		r.Spell(node.Origin, object.RoleKind, class.Kind, "EC2NodeClass")
 		return // another cloud's
 	}
 	// Karpenter treats a template's labels as requirements.
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		label := value.Node{Origin: r.originOf("spec", "template", "metadata", "labels", key)}
+		label := value.Node{Origin: r.OriginOf("spec", "template", "metadata", "labels", key)}
 		spec.Requirements = append(spec.Requirements, requirement{label, key, corev1.NodeSelectorOpIn, []string{labels[key]}})
 	}
 	for i, written := range spec.Requirements {
@@ -133,14 +134,14 @@ func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
 		if node == nil {
 			continue
 		}
-		r.spell(node.Origin, roleKey, name, "cpu", "memory")
+		r.Spell(node.Origin, object.RoleKey, name, "cpu", "memory")
 		quantity, isQuantity := parseQuantity(strings.TrimSpace(node.Text))
 		limits[corev1.ResourceName(name)] = nil
 		switch {
 		case isQuantity:
 			limits[corev1.ResourceName(name)] = &quantity
-		case !cluster.IsUnknown(orUnknown(node.Text)):
-			r.gapf(gap.Mend, gap.Nothing, "the limit on %s in %s is not a quantity such as 1000 or 64Gi.", name, r.object)
+		case !cluster.IsUnknown(object.OrUnknown(node.Text)):
+			r.Gapf(gap.Mend, gap.Nothing, "the limit on %s in %s is not a quantity such as 1000 or 64Gi.", name, r.Object)
 		}
 	}
 	return limits
@@ -153,7 +154,7 @@ func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement
 		written.Key == corev1.LabelArchStable || strings.HasPrefix(written.Key, "karpenter.k8s.aws/instance-")
 	for i, value := range written.Values {
 		if choosesNodes {
-			written.Values[i] = r.settled(written.Origin, "a value for "+written.Key, value)
+			written.Values[i] = r.Settled(written.Origin, "a value for "+written.Key, value)
 		}
 		if isType {
 			written.Values[i] = catalog.Normalize(value)
@@ -163,12 +164,12 @@ func (r *reader) requirement(written requirement) corev1.NodeSelectorRequirement
 	switch operator := written.Operator; {
 	case compares:
 		if _, err := strconv.Atoi(strings.Join(written.Values, ",")); err != nil {
-			r.failf(written.Origin, "operator %s needs one whole number as its value", operator)
+			r.Failf(written.Origin, "operator %s needs one whole number as its value", operator)
 		}
 	case operator == corev1.NodeSelectorOpIn && len(written.Values) == 0:
-		r.failf(written.Origin, "operator In needs values")
+		r.Failf(written.Origin, "operator In needs values")
 	case !slices.Contains([]corev1.NodeSelectorOperator{"In", "NotIn", "Exists", "DoesNotExist"}, operator):
-		r.failf(written.Origin,
+		r.Failf(written.Origin,
 			"a requirement's operator must be In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt or Lte")
 	}
 	return corev1.NodeSelectorRequirement{Key: written.Key, Operator: written.Operator, Values: written.Values}
@@ -197,14 +198,14 @@ func requireZones(g *cluster.Group) {
 }
 
 func (r *reader) karpenterPods(written karpenterKubelet, g *cluster.Group) {
-	g.MaxPods = r.count(written.Origin, "maxPods", written.MaxPods, 0)
-	if r.count(written.Origin, "podsPerCore", written.PodsPerCore, 0) > 0 {
+	g.MaxPods = r.Count(written.Origin, "maxPods", written.MaxPods, 0)
+	if r.Count(written.Origin, "podsPerCore", written.PodsPerCore, 0) > 0 {
 		g.Unknown |= cluster.MaxPods
 	}
 }
 
 // provisioner names the NodePool's forerunner, which Karpenter dropped in v0.33.
 func (r *reader) provisioner(*value.Node) {
-	r.gapf(gap.Provisioners, gap.Groups,
+	r.Gapf(gap.Provisioners, gap.Groups,
 		"A Provisioner is not read, so the nodes that it launches were not checked.")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -38,16 +39,16 @@ var nodeClassKeys = cluster.Keys{
 
 func (r *reader) nodeClass(node *value.Node) {
 	var written struct {
-		Metadata metadata
+		Metadata object.Metadata
 		Spec     nodeClassSpec
 	}
-	if !r.decode(node, &written) {
+	if !r.Decode(node, &written) {
 		return
 	}
 	spec, imds := written.Spec, written.Spec.MetadataOptions
 	family := spec.AMIFamily
 	hopLimit := 1
-	if strings.HasSuffix(r.object.apiVersion, "/v1beta1") {
+	if strings.HasSuffix(r.Object.APIVersion, "/v1beta1") {
 		hopLimit = 2
 	}
 	for _, term := range spec.AMISelectorTerms {
@@ -59,8 +60,8 @@ func (r *reader) nodeClass(node *value.Node) {
 		family = ""
 	}
 	g := cluster.Group{
-		Place: r.place, Image: r.image(node.Origin, family),
-		HopLimit: r.count(node.Origin, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
+		Place: r.Place, Image: r.Image(node.Origin, family),
+		HopLimit: r.Count(node.Origin, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
 		Origins:  nodeClassKeys.In(node.At("spec")),
 	}
 	g.SetMetadataOptions(imds.HTTPEndpoint, imds.HTTPTokens)
@@ -81,7 +82,7 @@ func (r *reader) nodeClass(node *value.Node) {
 	r.karpenterPods(spec.Kubelet, &g)
 	picksSubnets := slices.ContainsFunc(spec.SubnetSelectorTerms,
 		func(term struct{ ID string }) bool { return term.ID != "" })
-	picksSubnets = r.excuse("spec.subnetSelectorTerms") || picksSubnets
+	picksSubnets = r.Excuse("spec.subnetSelectorTerms") || picksSubnets
 	g.Unknown |= r.unknownAspects(nodeClassAspects)
 	if cluster.IsUnknown(strings.Join(devices, "")) {
 		g.Unknown |= cluster.Disks

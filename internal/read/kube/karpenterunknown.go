@@ -6,6 +6,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 )
 
 // aspectsAt says what an unknown value under a path leaves unknown about a group.
@@ -21,7 +22,7 @@ var (
 		"spec.template.spec.startupTaints":   cluster.Taints,
 		"spec.template.spec.kubelet":         cluster.MaxPods,
 		"spec.limits":                        cluster.Types,
-		aTaint:                               cluster.Taints,
+		object.ATaint:                        cluster.Taints,
 	}
 	nodeClassAspects = aspectsAt{
 		"metadata.":                0,
@@ -37,7 +38,7 @@ var (
 func (r *reader) unknownAspects(table aspectsAt) cluster.Aspects {
 	var all cluster.Aspects
 	for path, aspects := range table {
-		if r.excuse(path) {
+		if r.Excuse(path) {
 			all |= aspects
 		}
 	}
@@ -46,7 +47,7 @@ func (r *reader) unknownAspects(table aspectsAt) cluster.Aspects {
 
 // unknownRequirement returns what one of a pool's requirements leaves unknown, when it is not known itself.
 func (r *reader) unknownRequirement(index int, written requirement) cluster.Aspects {
-	known := !r.excuse(fmt.Sprintf("spec.template.spec.requirements[%d]", index)) &&
+	known := !r.Excuse(fmt.Sprintf("spec.template.spec.requirements[%d]", index)) &&
 		!cluster.IsUnknown(written.Key+string(written.Operator)+strings.Join(written.Values, ""))
 	switch key := written.Key; {
 	case known:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/eksctl"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -40,6 +41,14 @@ var kinds = append([]kind{
 	{"v1", "ServiceAccount", (*reader).serviceAccount, false, gap.Nothing},
 	{"storage.k8s.io/v1", "CSIDriver", (*reader).csiDriver, false, gap.Nothing},
 }, operatorKinds()...)
+
+func (r *reader) eksctlCluster(node *value.Node) {
+	r.found.eksctl = append(r.found.eksctl, eksctl.Read(&r.Reader, node))
+}
+
+func (r *reader) kopsCluster(node *value.Node) { r.found.kops.ReadCluster(&r.Reader, node) }
+
+func (r *reader) instanceGroup(node *value.Node) { r.found.kops.ReadGroup(&r.Reader, node) }
 
 func (k kind) group() string { return GroupOf(k.apiVersion) }
 

@@ -10,64 +10,25 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
-
-// What a misspelled word stands as.
-const (
-	roleKey         = "key"
-	roleKind        = "kind"
-	roleVersion     = "API version"
-	roleProvisioner = "provisioner"
-	roleAddon       = "add-on"
-)
-
-func (r *reader) misspelled(at value.Origin, role, written, meant string) {
-	found := cluster.Misspelling{Role: role, Written: written, Meant: meant, Place: r.place.From(at)}
-	if !cluster.IsUnknown(written) && !slices.Contains(r.found.rest.Misspellings, found) {
-		r.found.rest.Misspellings = append(r.found.rest.Misspellings, found)
-	}
-}
-
-// spell records a word that is a near miss of one of these names, and tells whether it is.
-func (r *reader) spell(at value.Origin, role, written string, names ...string) bool {
-	meant, near := phrase.NearMiss(written, names)
-	if near {
-		r.misspelled(at, role, written, meant)
-	}
-	return near
-}
-
-// spellKeys looks among the keys of a map, which are otherwise the user's own.
-func (r *reader) spellKeys(node *value.Node, names ...string) {
-	for _, field := range node.Entries() {
-		r.spell(field.Origin(), roleKey, field.Key, names...)
-	}
-}
-
-// originOf returns that of a key of the object, or else the object's.
-func (r *reader) originOf(path ...string) value.Origin {
-	if field, ok := r.object.Field(path...); ok {
-		return field.Origin()
-	}
-	return r.object.Origin
-}
 
 var wellFormedVersion = regexp.MustCompile(`^([a-z0-9.-]+/)?v\d+((alpha|beta)\d+)?$`)
 
 // checkVersion looks at an object that is read. A version that is well formed may be older or newer than ours.
 func (r *reader) checkVersion(k kind) {
-	switch written := r.object.apiVersion; {
+	switch written := r.Object.APIVersion; {
 	case written == "":
-		r.spellKeys(r.object.Node, "apiVersion")
+		r.SpellKeys(r.Object.Node, "apiVersion")
 	case !wellFormedVersion.MatchString(written) && !value.IsPlaceholder(written):
-		r.misspelled(r.originOf("apiVersion"), roleVersion, written, k.apiVersion)
+		r.Misspelled(r.OriginOf("apiVersion"), object.RoleVersion, written, k.apiVersion)
 	}
 }
 
 // otherKind keeps a typo from hiding an object.
 func (r *reader) otherKind(node *value.Node) {
-	apiVersion, name := r.object.apiVersion, r.object.kind
+	apiVersion, name := r.Object.APIVersion, r.Object.Kind
 	r.spellDeferred()
 	r.noteStorage()
 	r.noteAssociation()
@@ -87,20 +48,20 @@ func (r *reader) otherKind(node *value.Node) {
 		}
 	}
 	if apiVersion == "" && name != "" {
-		r.spellKeys(node, "apiVersion")
+		r.SpellKeys(node, "apiVersion")
 	}
 	if len(inGroup) == 0 || apiVersion == "" {
 		return
 	}
 	if name == "" {
-		r.spellKeys(node, "kind")
+		r.SpellKeys(node, "kind")
 	} else if !slices.Contains(otherKinds, name) {
-		r.spell(r.originOf("kind"), roleKind, name, append(inGroup, "List")...)
+		r.Spell(r.OriginOf("kind"), object.RoleKind, name, append(inGroup, "List")...)
 	}
 	if len(strict) > 0 && name == "" {
-		r.failf(node.Origin, "an object of %s needs a kind", apiVersion)
+		r.Failf(node.Origin, "an object of %s needs a kind", apiVersion)
 	} else if near := phrase.DidYouMean(name, strict); near != "" {
-		r.failf(node.Origin, "%s has no kind %q.%s", apiVersion, name, near)
+		r.Failf(node.Origin, "%s has no kind %q.%s", apiVersion, name, near)
 	}
 }
 
@@ -123,13 +84,13 @@ func (k kind) isMeantBy(apiVersion string) bool {
 
 // checkMissingVersion looks at an object that has one of our kinds under a wrong API version, or under none.
 func (r *reader) checkMissingVersion(k kind) {
-	if written := r.object.apiVersion; written != "" {
-		r.misspelled(r.originOf("apiVersion"), roleVersion, written, k.apiVersion)
+	if written := r.Object.APIVersion; written != "" {
+		r.Misspelled(r.OriginOf("apiVersion"), object.RoleVersion, written, k.apiVersion)
 		return
 	}
-	r.spellKeys(r.object.Node, "apiVersion")
-	if len(r.found.rest.Misspellings) == 0 && r.object.At("metadata") != nil {
-		r.gapf(gap.Mend, gap.Nothing, "%s was not read, as it has no apiVersion.", r.object)
+	r.SpellKeys(r.Object.Node, "apiVersion")
+	if len(r.Part.Misspellings) == 0 && r.Object.At("metadata") != nil {
+		r.Gapf(gap.Mend, gap.Nothing, "%s was not read, as it has no apiVersion.", r.Object)
 	}
 }
 
@@ -148,8 +109,8 @@ func (r *reader) spellProvisioner(at value.Origin, written string, names ...stri
 		return
 	}
 	speaksOfEBS := wordEBS.MatchString(written) && strings.Contains(strings.ToLower(written), "aws")
-	if !r.spell(at, roleProvisioner, written, names...) && speaksOfEBS {
-		r.misspelled(at, roleProvisioner, written, cluster.DriverProvisioner)
+	if !r.Spell(at, object.RoleProvisioner, written, names...) && speaksOfEBS {
+		r.Misspelled(at, object.RoleProvisioner, written, cluster.DriverProvisioner)
 	}
 }
 
@@ -163,6 +124,6 @@ var (
 
 func (r *reader) spellLabel(at value.Origin, written string) {
 	if !slices.Contains(otherLabels, written) {
-		r.spell(at, roleKey, written, wellKnownLabels...)
+		r.Spell(at, object.RoleKey, written, wellKnownLabels...)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -37,7 +38,7 @@ func (r *reader) follow(node *value.Node, path string) []found {
 		for _, outer := range level {
 			r.spellOwnKey(outer.Node, key)
 			if inner := outer.At(key); inner.IsUnknown() {
-				r.decoder.Unknown = append(r.decoder.Unknown, path)
+				r.Decoder.Unknown = append(r.Decoder.Unknown, path)
 			} else if inner != nil {
 				next = append(next, found{inner, key})
 			} else if key == "*" {
@@ -55,7 +56,7 @@ func (r *reader) spellOwnKey(node *value.Node, key string) {
 	// These keys are real in the singular and in the plural.
 	hasTwin := slices.Contains([]string{"source", "sources", "volume", "volumes"}, key)
 	if _, present := node.Field(key); !present && !hasTwin && len(key) >= shortest {
-		r.spellKeys(node, key)
+		r.SpellKeys(node, key)
 	}
 }
 
@@ -69,12 +70,12 @@ func itemsOf(outer found) []found {
 }
 
 func (r *reader) operatorObject(node *value.Node) {
-	var written struct{ Metadata metadata }
-	r.decode(node, &written)
-	r.excuse("metadata.labels", "metadata.annotations")
+	var written struct{ Metadata object.Metadata }
+	r.Decode(node, &written)
+	r.Excuse("metadata.labels", "metadata.annotations")
 	var read []*value.Node
 	for _, row := range operators {
-		if row.kind != r.object.kind || row.group != GroupOf(r.object.apiVersion) {
+		if row.kind != r.Object.Kind || row.group != GroupOf(r.Object.APIVersion) {
 			continue
 		}
 		for _, pods := range r.follow(node, row.pods) {
@@ -85,8 +86,8 @@ func (r *reader) operatorObject(node *value.Node) {
 }
 
 // operatorPods adds one set of pods as a workload, and returns the values that it took for claims.
-func (r *reader) operatorPods(row operator, meta metadata, pods found) (read []*value.Node) {
-	template := podTemplate{Metadata: metadata{Labels: map[string]string{}}}
+func (r *reader) operatorPods(row operator, meta object.Metadata, pods found) (read []*value.Node) {
+	template := podTemplate{Metadata: object.Metadata{Labels: map[string]string{}}}
 	for label := range strings.FieldsSeq(row.labels) {
 		key, value, _ := strings.Cut(label, "=")
 		template.Metadata.Labels[key] = strings.ReplaceAll(value, "$", meta.Name)
@@ -113,7 +114,7 @@ func (r *reader) operatorPods(row operator, meta metadata, pods found) (read []*
 		}
 	}
 	if row.claimsAnyway && len(read) == 0 && !slices.ContainsFunc(template.Spec.Volumes, isDataVolume) {
-		claims = []claim{{Node: value.Node{Origin: pods.Origin}, Metadata: metadata{Name: "data"}}}
+		claims = []claim{{Node: value.Node{Origin: pods.Origin}, Metadata: object.Metadata{Name: "data"}}}
 	}
 	if len(claims) == 0 {
 		return read
@@ -121,13 +122,13 @@ func (r *reader) operatorPods(row operator, meta metadata, pods found) (read []*
 	w := r.newWorkload(meta, template, claims...)
 	w.Origins = origins
 	if pods.name != "spec" {
-		w.Place = r.placeOf(pods.Origin)
+		w.Place = r.PlaceOf(pods.Origin)
 	}
 	w.Replicas = min(r.number(pods.Node, row.replicas)*r.number(pods.Node, row.shards), math.MaxInt32)
 	// The operator adds containers and requests of its own.
 	w.Requests.Unknown = true
 	r.assumeOne(&w, aCount)
-	r.found.rest.Workloads = append(r.found.rest.Workloads, w)
+	r.Part.Workloads = append(r.Part.Workloads, w)
 	return read
 }
 
@@ -144,11 +145,11 @@ func (r *reader) number(node *value.Node, key string) int {
 	var count *int
 	r.spellOwnKey(node, key)
 	if value := node.At(key); value.IsUnknown() {
-		r.decodeAs(value, aCount, &count)
+		r.DecodeAs(value, aCount, &count)
 	} else {
-		r.decodeAs(value, key, &count)
+		r.DecodeAs(value, key, &count)
 	}
-	return r.count(node.Origin, key, count, 1)
+	return r.Count(node.Origin, key, count, 1)
 }
 
 // placeBy lays what one map says of placement over a pod.
@@ -168,13 +169,13 @@ func (r *reader) placeBy(holder *value.Node, path string, template *podTemplate)
 		{[]string{"volumes"}, &pod.Volumes},
 	} {
 		r.spellOwnKey(holder, part.path[0])
-		r.decodeAs(holder.At(part.path...), strings.Join(append([]string{path}, part.path...), "."), part.target)
+		r.DecodeAs(holder.At(part.path...), strings.Join(append([]string{path}, part.path...), "."), part.target)
 	}
 	// CloudNativePG writes the term itself.
 	if holder.TextAt("podAntiAffinityType") == "required" && !holder.At("enablePodAntiAffinity").Is(false) {
 		term := corev1.PodAffinityTerm{
 			LabelSelector: &metav1.LabelSelector{MatchLabels: template.Metadata.Labels},
-			TopologyKey:   cmp.Or(r.text(holder.At("topologyKey"), "topologyKey"), corev1.LabelHostname),
+			TopologyKey:   cmp.Or(r.Text(holder.At("topologyKey"), "topologyKey"), corev1.LabelHostname),
 		}
 		affinity.PodAntiAffinity = &corev1.PodAntiAffinity{
 			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{term},
@@ -190,13 +191,13 @@ func (r *reader) operatorClaims(storage found, copies int) []claim {
 	const mostCopies = 1000
 	spec := cmp.Or(storage.At("spec"), storage.At("pvcTemplate"), storage.At("volumeClaimTemplate"), storage.Node)
 	size := cmp.Or(storage.At("size"), storage.At("storage"), spec.At("resources", "requests", "storage"))
-	kind := r.text(storage.At("type"), "the type of storage")
+	kind := r.Text(storage.At("type"), "the type of storage")
 	if kind == "ephemeral" || kind == "jbod" || storage.At("ephemeral").Is(true) || isZero(size) {
 		return nil
 	}
-	c := claim{Node: value.Node{Origin: storage.Origin}, Metadata: metadata{Name: storage.name}, origins: cluster.Origins{}}
+	c := claim{Node: value.Node{Origin: storage.Origin}, Metadata: object.Metadata{Name: storage.name}, origins: cluster.Origins{}}
 	if spec != storage.Node || spec.At("resources") != nil {
-		r.decodeAs(spec, storage.name, &c.Spec)
+		r.DecodeAs(spec, storage.name, &c.Spec)
 	}
 	for _, key := range slices.Concat(classKeys, []string{"size", "spec"}) {
 		r.spellOwnKey(storage.Node, key)

@@ -26,11 +26,11 @@ var storageSuffixes = []string{
 // noteStorage lists the object if its spec asks for storage anywhere but in these values.
 func (r *reader) noteStorage(read ...*value.Node) {
 	// A definition only describes such keys, and a resource claim is one for devices.
-	if r.object.kind == "CustomResourceDefinition" || r.object.kind == "" || r.object.apiVersion == "" {
+	if r.Object.Kind == "CustomResourceDefinition" || r.Object.Kind == "" || r.Object.APIVersion == "" {
 		return
 	}
-	if key, ok := storageKey(r.object.At("spec"), read); ok {
-		r.gapf(gap.Operator, gap.Nothing, "%s asks for storage in a way that is not read (%s).", r.object, key)
+	if key, ok := storageKey(r.Object.At("spec"), read); ok {
+		r.Gapf(gap.Operator, gap.Nothing, "%s asks for storage in a way that is not read (%s).", r.Object, key)
 	}
 }
 
@@ -69,10 +69,10 @@ func isVacant(v *value.Node, read []*value.Node) bool {
 
 // noteAssociation allows for a role that Crossplane or an AWS controller binds to the controller's service account.
 func (r *reader) noteAssociation() {
-	spec := r.object.At("spec")
-	isBuiltIn := strings.HasSuffix(GroupOf(r.object.apiVersion), ".k8s.io")
+	spec := r.Object.At("spec")
+	isBuiltIn := strings.HasSuffix(GroupOf(r.Object.APIVersion), ".k8s.io")
 	if spec != nil && !isBuiltIn && names(spec, cluster.ControllerServiceAccount) {
-		r.found.rest.ControllerHasRole = true
+		r.Part.ControllerHasRole = true
 	}
 }
 
@@ -90,7 +90,7 @@ var localClasses = map[string]string{
 
 // noteLocalCluster allows for claims that are meant for such a cluster, in a repository that also describes one.
 func (r *reader) noteLocalCluster() {
-	if class, isLocal := localClasses[GroupOf(r.object.apiVersion)]; isLocal {
-		r.found.rest.OtherVolumeClasses = append(r.found.rest.OtherVolumeClasses, class)
+	if class, isLocal := localClasses[GroupOf(r.Object.APIVersion)]; isLocal {
+		r.Part.OtherVolumeClasses = append(r.Part.OtherVolumeClasses, class)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 )
 
 type objectID struct{ kind, namespace, name string }
@@ -16,10 +17,10 @@ type ownership struct{ owned, owner objectID }
 // makers holds the kinds that name what they make after themselves, with a suffix, by the kind that they make.
 var makers = map[string]string{cluster.ReplicaSet: cluster.Deployment, cluster.Job: cluster.CronJob}
 
-func ownershipsOf(o object) []ownership {
+func ownershipsOf(o object.Object) []ownership {
 	var all []ownership
 	namespace := cmp.Or(o.TextAt("metadata", "namespace"), defaultNamespace)
-	owned := objectID{o.kind, namespace, o.TextAt("metadata", "name")}
+	owned := objectID{o.Kind, namespace, o.TextAt("metadata", "name")}
 	for _, reference := range o.At("metadata", "ownerReferences").Elements() {
 		owner := objectID{reference.TextAt("kind"), namespace, reference.TextAt("name")}
 		all = append(all, ownership{owned, owner})

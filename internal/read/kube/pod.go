@@ -11,12 +11,13 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 type podTemplate struct {
-	Metadata metadata
+	Metadata object.Metadata
 	Spec     podSpec
 }
 
@@ -48,22 +49,22 @@ type container struct {
 type resources struct{ Requests, Limits map[string]string }
 
 // newWorkload returns the object as a workload with one replica of a pod, and these claims for each.
-func (r *reader) newWorkload(meta metadata, template podTemplate, claims ...claim) cluster.Workload {
+func (r *reader) newWorkload(meta object.Metadata, template podTemplate, claims ...claim) cluster.Workload {
 	pod := template.Spec
 	w := cluster.Workload{
-		Kind: r.object.kind, Namespace: cmp.Or(meta.Namespace, defaultNamespace), Name: meta.Name,
-		Place: r.place, Replicas: 1,
+		Kind: r.Object.Kind, Namespace: cmp.Or(meta.Namespace, defaultNamespace), Name: meta.Name,
+		Place: r.Place, Replicas: 1,
 		Labels: template.Metadata.Labels, Annotations: template.Metadata.Annotations,
 		Pod: pod.placement(), Origins: podKeys.In(&pod.Node),
 	}
 	w.Origins.Note(cluster.OfRequests, requestsOf(pod))
-	r.checkSelectors(r.object.Origin, w.Pod)
+	r.checkSelectors(r.Object.Origin, w.Pod)
 	r.mounts(&w, pod.Volumes, claims)
-	w.Origins.Note(cluster.OfVolumes, keyOf(r.object.Node, "spec", "volumeClaimTemplates"), keyOf(&pod.Node, "volumes"))
+	w.Origins.Note(cluster.OfVolumes, keyOf(r.Object.Node, "spec", "volumeClaimTemplates"), keyOf(&pod.Node, "volumes"))
 	r.requests(&w, pod)
 
 	var security struct{ FSGroup *value.Node }
-	r.decodeAside(pod.SecurityContext, "securityContext", &security)
+	r.DecodeAside(pod.SecurityContext, "securityContext", &security)
 	w.SetsFSGroup = security.FSGroup != nil
 	return w
 }
@@ -130,14 +131,14 @@ func (r *reader) mounts(w *cluster.Workload, volumes []podVolume, templates []cl
 func (r *reader) requests(w *cluster.Workload, pod podSpec) {
 	var main, initial []container
 	var whole resources
-	known := r.decodeAside(pod.Containers, "containers", &main)
-	known = r.decodeAside(pod.InitContainers, "initContainers", &initial) && known
-	known = r.decodeAside(pod.Resources, "resources", &whole) && known
+	known := r.DecodeAside(pod.Containers, "containers", &main)
+	known = r.DecodeAside(pod.InitContainers, "initContainers", &initial) && known
+	known = r.DecodeAside(pod.Resources, "resources", &whole) && known
 
 	quantities := func(written map[string]string) corev1.ResourceList {
 		parsed := corev1.ResourceList{}
 		for _, key := range slices.Sorted(maps.Keys(written)) {
-			r.spell(r.object.Origin, roleKey, key, "cpu", "memory")
+			r.Spell(r.Object.Origin, object.RoleKey, key, "cpu", "memory")
 			name := corev1.ResourceName(key)
 			if written[key] != "" && (name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == karpenter.EFA) {
 				quantity, ok := parseQuantity(written[key])
@@ -185,7 +186,7 @@ func (r *reader) checkSelectors(at value.Origin, pod corev1.PodSpec) {
 		r.spellLabel(at, key)
 	}
 	for _, value := range slices.Sorted(slices.Values(values)) {
-		r.refusePlaceholder(at, "a node selector's value", value)
+		r.RefusePlaceholder(at, "a node selector's value", value)
 	}
 }
 

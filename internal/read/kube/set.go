@@ -1,4 +1,4 @@
-// Package kube reads eksctl, kOps, Karpenter and Kubernetes manifests, and Helm values, into the cluster model.
+// Package kube reads manifests into the cluster model. It hands those of eksctl and kOps to their own readers.
 package kube
 
 import (
@@ -10,6 +10,8 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/eksctl"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kops"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -18,14 +20,13 @@ const MaxSize = 32 << 20
 
 // Set gathers manifests, which may refer to each other across texts. The zero value is empty.
 type Set struct {
-	eksctl         []eksctlCluster
-	kopsClusters   []kopsCluster
-	instanceGroups []instanceGroup
-	nodePools      []nodePool
-	nodeClasses    []nodeClass
-	ownerships     []ownership
-	driver         driverObjects
-	deferred       []Deferred
+	eksctl      []eksctl.Config
+	kops        kops.Set
+	nodePools   []nodePool
+	nodeClasses []nodeClass
+	ownerships  []ownership
+	driver      driverObjects
+	deferred    []Deferred
 	// rest holds the objects that do not say which cluster they belong to.
 	rest cluster.Cluster
 }
@@ -97,8 +98,7 @@ func documents(text string) iter.Seq2[*value.Node, error] {
 // Join takes in all that another set holds.
 func (s *Set) Join(other *Set) {
 	s.eksctl = append(s.eksctl, other.eksctl...)
-	s.kopsClusters = append(s.kopsClusters, other.kopsClusters...)
-	s.instanceGroups = append(s.instanceGroups, other.instanceGroups...)
+	s.kops.Join(other.kops)
 	s.nodePools = append(s.nodePools, other.nodePools...)
 	s.nodeClasses = append(s.nodeClasses, other.nodeClasses...)
 	s.ownerships = append(s.ownerships, other.ownerships...)
@@ -125,23 +125,13 @@ func (s *Set) Parts() ([]cluster.Cluster, error) {
 	var parts []cluster.Cluster
 	hasPool := slices.ContainsFunc(rest.Groups, func(g cluster.Group) bool { return g.Manager == cluster.Karpenter })
 	for _, config := range s.eksctl {
-		var part cluster.Cluster
-		part.Add(config.part)
-		if config.runsKarpenter && !hasPool {
-			part.AddUnlisted(gap.Groups)
-		}
-		parts = append(parts, part)
+		parts = append(parts, config.Part(hasPool))
 	}
-	kops, err := s.kopsParts(&rest, hasPool)
+	ofKops, err := s.kops.Parts(&rest, hasPool)
 	if err != nil {
 		return nil, err
 	}
-	parts = append(parts, kops...)
-	for _, c := range s.kopsClusters {
-		if !c.onAWS {
-			rest.AddNotRead(gap.NoStep, gap.Nothing, "kOps cluster %q is not on AWS.", c.part.Name)
-		}
-	}
+	parts = append(parts, ofKops...)
 	// Without any object, it may still hold a version or the network's settings.
 	if !reflect.ValueOf(rest).IsZero() {
 		parts = append(parts, rest)

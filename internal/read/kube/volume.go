@@ -8,11 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 type persistentVolume struct {
-	Metadata metadata
+	Metadata object.Metadata
 	Spec     struct {
 		StorageClassName string
 		CSI              struct {
@@ -35,33 +36,33 @@ var volumeKeys = cluster.Keys{
 
 func (r *reader) persistentVolume(node *value.Node) {
 	var written persistentVolume
-	if !r.decode(node, &written) {
+	if !r.Decode(node, &written) {
 		return
 	}
 	spec := written.Spec
-	driver := r.settled(node.Origin, "spec.csi.driver", orUnknown(spec.CSI.Driver))
-	r.spellProvisioner(r.originOf("spec", "csi", "driver"), driver, csiDrivers...)
+	driver := r.Settled(node.Origin, "spec.csi.driver", object.OrUnknown(spec.CSI.Driver))
+	r.spellProvisioner(r.OriginOf("spec", "csi", "driver"), driver, csiDrivers...)
 	// Such a volume stands for a disk that each node has of its own, which is never attached and has no zone.
 	isNodeLocal := strings.HasPrefix(spec.CSI.VolumeHandle, "local-ebs://")
 	if spec.AWSElasticBlockStore != nil {
 		driver = cluster.InTreeProvisioner
 	} else if !slices.Contains(csiDrivers, driver) || isNodeLocal {
-		r.found.rest.OtherVolumeClasses = append(r.found.rest.OtherVolumeClasses, orUnknown(spec.StorageClassName))
+		r.Part.OtherVolumeClasses = append(r.Part.OtherVolumeClasses, object.OrUnknown(spec.StorageClassName))
 		return
 	}
-	r.spellKeys(node.At("metadata", "labels"), corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
+	r.SpellKeys(node.At("metadata", "labels"), corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
 	for _, term := range spec.NodeAffinity.Required.NodeSelectorTerms {
 		for _, expression := range term.MatchExpressions {
-			r.spellLabel(r.originOf("spec", "nodeAffinity"), expression.Key)
+			r.spellLabel(r.OriginOf("spec", "nodeAffinity"), expression.Key)
 		}
 	}
 	label, zones := written.zones()
 	for _, zone := range zones {
-		r.settled(node.Origin, "the volume's zone", zone)
+		r.Settled(node.Origin, "the volume's zone", zone)
 	}
 	volume := cluster.Volume{
 		LacksFSType: spec.CSI.Driver != "" && spec.CSI.FSType == "",
-		Name:        written.Metadata.Name, Place: r.place, Driver: driver,
+		Name:        written.Metadata.Name, Place: r.Place, Driver: driver,
 		Class:    *cluster.ClassAskedFor(written.Metadata.Annotations, &spec.StorageClassName),
 		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
 		Zones:    zones, ZoneLabel: label, Origins: volumeKeys.In(node),
@@ -71,8 +72,8 @@ func (r *reader) persistentVolume(node *value.Node) {
 		volume.ClaimNamespace = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace)
 		volume.ClaimName = spec.ClaimRef.Name
 	}
-	volume.Origins = r.kept(volume.Origins)
-	r.found.rest.Volumes = append(r.found.rest.Volumes, volume)
+	volume.Origins = r.Kept(volume.Origins)
+	r.Part.Volumes = append(r.Part.Volumes, volume)
 }
 
 // zones returns where the volume can be used, and the node label by which it says so.

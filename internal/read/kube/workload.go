@@ -10,12 +10,13 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
 // replicated is a StatefulSet, a Deployment, a ReplicaSet or a DaemonSet.
 type replicated struct {
-	Metadata metadata
+	Metadata object.Metadata
 	Spec     struct {
 		Replicas             *int
 		Template             podTemplate
@@ -26,9 +27,9 @@ type replicated struct {
 
 func (r *reader) replicated(node *value.Node) (replicated, cluster.Workload) {
 	var written replicated
-	r.decode(node, &written)
+	r.Decode(node, &written)
 	w := r.newWorkload(written.Metadata, written.Spec.Template, written.Spec.VolumeClaimTemplates...)
-	w.Replicas = r.count(node.Origin, "spec.replicas", written.Spec.Replicas, 1)
+	w.Replicas = r.Count(node.Origin, "spec.replicas", written.Spec.Replicas, 1)
 	w.Origins.Note(cluster.OfReplicas, node.OriginAt("spec", "replicas"))
 	w.Origins.Note(cluster.OfStrategy, node.OriginAt("spec", "strategy", "type"), node.OriginAt("spec", "strategy"))
 	r.assumeOne(&w, "spec.replicas")
@@ -37,15 +38,15 @@ func (r *reader) replicated(node *value.Node) (replicated, cluster.Workload) {
 
 // assumeOne keeps a workload whose number of pods is not known, and says so.
 func (r *reader) assumeOne(w *cluster.Workload, paths ...string) {
-	if r.excuse(paths...) && w.MountsVolumes() {
-		r.gapf(gap.Settle, gap.Nothing, "%s was checked with one pod, as their number is not known.", r.object)
+	if r.Excuse(paths...) && w.MountsVolumes() {
+		r.Gapf(gap.Settle, gap.Nothing, "%s was checked with one pod, as their number is not known.", r.Object)
 	}
 }
 
 func (r *reader) statefulSet(node *value.Node) {
 	written, w := r.replicated(node)
 	var ordinals struct{ Start int }
-	r.decodeAside(written.Spec.Ordinals, "spec.ordinals", &ordinals)
+	r.DecodeAside(written.Spec.Ordinals, "spec.ordinals", &ordinals)
 	w.FirstOrdinal = max(ordinals.Start, 0)
 	r.addWorkload(w)
 }
@@ -68,7 +69,7 @@ func (r *reader) strategy(node *value.Node) appsv1.DeploymentStrategy {
 		Type          appsv1.DeploymentStrategyType
 		RollingUpdate *struct{ MaxUnavailable, MaxSurge *string }
 	}
-	if !r.decodeAside(node, "spec.strategy", &written) || node != nil && node.WithoutPlaceholders().HoldsUnknown() {
+	if !r.DecodeAside(node, "spec.strategy", &written) || node != nil && node.WithoutPlaceholders().HoldsUnknown() {
 		return appsv1.DeploymentStrategy{Type: cluster.UnknownText}
 	}
 	strategy := appsv1.DeploymentStrategy{Type: written.Type}
@@ -111,10 +112,10 @@ type jobSpec struct {
 	Template                 podTemplate
 }
 
-func (r *reader) newJob(meta metadata, spec jobSpec, path string) cluster.Workload {
+func (r *reader) newJob(meta object.Metadata, spec jobSpec, path string) cluster.Workload {
 	w := r.newWorkload(meta, spec.Template)
-	parallelism := r.count(r.object.Origin, "parallelism", spec.Parallelism, 1)
-	w.Replicas = min(parallelism, r.count(r.object.Origin, "completions", spec.Completions, parallelism))
+	parallelism := r.Count(r.Object.Origin, "parallelism", spec.Parallelism, 1)
+	w.Replicas = min(parallelism, r.Count(r.Object.Origin, "completions", spec.Completions, parallelism))
 	w.Origins.Note(cluster.OfReplicas, spec.OriginAt("parallelism"))
 	r.assumeOne(&w, path+".parallelism", path+".completions")
 	return w
@@ -122,24 +123,24 @@ func (r *reader) newJob(meta metadata, spec jobSpec, path string) cluster.Worklo
 
 func (r *reader) job(node *value.Node) {
 	var written struct {
-		Metadata metadata
+		Metadata object.Metadata
 		Spec     jobSpec
 	}
 	ended := func(condition *value.Node) bool {
 		name := condition.TextAt("type")
 		return (name == "Complete" || name == "Failed") && condition.At("status").Is(true)
 	}
-	if !slices.ContainsFunc(node.At("status", "conditions").Elements(), ended) && r.decode(node, &written) {
+	if !slices.ContainsFunc(node.At("status", "conditions").Elements(), ended) && r.Decode(node, &written) {
 		r.addWorkload(r.newJob(written.Metadata, written.Spec, "spec"))
 	}
 }
 
 func (r *reader) cronJob(node *value.Node) {
 	var written struct {
-		Metadata metadata
+		Metadata object.Metadata
 		Spec     struct{ JobTemplate struct{ Spec jobSpec } }
 	}
-	if r.decode(node, &written) {
+	if r.Decode(node, &written) {
 		r.addWorkload(r.newJob(written.Metadata, written.Spec.JobTemplate.Spec, "spec.jobTemplate.spec"))
 	}
 }
@@ -147,7 +148,7 @@ func (r *reader) cronJob(node *value.Node) {
 func (r *reader) pod(node *value.Node) {
 	var written podTemplate
 	phase := corev1.PodPhase(node.TextAt("status", "phase"))
-	if phase != corev1.PodSucceeded && phase != corev1.PodFailed && r.decode(node, &written) {
+	if phase != corev1.PodSucceeded && phase != corev1.PodFailed && r.Decode(node, &written) {
 		r.addWorkload(r.newWorkload(written.Metadata, written))
 	}
 }
@@ -155,15 +156,15 @@ func (r *reader) pod(node *value.Node) {
 // addWorkload keeps every StatefulSet and Deployment, and of the far more numerous other kinds those with volumes
 // or EFA. Any other DaemonSet is kept apart for the room that it takes, if it is known where it runs.
 func (r *reader) addWorkload(w cluster.Workload) {
-	mayMount := w.MountsVolumes() || slices.ContainsFunc(r.unknown(), hidesVolumes)
-	r.excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
-	isKnown := mayMount || !r.excuse("")
+	mayMount := w.MountsVolumes() || slices.ContainsFunc(r.Unknown(), hidesVolumes)
+	r.Excuse("metadata.labels", "metadata.annotations", "spec.template.metadata.annotations")
+	isKnown := mayMount || !r.Excuse("")
 	if mayMount || w.AsksForEFA || w.Kind == cluster.StatefulSet || w.Kind == cluster.Deployment {
-		w.Origins = r.kept(w.Origins)
-		r.found.rest.Workloads = append(r.found.rest.Workloads, w)
+		w.Origins = r.Kept(w.Origins)
+		r.Part.Workloads = append(r.Part.Workloads, w)
 	} else if w.Kind == cluster.DaemonSet && isKnown {
 		w.Origins, w.Annotations = nil, nil
-		r.found.rest.DaemonSets = append(r.found.rest.DaemonSets, w)
+		r.Part.DaemonSets = append(r.Part.DaemonSets, w)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 )
 
 func partOf(driver corev1.Container, ownerKind string) snapshot.Part {
@@ -61,6 +62,6 @@ func (c *collector) deployment(deployment *appsv1.Deployment) {
 	containers := deployment.Spec.Template.Spec.Containers
 	if at := slices.IndexFunc(containers, kube.IsDriver); at >= 0 {
 		c.Controllers[nameOf(deployment)] = int(*cmp.Or(deployment.Spec.Replicas, new(int32(1))))
-		c.Driver = kube.ImageVersion(containers[at].Image)
+		c.Driver = object.ImageVersion(containers[at].Image)
 	}
 }

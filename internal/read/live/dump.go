@@ -43,7 +43,7 @@ func (r Reader) ReadDump(source cluster.Place, text []byte) (*snapshot.Snapshot,
 	if start := bytes.TrimSpace(text); bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")) {
 		split = splitJSON
 	}
-	if err := split(text, func(o object) error { return c.take(source, o) }); err != nil {
+	if err := split(text, func(o listed) error { return c.take(source, o) }); err != nil {
 		return nil, source.Fault(err)
 	}
 	c.noteAbsentKinds()
@@ -80,7 +80,7 @@ func (h header) within(list header) header {
 func (h header) isList() bool { return strings.HasSuffix(h.Kind, "List") }
 
 // asTree returns nil for null.
-func (o *object) asTree() (*value.Node, error) {
+func (o *listed) asTree() (*value.Node, error) {
 	tree := o.tree
 	if tree == nil {
 		trees, err := parseAt(o.data, max(o.line, 1))

@@ -13,14 +13,14 @@ import (
 type jsonSplitter struct {
 	*json.Decoder
 	text []byte
-	take func(object) error
+	take func(listed) error
 	// line is that of the byte at counted.
 	line, counted int
 	// refusal is an error of take, as opposed to one in the text.
 	refusal error
 }
 
-func splitJSON(text []byte, take func(object) error) error {
+func splitJSON(text []byte, take func(listed) error) error {
 	s := &jsonSplitter{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, take: take, line: 1}
 	var err error
 	for err == nil && s.next() < len(text) {
@@ -109,6 +109,6 @@ func (s *jsonSplitter) items(list header) error {
 }
 
 func (s *jsonSplitter) give(start, line int, h header) error {
-	s.refusal = s.take(object{data: s.text[start:s.InputOffset()], line: line, header: h})
+	s.refusal = s.take(listed{data: s.text[start:s.InputOffset()], line: line, header: h})
 	return s.refusal
 }

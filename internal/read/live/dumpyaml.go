@@ -33,7 +33,7 @@ func (p piece) cutBefore(begins func(line []byte) bool) []piece {
 	return append(pieces, piece{p.text[start:], first})
 }
 
-func splitYAML(text []byte, take func(object) error) error {
+func splitYAML(text []byte, take func(listed) error) error {
 	beginsDocument := func(line []byte) bool { return bytes.HasPrefix(line, []byte("---")) }
 	for _, document := range (piece{text, 1}).cutBefore(beginsDocument) {
 		pieces, list, err := document.items()
@@ -86,7 +86,7 @@ func (p piece) items() ([]piece, header, error) {
 }
 
 // takeTrees takes objects, and what is in lists of them.
-func takeTrees(trees []*value.Node, list header, take func(object) error) error {
+func takeTrees(trees []*value.Node, list header, take func(listed) error) error {
 	for _, tree := range trees {
 		name := snapshot.Name{Namespace: tree.TextAt("metadata", "namespace"), Name: tree.TextAt("metadata", "name")}
 		h := header{APIVersion: tree.TextAt("apiVersion"), Kind: tree.TextAt("kind"), Metadata: name}.within(list)
@@ -99,7 +99,7 @@ func takeTrees(trees []*value.Node, list header, take func(object) error) error 
 		case h.isList():
 			err = takeTrees(items.Elements(), h, take)
 		default:
-			err = take(object{tree: tree, line: tree.Line, header: h})
+			err = take(listed{tree: tree, line: tree.Line, header: h})
 		}
 		if err != nil {
 			return err

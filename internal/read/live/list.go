@@ -158,7 +158,7 @@ func (l *listing) page(k kind, p page, a answer, seen map[snapshot.Name]bool) er
 		}
 		seen[i.Metadata] = true
 		h := header{APIVersion: k.apiVersion, Kind: string(k.name), Metadata: i.Metadata}
-		if err := l.take(clusterPlace, object{data: i.data, header: h}); err != nil {
+		if err := l.take(clusterPlace, listed{data: i.data, header: h}); err != nil {
 			return err
 		}
 	}

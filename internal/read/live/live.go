@@ -42,8 +42,8 @@ func (r Reader) newCollector() *collector {
 	}
 }
 
-// object is one object, as JSON or as a tree. Each form is made from the other when it is needed.
-type object struct {
+// listed is one object, as JSON or as a tree. Each form is made from the other when it is needed.
+type listed struct {
 	data []byte
 	tree *value.Node
 	// line is the line on which it begins in a dump, and 0 for an object from the API server.
@@ -56,7 +56,7 @@ type header struct {
 	Metadata         snapshot.Name
 }
 
-func (o *object) json() ([]byte, error) {
+func (o *listed) json() ([]byte, error) {
 	if o.data != nil {
 		return o.data, nil
 	}
@@ -64,7 +64,7 @@ func (o *object) json() ([]byte, error) {
 }
 
 // take reads one object.
-func (c *collector) take(source cluster.Place, o object) error {
+func (c *collector) take(source cluster.Place, o listed) error {
 	c.at = source.At(o.line)
 	k, ours := kindOf(o.header.APIVersion, o.header.Kind)
 	if ours {
@@ -93,7 +93,7 @@ func (c *collector) take(source cluster.Place, o object) error {
 }
 
 // bearsOnRules spares the rules' reader the pods without volumes, which are most of a cluster.
-func (c *collector) bearsOnRules(k kind, o object) bool {
+func (c *collector) bearsOnRules(k kind, o listed) bool {
 	if k.name == snapshot.Pods {
 		pod := c.Pods[o.header.Metadata]
 		return pod != nil && pod.HasVolumes()

@@ -8,7 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -84,7 +84,7 @@ func (in *reader) readCNIAddon(r *resource.Resource) {
 		return
 	}
 	for _, file := range files {
-		if err := kube.TakeCNIValues(&part.Network, file.Root); errors.Is(err, value.ErrTemplate) {
+		if err := helmvalues.TakeCNI(&part.Network, file.Root); errors.Is(err, value.ErrTemplate) {
 			part.NetworkUnknown = true
 		} else {
 			in.fail(r.Place.Fault(err))

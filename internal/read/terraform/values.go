@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -19,7 +19,7 @@ func readValues(r *resource.Resource, argument string, item int) (files []cluste
 		return nil, true, nil
 	}
 	place, document := r.PlaceOf(argument), items[item]
-	files, err = kube.ReadValues(place, resource.Unmarked(document.SensitiveText()))
+	files, err = helmvalues.Read(place, resource.Unmarked(document.SensitiveText()))
 	switch {
 	case err != nil && document.IsUnknown():
 		return nil, false, nil

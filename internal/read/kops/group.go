@@ -1,4 +1,4 @@
-package kube
+package kops
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -83,20 +84,22 @@ type instanceGroupSpec struct {
 	}
 }
 
-func (r *reader) instanceGroup(node *value.Node) {
+// ReadGroup takes in an InstanceGroup.
+func (s *Set) ReadGroup(of *object.Reader, node *value.Node) {
+	r := reader{of}
 	var written struct {
-		Metadata metadata
+		Metadata object.Metadata
 		Spec     instanceGroupSpec
 	}
-	if !r.decode(node, &written) || strings.EqualFold(written.Spec.Role, "Bastion") {
+	if !r.Decode(node, &written) || strings.EqualFold(written.Spec.Role, "Bastion") {
 		return
 	}
-	r.spellKeys(node.At("metadata", "labels"), kopsClusterLabel)
+	r.SpellKeys(node.At("metadata", "labels"), kopsClusterLabel)
 	spec := written.Spec
 	g := cluster.Group{
-		Name: written.Metadata.Name, Place: r.place, Manager: cluster.Kops,
+		Name: written.Metadata.Name, Place: r.Place, Manager: cluster.Kops,
 		Image: attach.Image{Family: attach.Custom}, ExtraVolumes: len(spec.Volumes),
-		HopLimit: r.count(node.Origin, "httpPutResponseHopLimit",
+		HopLimit: r.Count(node.Origin, "httpPutResponseHopLimit",
 			spec.InstanceMetadata.HTTPPutResponseHopLimit, kopsHopLimit),
 		Labels: spec.NodeLabels, Tags: spec.CloudLabels, Origins: kopsKeys.In(node.At("spec")),
 		ToolLabels: map[string]string{cluster.KopsGroupLabel: written.Metadata.Name},
@@ -108,22 +111,22 @@ func (r *reader) instanceGroup(node *value.Node) {
 	if strings.EqualFold(spec.Manager, "Karpenter") {
 		g.Manager = cluster.Karpenter
 	}
-	if g.InstanceTypes = r.instanceTypes(g.Origins, spec.MixedInstancesPolicy.Instances...); len(g.InstanceTypes) == 0 {
-		g.InstanceTypes = r.instanceTypes(g.Origins, spec.MachineType)
+	if g.InstanceTypes = r.InstanceTypes(g.Origins, spec.MixedInstancesPolicy.Instances...); len(g.InstanceTypes) == 0 {
+		g.InstanceTypes = r.InstanceTypes(g.Origins, spec.MachineType)
 	}
 	if len(g.InstanceTypes) == 0 || spec.MixedInstancesPolicy.InstanceRequirements != nil {
 		g.InstanceTypes = nil
 		g.Unknown |= cluster.Types
 	}
 	if mayBeOnAWS(&g) {
-		g.Taints = r.kopsTaints(g.Origins, spec.Taints)
+		g.Taints = r.taintsOf(g.Origins, spec.Taints)
 	}
 	size := takeRole(&g, spec.Role)
-	g.Min, g.Max = r.count(node.Origin, "minSize", spec.MinSize, size), r.count(node.Origin, "maxSize", spec.MaxSize, size)
+	g.Min, g.Max = r.Count(node.Origin, "minSize", spec.MinSize, size), r.Count(node.Origin, "maxSize", spec.MaxSize, size)
 	g.Start = g.Min
-	r.found.instanceGroups = append(r.found.instanceGroups, instanceGroup{
-		group: g, clusterName: written.Metadata.Labels[kopsClusterLabel], subnets: r.zones(spec.Subnets),
-		kubelet: r.kubelet(spec.Kubelet), salvaged: r.salvages,
+	s.groups = append(s.groups, instanceGroup{
+		group: g, clusterName: written.Metadata.Labels[kopsClusterLabel], subnets: r.Zones(spec.Subnets),
+		kubelet: r.kubelet(spec.Kubelet), salvaged: r.Salvages,
 	})
 }
 
@@ -148,23 +151,23 @@ func takeRole(g *cluster.Group, role string) int {
 	return kopsNodeCount
 }
 
-func (r *reader) kubelet(written kopsKubelet) kubelet {
+func (r reader) kubelet(written kopsKubelet) kubelet {
 	origins := kubeletKeys.In(&written.Node)
 	return kubelet{
-		maxPods: r.count(written.Origin, "maxPods", written.MaxPods, 0),
-		labels:  written.NodeLabels, taints: r.kopsTaints(origins, written.Taints), origins: origins,
+		maxPods: r.Count(written.Origin, "maxPods", written.MaxPods, 0),
+		labels:  written.NodeLabels, taints: r.taintsOf(origins, written.Taints), origins: origins,
 	}
 }
 
-func (r *reader) kopsTaints(origins cluster.Origins, nodes []*value.Node) []corev1.Taint {
+func (r reader) taintsOf(origins cluster.Origins, nodes []*value.Node) []corev1.Taint {
 	var taints []corev1.Taint
 	for _, node := range nodes {
 		var text string
-		r.decodeAs(node, "a taint", &text)
+		r.DecodeAs(node, "a taint", &text)
 		parsed, err := cluster.ParseTaint(text)
 		if err != nil {
-			r.settled(node.Origin, "a taint", text)
-			r.check(node.Origin, err)
+			r.Settled(node.Origin, "a taint", text)
+			r.Check(node.Origin, err)
 		}
 		origins.Note(cluster.OfTaint(parsed.Key), node.Origin)
 		taints = append(taints, parsed)
@@ -189,7 +192,7 @@ func (ig instanceGroup) in(c *kopsCluster) (cluster.Group, error) {
 			inherited = c.controlPlaneKubelet
 		}
 	}
-	g.Labels = merged(inherited.labels, ig.kubelet.labels, g.Labels)
+	g.Labels = object.Merged(inherited.labels, ig.kubelet.labels, g.Labels)
 	g.Origins = inherited.origins.With(ig.kubelet.origins).With(g.Origins)
 	g.Taints = nil
 	for _, t := range slices.Concat(ig.group.Taints, ig.kubelet.taints, inherited.taints) {
@@ -197,7 +200,7 @@ func (ig instanceGroup) in(c *kopsCluster) (cluster.Group, error) {
 			g.Taints = append(g.Taints, t)
 		}
 	}
-	g.Tags = merged(cluster.TemplateTags(merged(g.ToolLabels, g.Labels), g.Taints), cloudLabels, g.Tags)
+	g.Tags = object.Merged(cluster.TemplateTags(object.Merged(g.ToolLabels, g.Labels), g.Taints), cloudLabels, g.Tags)
 
 	switch g.MaxPods = cmp.Or(ig.kubelet.maxPods, inherited.maxPods); {
 	case g.MaxPods > 0:
@@ -208,7 +211,7 @@ func (ig instanceGroup) in(c *kopsCluster) (cluster.Group, error) {
 	}
 
 	zones, err := ig.zones(c)
-	setNamedZones(&g, zones)
+	object.SetNamedZones(&g, zones)
 	if err != nil {
 		g.Unknown |= cluster.Zones
 	} else if len(zones) == 0 {
@@ -222,7 +225,7 @@ func (ig instanceGroup) zones(c *kopsCluster) ([]string, error) {
 	var zones, names []string
 	if c == nil || len(c.subnets) == 0 {
 		for _, name := range ig.subnets {
-			zones = append(zones, ordinaryZone.FindString(name))
+			zones = append(zones, object.OrdinaryZone.FindString(name))
 		}
 		return zones, nil
 	}

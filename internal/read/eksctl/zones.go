@@ -1,10 +1,11 @@
-package kube
+package eksctl
 
 import (
 	"maps"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -13,18 +14,18 @@ type eksctlSubnet struct {
 	AZ *value.Node
 }
 
-func (r *reader) eksctlZones(config *clusterConfig, written eksctlGroup, g *cluster.Group) {
+func (r reader) zonesOf(config *clusterConfig, written eksctlGroup, g *cluster.Group) {
 	subnets := config.VPC.Subnets.Public
 	if written.PrivateNetworking {
 		subnets = config.VPC.Subnets.Private
 	}
-	zones := r.zones(slices.Concat(written.AvailabilityZones, written.LocalZones))
+	zones := r.Zones(slices.Concat(written.AvailabilityZones, written.LocalZones))
 	for _, name := range written.Subnets {
 		zones = append(zones, r.zoneOfSubnet(subnets, name, g))
 	}
 	switch {
 	case len(zones) > 0:
-		setNamedZones(g, zones)
+		object.SetNamedZones(g, zones)
 		return
 	case written.OutpostARN != "" || config.Outpost.ControlPlaneOutpostARN != "":
 		// An Outpost is in one zone.
@@ -36,27 +37,17 @@ func (r *reader) eksctlZones(config *clusterConfig, written eksctlGroup, g *clus
 		zones = append(zones, r.zoneOfSubnet(subnets, name, g))
 	}
 	if len(zones) == 0 {
-		zones = r.zones(config.AvailabilityZones)
+		zones = r.Zones(config.AvailabilityZones)
 	}
-	setNamedZones(g, zones)
+	object.SetNamedZones(g, zones)
 	if len(g.Zones) == 0 && len(zones) != 1 {
 		g.TakeEveryZone(nil)
 	}
 }
 
-// setNamedZones records the zones that are known by name. Which name an id stands for differs by account.
-func setNamedZones(g *cluster.Group, zones []string) {
-	hasNoName := func(zone string) bool { return zone == "" || cluster.IsZoneID(zone) }
-	named := slices.DeleteFunc(slices.Clone(zones), hasNoName)
-	g.SetZones(named)
-	if len(named) < len(zones) {
-		g.Unknown |= cluster.Zones
-	}
-}
-
 // zoneOfSubnet returns the zone of a subnet, given by its key under vpc.subnets or its id, or "".
 // It notes the id in the group.
-func (r *reader) zoneOfSubnet(subnets map[string]eksctlSubnet, nameOrID string, g *cluster.Group) string {
+func (r reader) zoneOfSubnet(subnets map[string]eksctlSubnet, nameOrID string, g *cluster.Group) string {
 	name := nameOrID
 	if _, listed := subnets[name]; !listed {
 		for _, key := range slices.Sorted(maps.Keys(subnets)) {
@@ -66,8 +57,8 @@ func (r *reader) zoneOfSubnet(subnets map[string]eksctlSubnet, nameOrID string, 
 		}
 	}
 	subnet := subnets[name]
-	zone := r.text(subnet.AZ, "a zone")
-	if zone == "" && ordinaryZone.MatchString(name) {
+	zone := r.Text(subnet.AZ, "a zone")
+	if zone == "" && object.OrdinaryZone.MatchString(name) {
 		zone = name
 	}
 	if zone != "" && subnet.ID != "" && !value.IsPlaceholder(subnet.ID) {

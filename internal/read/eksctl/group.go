@@ -1,4 +1,4 @@
-package kube
+package eksctl
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -70,27 +71,27 @@ var eksctlKeys = cluster.Keys{
 	cluster.OfTags:     {"tags", "propagateASGTags"},
 }
 
-func (r *reader) eksctlGroup(config *clusterConfig, written eksctlGroup, manager cluster.Manager) cluster.Group {
+func (r reader) groupOf(config *clusterConfig, written eksctlGroup, manager cluster.Manager) cluster.Group {
 	g := cluster.Group{
-		Name: written.Name, Place: r.placeOf(written.Origin), Manager: manager,
+		Name: written.Name, Place: r.PlaceOf(written.Origin), Manager: manager,
 		Labels: written.Labels, Origins: eksctlKeys.In(&written.Node),
 		ToolLabels: map[string]string{
 			cluster.EksctlGroupLabel: written.Name, "alpha.eksctl.io/cluster-name": config.Metadata.Name,
 		},
 	}
-	g.Taints = r.eksctlTaints(g.Origins, written.Taints)
+	g.Taints = r.taintsOf(g.Origins, written.Taints)
 	if g.Name == "" {
 		g.Name = g.Place.String() // eksctl makes one up
 	}
-	desired := r.count(written.Origin, "desiredCapacity", written.DesiredCapacity, eksctlSize)
-	g.Min = r.count(written.Origin, "minSize", written.MinSize, desired)
-	g.Start = r.count(written.Origin, "desiredCapacity", written.DesiredCapacity, g.Min)
-	g.Max = r.count(written.Origin, "maxSize", written.MaxSize, max(g.Start, g.Min))
+	desired := r.Count(written.Origin, "desiredCapacity", written.DesiredCapacity, eksctlSize)
+	g.Min = r.Count(written.Origin, "minSize", written.MinSize, desired)
+	g.Start = r.Count(written.Origin, "desiredCapacity", written.DesiredCapacity, g.Min)
+	g.Max = r.Count(written.Origin, "maxSize", written.MaxSize, max(g.Start, g.Min))
 
 	if written.PropagateASGTags {
-		g.Tags = merged(propagatedTags(&g), config.Metadata.Tags, written.Tags)
+		g.Tags = object.Merged(propagatedTags(&g), config.Metadata.Tags, written.Tags)
 	} else if manager == cluster.Self {
-		g.Tags = merged(config.Metadata.Tags, written.Tags)
+		g.Tags = object.Merged(config.Metadata.Tags, written.Tags)
 	}
 	if manager == cluster.EKS {
 		g.ToolLabels[cluster.NodeGroupLabel] = written.Name
@@ -100,45 +101,45 @@ func (r *reader) eksctlGroup(config *clusterConfig, written eksctlGroup, manager
 			g.ToolLabels[cluster.CapacityTypeLabel] = cluster.OnDemand
 		}
 	}
-	r.eksctlTypes(written, &g)
-	r.eksctlZones(config, written, &g)
-	r.eksctlMachine(written, &g)
+	r.typesOf(written, &g)
+	r.zonesOf(config, written, &g)
+	r.machineOf(written, &g)
 	r.nodeRole(written.IAM, &g)
 	return g
 }
 
 // propagatedTags returns what propagateASGTags writes. Its taint tags lack the effect, so the autoscaler ignores them.
 func propagatedTags(g *cluster.Group) map[string]string {
-	tags := cluster.TemplateTags(merged(g.ToolLabels, g.Labels), nil)
+	tags := cluster.TemplateTags(object.Merged(g.ToolLabels, g.Labels), nil)
 	for _, t := range g.Taints {
 		tags[cluster.TaintTagPrefix+t.Key] = t.Value
 	}
 	return tags
 }
 
-// eksctlTaints reads a list of taints, or the older map of key to value:Effect.
-func (r *reader) eksctlTaints(origins cluster.Origins, node *value.Node) []corev1.Taint {
+// taintsOf reads a list of taints, or the older map of key to value:Effect.
+func (r reader) taintsOf(origins cluster.Origins, node *value.Node) []corev1.Taint {
 	if node == nil {
 		return nil
 	}
-	var written []taint
+	var written []object.Taint
 	if node.Kind != value.Map {
-		r.decodeAs(node, "taints", &written)
+		r.DecodeAs(node, "taints", &written)
 	}
 	for _, field := range node.Fields {
 		var text string
-		r.decodeAs(field.Value, "taints."+field.Key, &text)
-		t := taint{Node: *field.Value, Key: field.Key, Effect: text}
+		r.DecodeAs(field.Value, "taints."+field.Key, &text)
+		t := object.Taint{Node: *field.Value, Key: field.Key, Effect: text}
 		if value, effect, hasValue := strings.Cut(text, ":"); hasValue {
 			t.Value, t.Effect = value, effect
 		}
 		written = append(written, t)
 	}
-	return r.taints(origins, written)
+	return r.Taints(origins, written)
 }
 
-func (r *reader) eksctlTypes(written eksctlGroup, g *cluster.Group) {
-	names := r.instanceTypes(g.Origins, slices.Concat(
+func (r reader) typesOf(written eksctlGroup, g *cluster.Group) {
+	names := r.InstanceTypes(g.Origins, slices.Concat(
 		[]*value.Node{written.InstanceType}, written.InstanceTypes, written.InstancesDistribution.InstanceTypes)...)
 	g.InstanceTypes = slices.DeleteFunc(names, func(name string) bool { return name == "mixed" })
 	switch {
@@ -152,14 +153,14 @@ func (r *reader) eksctlTypes(written eksctlGroup, g *cluster.Group) {
 
 var setsMaxPods = regexp.MustCompile(`(?i)max[-_]?pods`)
 
-func (r *reader) eksctlMachine(written eksctlGroup, g *cluster.Group) {
-	g.Image = r.image(written.Origin, written.AMIFamily)
+func (r reader) machineOf(written eksctlGroup, g *cluster.Group) {
+	g.Image = r.Image(written.Origin, written.AMIFamily)
 	customAMI := written.AMI != "" && !strings.HasPrefix(written.AMI, "auto")
 	if customAMI && g.Manager == cluster.EKS {
 		g.Image.Type = attach.CustomType
 	}
 	g.ExtraVolumes = len(written.AdditionalVolumes)
-	g.MaxPods = r.count(written.Origin, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)
+	g.MaxPods = r.Count(written.Origin, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)
 	if setsMaxPods.MatchString(written.OverrideBootstrapCommand) ||
 		slices.ContainsFunc(written.PreBootstrapCommands, setsMaxPods.MatchString) {
 		g.Unknown |= cluster.MaxPods

@@ -1,4 +1,4 @@
-package kube
+package kops
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -79,37 +79,39 @@ type kopsNetworking struct {
 	_ value.Unread `keys:"amazonvpc lyftvpc"`
 }
 
-func (r *reader) kopsCluster(node *value.Node) {
+// ReadCluster takes in a Cluster.
+func (s *Set) ReadCluster(of *object.Reader, node *value.Node) {
+	r := reader{of}
 	var written struct {
-		Metadata metadata
+		Metadata object.Metadata
 		Spec     kopsClusterSpec
 	}
-	if !r.decode(node, &written) {
+	if !r.Decode(node, &written) {
 		return
 	}
 	spec := written.Spec
 	c := kopsCluster{
-		part: cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.place.String()), ByKops: true},
-		file: r.place.Source(), runsKarpenter: spec.Karpenter.Enabled,
+		part: cluster.Cluster{Name: cmp.Or(written.Metadata.Name, r.Place.String()), ByKops: true},
+		file: r.Place.Source(), runsKarpenter: spec.Karpenter.Enabled,
 		cloudLabels: spec.CloudLabels, kubelet: r.kubelet(spec.Kubelet),
 	}
 	if manages := spec.CloudConfig.ManageStorageClasses; manages == nil || *manages {
-		c.part.KopsClassesAt = new(r.place)
+		c.part.KopsClassesAt = new(r.Place)
 	}
 	if own := cmp.Or(spec.ControlPlaneKubelet, spec.MasterKubelet); own != nil {
 		c.controlPlaneKubelet = r.kubelet(*own)
 	}
 	var driver kopsDriver
-	if driver, c.onAWS = r.kopsCloud(spec); c.onAWS {
+	if driver, c.onAWS = r.cloudOf(spec); c.onAWS {
 		for _, s := range slices.Concat(spec.Subnets, spec.Networking.Subnets) {
-			c.subnets = append(c.subnets, subnet{name: s.Name, zone: r.text(s.Zone, "a zone"), role: s.Type})
+			c.subnets = append(c.subnets, subnet{name: s.Name, zone: r.Text(s.Zone, "a zone"), role: s.Type})
 		}
-		c.part.Versions = r.kopsVersions(spec)
-		c.part.Network, c.part.NetworkUnknown = r.kopsNetwork(spec)
+		c.part.Versions = r.versionsOf(spec)
+		c.part.Network, c.part.NetworkUnknown = r.networkOf(spec)
 		if (driver.Managed == nil || *driver.Managed) && (driver.Enabled == nil || *driver.Enabled) {
 			c.part.Drivers = []cluster.Driver{{
-				Installer: cluster.ByKops, Place: r.placeOf(driver.Origin),
-				Version: r.release(driver.Version, "the driver's version"), Origins: driverKeys.In(&driver.Node),
+				Installer: cluster.ByKops, Place: r.PlaceOf(driver.Origin),
+				Version: r.Release(driver.Version, "the driver's version"), Origins: object.DriverKeys.In(&driver.Node),
 				Kops: cluster.KopsDriver{
 					Limit: driver.VolumeAttachLimit, HostNetwork: driver.HostNetwork,
 					ExternalPermissions: spec.IAM.UseServiceAccountExternalPermissions,
@@ -117,13 +119,13 @@ func (r *reader) kopsCluster(node *value.Node) {
 			}}
 		}
 	}
-	r.found.kopsClusters = append(r.found.kopsClusters, c)
+	s.clusters = append(s.clusters, c)
 }
 
-// kopsCloud returns the driver's settings, and whether the cluster is on AWS.
-func (r *reader) kopsCloud(spec kopsClusterSpec) (kopsDriver, bool) {
+// cloudOf returns the driver's settings, and whether the cluster is on AWS.
+func (r reader) cloudOf(spec kopsClusterSpec) (kopsDriver, bool) {
 	if spec.CloudProvider == nil || spec.CloudProvider.Kind != value.Map {
-		name := r.text(spec.CloudProvider, "cloudProvider")
+		name := r.Text(spec.CloudProvider, "cloudProvider")
 		return spec.CloudConfig.Driver, name == "" || strings.EqualFold(name, "aws")
 	}
 	var provider struct {
@@ -131,23 +133,23 @@ func (r *reader) kopsCloud(spec kopsClusterSpec) (kopsDriver, bool) {
 			Driver kopsDriver `json:"ebsCSIDriver"`
 		}
 	}
-	r.decodeAs(spec.CloudProvider, "spec.cloudProvider", &provider)
+	r.DecodeAs(spec.CloudProvider, "spec.cloudProvider", &provider)
 	_, onAWS := spec.CloudProvider.Field("aws")
 	return provider.AWS.Driver, onAWS
 }
 
-func (r *reader) kopsVersions(spec kopsClusterSpec) cluster.Versions {
+func (r reader) versionsOf(spec kopsClusterSpec) cluster.Versions {
 	var versions cluster.Versions
-	if text := r.text(spec.KubernetesVersion, "kubernetesVersion"); strings.Contains(text, "://") {
+	if text := r.Text(spec.KubernetesVersion, "kubernetesVersion"); strings.Contains(text, "://") {
 		// The address of a build, which need not end in its version.
 		versions.Kubernetes, _ = release.Parse(path.Base(text))
 	} else {
-		versions.Kubernetes = r.release(spec.KubernetesVersion, "kubernetesVersion")
+		versions.Kubernetes = r.Release(spec.KubernetesVersion, "kubernetesVersion")
 	}
 	switch autoscaler := spec.ClusterAutoscaler; {
 	case !autoscaler.Enabled:
 	case autoscaler.Image != "":
-		_, tag := splitImage(autoscaler.Image)
+		_, tag := object.SplitImage(autoscaler.Image)
 		versions.Autoscaler, _ = release.Parse(tag) // any other tag leaves it unstated
 	case release.AutoscalerOfKopsIsKnown.In(versions.Kubernetes):
 		versions.Autoscaler = versions.Kubernetes
@@ -155,13 +157,13 @@ func (r *reader) kopsVersions(spec kopsClusterSpec) cluster.Versions {
 	return versions
 }
 
-func (r *reader) kopsNetwork(spec kopsClusterSpec) (network attach.Network, unknown bool) {
+func (r reader) networkOf(spec kopsClusterSpec) (network attach.Network, unknown bool) {
 	switch written := spec.Networking; {
 	case written.AmazonVPC != nil:
 		network.CNI = attach.VPC
 		for _, variable := range written.AmazonVPC.Env {
-			if !takeVariable(&network, variable.Name, variable.Value) {
-				r.keep(notKnown(variable.Origin, variable.Name))
+			if !helmvalues.TakeVariable(&network, variable.Name, variable.Value) {
+				r.Keep(helmvalues.NotKnown(variable.Origin, variable.Name))
 			}
 		}
 	case strings.EqualFold(written.Cilium.IPAM, "eni"):
@@ -175,59 +177,4 @@ func (r *reader) kopsNetwork(spec kopsClusterSpec) (network attach.Network, unkn
 		network.IPv6 = new(true)
 	}
 	return network, unknown
-}
-
-// owner returns the Cluster that an instance group belongs to, if the input has it.
-// One in the group's own file goes first.
-func (s *Set) owner(ig instanceGroup) *kopsCluster {
-	var owner *kopsCluster
-	for i := range s.kopsClusters {
-		c := &s.kopsClusters[i]
-		fits := c.part.Name == ig.clusterName || ig.clusterName == "" && len(s.kopsClusters) == 1
-		if fits && (owner == nil || c.file == ig.group.Place.Source()) {
-			owner = c
-		}
-	}
-	return owner
-}
-
-// kopsParts gives each instance group to its cluster.
-func (s *Set) kopsParts(rest *cluster.Cluster, hasNodePool bool) ([]cluster.Cluster, error) {
-	var parts []cluster.Cluster
-	groups := map[*kopsCluster][]cluster.Group{}
-	for _, written := range s.instanceGroups {
-		owner := s.owner(written)
-		if owner == nil && !mayBeOnAWS(&written.group) || owner != nil && !owner.onAWS {
-			continue
-		}
-		group, err := written.in(owner)
-		if err != nil && !written.salvaged {
-			return nil, err
-		} else if err != nil {
-			rest.AddNotRead(gap.Mend, gap.Nothing, "%s", phrase.Sentence(err.Error()))
-		}
-		if owner != nil {
-			groups[owner] = append(groups[owner], group)
-			continue
-		}
-		part := cluster.Cluster{Name: written.clusterName, ByKops: true, NetworkUnknown: true, Groups: []cluster.Group{group}}
-		part.AddUnlisted(gap.Groups)
-		parts = append(parts, part)
-	}
-	for i := range s.kopsClusters {
-		c := &s.kopsClusters[i]
-		if !c.onAWS {
-			continue
-		}
-		part := cluster.Cluster{Groups: groups[c]}
-		part.Add(c.part)
-		hasControlPlane := slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.ControlPlane })
-		hasPool := hasNodePool ||
-			slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.Manager == cluster.Karpenter })
-		if !hasControlPlane || c.runsKarpenter && !hasPool {
-			part.AddUnlisted(gap.Groups)
-		}
-		parts = append(parts, part)
-	}
-	return parts, nil
 }

@@ -1,4 +1,4 @@
-package kube
+package eksctl
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -53,7 +54,7 @@ type eksctlNodeIAM struct {
 	}
 }
 
-func (r *reader) nodeRole(written eksctlNodeIAM, g *cluster.Group) {
+func (r reader) nodeRole(written eksctlNodeIAM, g *cluster.Group) {
 	policies := r.policies(written.WithAddonPolicies.EBS, written.AttachPolicyARNs, written.AttachPolicy)
 	if written.InstanceRoleARN+written.InstanceProfileARN != "" {
 		policies = append(policies, iam.Unread("the role that the group names"))
@@ -61,16 +62,16 @@ func (r *reader) nodeRole(written eksctlNodeIAM, g *cluster.Group) {
 	g.SetRole(iam.NodeRole(strconv.Quote(g.Name), policies...))
 }
 
-func (r *reader) policies(hasDrivers bool, arns []string, inline *value.Node) []iam.Policy {
+func (r reader) policies(hasDrivers bool, arns []string, inline *value.Node) []iam.Policy {
 	var policies []iam.Policy
 	if hasDrivers {
 		policies = append(policies, iam.Managed(iam.DriverPolicy))
 	}
 	policies = append(policies, list.Map(arns, iam.ByARN)...)
 	if inline != nil {
-		policy, err := iam.Read(fmt.Sprintf("the policy at %s", r.place.From(inline.Origin)), inline)
+		policy, err := iam.Read(fmt.Sprintf("the policy at %s", r.Place.From(inline.Origin)), inline)
 		if err != nil {
-			r.gapf(gap.Mend, gap.Nothing, "a policy was not read: %v", err)
+			r.Gapf(gap.Mend, gap.Nothing, "a policy was not read: %v", err)
 		}
 		policies = append(policies, policy)
 	}
@@ -83,8 +84,8 @@ func madeByEksctl(policies ...iam.Policy) *iam.Role {
 }
 
 // addonRole follows eksctl's order: associations, a role or policies for OIDC, and last what AWS recommends.
-func (r *reader) addonRole(config *clusterConfig, addon eksctlAddon, part *cluster.Cluster) {
-	role := cluster.Role{Field: "the add-on", Place: r.placeOf(addon.Origin)}
+func (r reader) addonRole(config *clusterConfig, addon eksctlAddon, part *cluster.Cluster) {
+	role := cluster.Role{Field: "the add-on", Place: r.PlaceOf(addon.Origin)}
 	hasOwn := addon.ServiceAccountRoleARN != nil || addon.AttachPolicy != nil || len(addon.AttachPolicyARNs) > 0
 	asksForAssociation := addon.UseDefaultPodIdentityAssociations ||
 		config.AddonsConfig.AutoApplyPodIdentityAssociations
@@ -110,7 +111,7 @@ func (r *reader) addonRole(config *clusterConfig, addon eksctlAddon, part *clust
 }
 
 // controllerIAM reads the roles under iam, which serve the add-on and the chart alike.
-func (r *reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
+func (r reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
 	for _, association := range written.PodIdentityAssociations {
 		isControllers := association.ServiceAccountName == cluster.ControllerServiceAccount
 		if isControllers || association.WellKnownPolicies.EBSCSIController {
@@ -125,29 +126,29 @@ func (r *reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
 	}
 }
 
-func (r *reader) iamServiceAccount(account iamServiceAccount, part *cluster.Cluster) {
+func (r reader) iamServiceAccount(account iamServiceAccount, part *cluster.Cluster) {
 	hasDrivers := account.WellKnownPolicies.EBSCSIController
 	if account.Metadata.Name != cluster.ControllerServiceAccount && !hasDrivers {
 		return
 	}
 	role := cluster.Role{
-		Field: "iam.serviceAccounts", Place: r.placeOf(account.Origin),
+		Field: "iam.serviceAccounts", Place: r.PlaceOf(account.Origin),
 		Account: accountNamed(cmp.Or(account.Metadata.Namespace, "default"), account.Metadata.Name),
 	}
 	if !r.namesRole(&role, "attachRoleARN", account.AttachRoleARN) {
 		role.Made = madeByEksctl(r.policies(hasDrivers, account.AttachPolicyARNs, account.AttachPolicy)...)
 		if account.RoleName != "" {
-			role.Made.ARNs = []string{iam.Named(orUnknown(account.RoleName))}
+			role.Made.ARNs = []string{iam.Named(object.OrUnknown(account.RoleName))}
 			part.Access.Roles = append(part.Access.Roles, role.Made)
 		}
 	}
 	part.GiveRole(role)
 }
 
-func (r *reader) associate(association podIdentity, part *cluster.Cluster) {
+func (r reader) associate(association podIdentity, part *cluster.Cluster) {
 	part.Access.HasAgent = true // eksctl makes no association without it
 	role := cluster.Role{
-		Field: "podIdentityAssociations", Place: r.placeOf(association.Origin), ByPodIdentity: true,
+		Field: "podIdentityAssociations", Place: r.PlaceOf(association.Origin), ByPodIdentity: true,
 		Account: accountNamed(association.Namespace, association.ServiceAccountName),
 	}
 	exists := r.namesRole(&role, "targetRoleARN", association.TargetRoleARN) ||
@@ -161,15 +162,15 @@ func (r *reader) associate(association podIdentity, part *cluster.Cluster) {
 }
 
 func accountNamed(namespace, name string) iam.ServiceAccount {
-	return iam.ServiceAccount{Namespace: orUnknown(namespace), Name: orUnknown(name)}
+	return iam.ServiceAccount{Namespace: object.OrUnknown(namespace), Name: object.OrUnknown(name)}
 }
 
 // namesRole tells whether a field holds an ARN, and if so points the role at it.
-func (r *reader) namesRole(role *cluster.Role, field string, node *value.Node) bool {
+func (r reader) namesRole(role *cluster.Role, field string, node *value.Node) bool {
 	var arn string
-	if node == nil || !r.decode(node, &arn) || arn == "" {
+	if node == nil || !r.Decode(node, &arn) || arn == "" {
 		return false
 	}
-	role.Field, role.ARN, role.Place = field, arn, r.place.From(node.Origin)
+	role.Field, role.ARN, role.Place = field, arn, r.Place.From(node.Origin)
 	return true
 }
