@@ -119,6 +119,10 @@ func TestKustomize(t *testing.T) {
 				"-- a/db.yaml --\nDATABASE\n",
 			skipped: []string{"a is a component that no overlay in the checked folders uses"},
 		},
+		"an empty overlay": {
+			files:   "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nkind: Kustomization\n",
+			skipped: []string{"it is empty"},
+		},
 		"a broken overlay costs only itself": {
 			files: "-- cluster.yaml --\nADDON\n-- a/kustomization.yaml --\nresources: [gone.yaml]\n" +
 				"-- b/kustomization.yaml --\nresources: [db.yaml]\nreplicas: [{name: db, count: 500}]\n-- b/db.yaml --\nDATABASE\n",

@@ -113,6 +113,17 @@ func TestAnotherClusterTakesNoDriverInSilence(t *testing.T) {
 	}
 }
 
+func TestAFurtherGroupTakesNoNeighbours(t *testing.T) {
+	inCheckout(t, tree{
+		"eks/cluster.yaml": eksCluster + withAddon,
+		"apps/gpu/group.yaml": "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: $CLUSTER}\n" +
+			"managedNodeGroups: [{name: extra, instanceType: m7i.large, availabilityZones: [us-east-1c]}]",
+		"apps/db/class.yaml": snippets.Replace("CLASS\nmetadata: {name: a}\n" +
+			"allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [us-east-1a]}]}]"),
+	})
+	checkWith("--verbose").expect(t, exitClean, "The objects in "+filepath.FromSlash("apps/db")+" may belong")
+}
+
 func TestASampleIsNoSecondDriver(t *testing.T) {
 	inCheckout(t, tree{"eks/cluster.yaml": eksCluster + withAddon, "examples/release.yaml": driverRelease})
 	checkWith("").expect(t, exitClean, "The objects in "+filepath.FromSlash("examples/release.yaml")+" may belong")

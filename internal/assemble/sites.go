@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
@@ -212,7 +213,9 @@ func (s *site) admits(u *unit, hasChoice bool) bool {
 	isForOther := len(u.label) > 0 && (s.isStaged || len(s.names) > 1)
 	// What lies outside the folder of one stage, and names none, may well be for all of them.
 	isOfStage := !differ(u.stage, s.stage) && (u.stage != "" || s.stage == "" || s.holds(u))
-	return !isForOther && (!hasChoice || isOfStage) && (!u.isSampleOfDriver || s.first().isSample())
+	// A file that leaves its cluster's name to the shell may only add a group to another of the input.
+	mayOnlyAdd := value.IsPlaceholder(s.names[0]) && !s.holds(u)
+	return !isForOther && (!hasChoice || isOfStage && !mayOnlyAdd) && (!u.isSampleOfDriver || s.first().isSample())
 }
 
 // isAlternativeTo tells whether a unit declares again what lies with the cluster's definition.

@@ -64,6 +64,7 @@ func modelOf(t *testing.T, paths ...string) model {
 }
 
 // comparableGroup leaves out what AWS or the module makes up: names, and the tags and labels that hold those.
+// Only source has places and origins.
 func comparableGroup(g cluster.Group) cluster.Group {
 	for i, zone := range g.Zones {
 		for number, letter := range "abc" {
@@ -73,7 +74,7 @@ func comparableGroup(g cluster.Group) cluster.Group {
 		}
 	}
 	g.Name = fmt.Sprint("attaches volumes: ", len(g.VolumeRoles) > 0, " ", g.ToolLabels[cluster.CapacityTypeLabel])
-	g.Place, g.ToolLabels, g.Tags, g.VolumeRoles = cluster.Place{}, nil, nil, nil
+	g.Place, g.Origins, g.ToolLabels, g.Tags, g.VolumeRoles = cluster.Place{}, nil, nil, nil, nil
 	slices.Sort(g.InstanceTypes)
 	slices.SortFunc(g.Taints, func(a, b corev1.Taint) int { return strings.Compare(a.Key, b.Key) })
 	return g

@@ -22,6 +22,7 @@ var configuration = regexp.MustCompile("(?s) with config: `.*?\n`")
 var overlayComplaints = []complaint{
 	{`cycle detected`, "its bases include each other in a circle"},
 	{`nothing is fetched|no 'git' program|URL is a git repository`, "it is remote, and nothing is fetched"},
+	{`kustomization.yaml is empty`, "it is empty"},
 	{`already registered id`, "an object is included twice"},
 	{`no matches for Id|unique target for patch|no resource matches|does not match a config|cannot merge`,
 		"it changes an object that is not among its own"},
