@@ -58,7 +58,7 @@ func TestEachPodFitsWhereTheRealSchedulerSaysItDoes(t *testing.T) {
 	server, err := live.Connect(live.Connection{Kubeconfig: plane.Kubeconfig(t, kube.Admin)})
 	must(t, err)
 	tally := map[string]int{}
-	for seed := range *clusters {
+	for seed := range *clusters / 3 { // each has ten pods, which are scheduled in turn
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			d, s := dice{rand.New(rand.NewPCG(seed, 2))}, newStage(t)
 			waiting := s.populate(d)

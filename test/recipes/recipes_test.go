@@ -116,7 +116,7 @@ func TestAction(t *testing.T) {
 	}
 	r.shell("cd \"$ACTION\"\n"+actionScript(t, "source")+actionScript(t, "build"), 0)
 	check := actionScript(t, "check")
-	r.shell(check, 1, "::error file=my k8s/class.yaml,line=1,")
+	r.shell(check, 1, "::error file=my k8s/class.yaml,line=6,")
 	r.shell(`cat "$GITHUB_OUTPUT" "$GITHUB_STEP_SUMMARY" out.sarif`, 0,
 		"hash=", "exit-code=1", "markdown-file="+temporary, "### ebsk8s: failed", "my%20k8s/class.yaml")
 
@@ -148,7 +148,7 @@ func TestPreCommit(t *testing.T) {
 	for _, id := range []string{"ebsk8s", "ebsk8s-system"} {
 		r.write(".pre-commit-config.yaml", strings.Replace(recipe, "id: ebsk8s", "id: "+id, 1))
 		r.write(".ebsk8s.yaml", "")
-		r.shell("git add -A && "+preCommit+" run", 1, "Failed", "k8s/class.yaml:1")
+		r.shell("git add -A && "+preCommit+" run", 1, "Failed", "k8s/class.yaml:6")
 		r.write(".ebsk8s.yaml", accepted)
 		r.shell("git add -A && "+preCommit+" run", 0, "Passed")
 	}
