@@ -19,7 +19,7 @@ func Join(parts []cluster.Cluster) []cluster.Cluster {
 	switch {
 	case len(clusters) > 1:
 		var files []cluster.Member
-		for _, o := range slices.Concat(singletonsOf(&nameless), objectsOf(nameless.Workloads)) {
+		for _, o := range slices.Concat(singletonsOf(&nameless), list.Map(nameless.Workloads, cluster.Workload.Object)) {
 			files = append(files, cluster.Member{Path: o.Place.Source()})
 		}
 		expectNodePools(&nameless)

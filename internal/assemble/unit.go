@@ -97,19 +97,12 @@ func (u *unit) addKeys(part *cluster.Cluster) {
 }
 
 func singletonsOf(part *cluster.Cluster) []cluster.Object {
-	all := slices.Concat(objectsOf(part.Drivers), objectsOf(part.Classes), objectsOf(part.Claims))
+	all := slices.Concat(list.Map(part.Drivers, cluster.Driver.Object), list.Map(part.Classes, cluster.Class.Object),
+		list.Map(part.Claims, cluster.Claim.Object))
 	for i := range part.Groups {
 		all = append(all, part.Groups[i].Object())
 	}
 	return all
-}
-
-func objectsOf[T interface{ Object() cluster.Object }](items []T) []cluster.Object {
-	objects := make([]cluster.Object, len(items))
-	for i, item := range items {
-		objects[i] = item.Object()
-	}
-	return objects
 }
 
 func (u *unit) segments() []string { return layout.Segments(u.Path) }

@@ -79,8 +79,10 @@ func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) erro
 		if !isPart || f.IsNamed {
 			continue
 		}
-		if text, _ := s.Text(f); !isOn && kube.AsksForStorage.Match(text) { // what cannot be read is not applied either
-			off = append(off, f.Path)
+		if !isOn {
+			if text, _ := s.Text(f); kube.AsksForStorage.Match(text) { // what cannot be read is not applied either
+				off = append(off, f.Path)
+			}
 		}
 		s.Take(f)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Without --verbose, these keep what was not checked to a screen.
@@ -67,7 +68,7 @@ func (r Run) steps() []*step {
 
 // line gives the reason with its rules and clusters.
 func (r *reason) line(verbose bool) string {
-	rules := slices.Compact(slices.Sorted(slices.Values(r.rules)))
+	rules := list.Distinct(r.rules)
 	if slices.Contains(rules, cluster.AllRules) {
 		return r.text // it names its own place
 	}
@@ -76,7 +77,7 @@ func (r *reason) line(verbose bool) string {
 		named = fmt.Sprintf("%s and %d more rules", strings.Join(rules[:mostRules], ", "), len(rules)-mostRules)
 	}
 	text := named + ": " + r.text
-	switch titles := slices.Compact(slices.Sorted(slices.Values(r.titles))); {
+	switch titles := list.Distinct(r.titles); {
 	case titles[0] == "":
 		return text
 	case len(titles) > 1:

@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // form returns a job's clusters with its settings laid over them, and the input that was passed over.
@@ -80,7 +81,7 @@ func (job Job) settleTypes(c *cluster.Cluster, setAside setAside) (err error) {
 			_, err := job.Request.Catalog.Lookup(name)
 			return err != nil
 		}
-		lacking := slices.DeleteFunc(slices.Clone(g.InstanceTypes), func(name string) bool { return !isLacking(name) })
+		lacking := list.Where(g.InstanceTypes, isLacking)
 		if len(lacking) > 0 && setAside(c, g, lacking) {
 			g.InstanceTypes = slices.DeleteFunc(slices.Clone(g.InstanceTypes), isLacking)
 			g.Unknown |= cluster.Types

@@ -8,6 +8,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // findNames refuses a flag that names a group or a variable which no job has.
@@ -48,5 +49,5 @@ func (o *Outcome) groupNames() []string {
 }
 
 func nearest(name string, known []string) string {
-	return phrase.DidYouMean(name, slices.Compact(slices.Sorted(slices.Values(known))))
+	return phrase.DidYouMean(name, list.Distinct(known))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // kindsOfCluster are the objects that come with a cluster's definition, and not with its overlays.
@@ -89,7 +90,7 @@ func siteOf(job Job, top string) accept.Site {
 			site.Settings = append(site.Settings, file)
 		}
 	}
-	site.Checked = slices.Compact(slices.Sorted(slices.Values(site.Checked)))
-	site.Settings = slices.Compact(slices.Sorted(slices.Values(site.Settings)))
+	site.Checked = list.Distinct(site.Checked)
+	site.Settings = list.Distinct(site.Settings)
 	return site
 }

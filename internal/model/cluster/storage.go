@@ -103,8 +103,7 @@ func (c Class) Zones() []string {
 		listed := c.Parameter("zone") + "," + c.Parameter("zones")
 		zones = append(zones, strings.Fields(strings.ReplaceAll(listed, ",", " "))...)
 	}
-	slices.Sort(zones)
-	return slices.Compact(zones)
+	return list.Distinct(zones)
 }
 
 // AttributesClass is a VolumeAttributesClass.

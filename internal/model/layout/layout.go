@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var (
@@ -105,6 +107,5 @@ func Environments(paths ...string) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return list.Distinct(names)
 }

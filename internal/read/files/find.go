@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Input is the files under the paths that the user named, and which of them readers have dealt with.
@@ -42,7 +43,7 @@ type walk struct {
 func Find(set Set, paths []string, stdin io.Reader, passesOver func(path string, isFolder bool) bool) (*Input, error) {
 	in := &Input{Set: set, Taken: map[string]bool{}, stdin: stdin}
 	w := walk{Input: in, passesOver: passesOver, visited: map[string]bool{}}
-	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	paths = list.Distinct(paths)
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if path == Stdin || err != nil || !info.IsDir() {

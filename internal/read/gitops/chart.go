@@ -15,6 +15,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // standIn is what a template gets for a value that is not known.
@@ -118,7 +119,7 @@ func (t *Tree) installDependencies(parent helm.Release, dependencies []render.De
 		}
 		t.install(release)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(missing)))
+	return list.Distinct(missing)
 }
 
 // mayDecide matches a file that could make what some rule reports the absence of.

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Entry accepts one rule's findings on some objects.
@@ -138,7 +139,7 @@ func (e Entry) hint(objects []cluster.Object) string {
 			names = append(names, fmt.Sprintf("%q", o.QualifiedName()))
 		}
 	}
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = list.Distinct(names)
 	switch {
 	case len(names) == 0:
 		return "The rule finds nothing else either."

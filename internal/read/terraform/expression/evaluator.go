@@ -17,6 +17,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Unknown is a value of which nothing is known.
@@ -92,7 +93,7 @@ func (e *Evaluator) Settle(subject string, work func() Traced) Result {
 	failed, causes, files, how := e.failed, e.causes, e.files, e.how
 	e.causes, e.files, e.how = nil, nil, value.Literal
 	result := Result{Traced: work()}
-	result.Files = slices.Compact(slices.Sorted(slices.Values(e.files)))
+	result.Files = list.Distinct(e.files)
 	switch extent := e.measure(result.Value); {
 	case extent.isTooLarge():
 		result.Traced = Computed(e.tooLarge(subject))
