@@ -26,14 +26,9 @@ func (r Run) Markdown(w io.Writer) error {
 	if r.Failure != "" {
 		heading = "### ebsk8s: failed"
 	}
-	blocks := []string{heading, asMarkdown(r.summary())}
+	blocks := append([]string{heading}, r.markdownOpening()...)
 	blocks = append(blocks, fit(r.markdownFindings(), roomForFindings)...)
-	blocks = append(blocks, folded("Not checked", fit(r.markdownGaps(), roomForGaps))...)
-	var accepted []string
-	for _, a := range r.accepted() {
-		accepted = append(accepted, "- "+asMarkdown(a.String()))
-	}
-	blocks = append(blocks, folded("Accepted", fit(accepted, roomForAccepted))...)
+	blocks = append(blocks, r.markdownClosing()...)
 	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
 	return err
 }
@@ -73,19 +68,6 @@ func (r Run) markdownFinding(result Result, f Finding) string {
 	return fmt.Sprintf("- **%s:** %s\\\n  %s\n\n  %s\n\n  **Fix:** %s",
 		severity, asMarkdown(r.prefix(result)+f.Summary), strings.TrimSpace(phrase.And(places)+" ("+rule+")"),
 		asMarkdown(f.Detail), asMarkdown(f.Fix))
-}
-
-func (r Run) markdownGaps() []string {
-	var blocks []string
-	for _, s := range r.steps() {
-		if s.name != "" {
-			blocks = append(blocks, asMarkdown(s.name+":"))
-		}
-		for _, reason := range s.reasons {
-			blocks = append(blocks, "- "+asMarkdown(reason.line(true)))
-		}
-	}
-	return blocks
 }
 
 // pageOf returns the address of a rule's page in the manual. A notice has none.

@@ -12,6 +12,7 @@ const margin = "           " // under "  warning  "
 // Text writes the run for people: findings by subject, what was not checked, and a line that sums up.
 func (r Run) Text(w io.Writer, style Style) error {
 	p := &Page{Style: style}
+	r.opening(p)
 	for _, result := range r.Results {
 		if r.isOfSeveral() && len(result.Findings) > 0 {
 			p.Blank()
@@ -19,15 +20,7 @@ func (r Run) Text(w io.Writer, style Style) error {
 		}
 		p.findings(result.Findings)
 	}
-	if r.Verbose {
-		p.accepted(r.accepted())
-	}
-	p.gaps(r.steps(), r.Verbose)
-	p.Blank()
-	if read := r.Read.read(); read != "" {
-		p.Paragraph("", Plain, read, Plain)
-	}
-	p.Paragraph("", Plain, r.summary(), Bold)
+	r.closing(p)
 	return p.Print(w)
 }
 
