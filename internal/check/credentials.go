@@ -126,9 +126,8 @@ func controllerHasCredentials(t *topology.Topology) topology.Answer {
 		return topology.Maybe(t.Driver.LacksController())
 	case controller == nil || controller.HasCredentials:
 		return topology.Yes
-	case t.Driver.Assumed && (t.Cluster.ByTerraform || t.Cluster.ByEksctl):
-		return topology.Unsure("The input shows no driver, and so no role for its controller. " +
-			"If the cluster has a driver, add what installs it.")
+	case !t.ShowsDriver():
+		return topology.Yes // no controller, and so no role to ask for
 	case !t.Driver.RoleShown:
 		return topology.Maybe(topology.MissingIAM)
 	}

@@ -63,6 +63,8 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 	case !class.NeedsDriver():
 		mayUse = append(mayUse, topology.UnsureOf(class.Object(), "under Auto Mode the cluster's role uses the key, "+
 			"and that role is not judged. Try it in IAM's policy simulator."))
+	case len(identities) == 0 && !t.ShowsDriver():
+		return
 	case len(identities) == 0:
 		mayUse = append(mayUse, topology.Maybe(topology.MissingIAM))
 	default:

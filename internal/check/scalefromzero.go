@@ -57,12 +57,21 @@ func checkScaleFromZero(t *topology.Topology, out *output) {
 	}
 }
 
+// autoscalerIsInSight tells whether anything suggests that Cluster Autoscaler runs the group. A pool is made for it.
+func autoscalerIsInSight(t *topology.Topology, g *topology.Group) bool {
+	isForAutoscaler := func(tag string) bool { return strings.HasPrefix(tag, "k8s.io/cluster-autoscaler/") }
+	return len(t.Cluster.Autoscalers) > 0 || t.Cluster.Versions.Autoscaler.Known() || g.Pool != "" ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(g.Tags)), isForAutoscaler)
+}
+
 // checkTemplate compares the node that the autoscaler imagines for an empty group with a real one.
 // Without the tags for labels, it repels pods that a real one would take, and without those for taints the reverse.
 func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 	version := t.Cluster.Versions.Autoscaler
 	if !version.Known() {
-		out.NotChecked(topology.MissingAutoscaler)
+		if autoscalerIsInSight(t, g) {
+			out.NotChecked(topology.MissingAutoscaler)
+		}
 		return
 	}
 	labels, missing := untaggedZoneLabels(t, g)

@@ -107,9 +107,11 @@ func TestZonesAndScaling(t *testing.T) {
 	}.judge(t, "group-spans-zones")
 
 	const empty = large + ", minSize: 0, maxSize: 2, labels: {pool: db}, taints: [{key: a, value: b, effect: NoSchedule}]"
+	unversioned := func(c *cluster.Cluster) { c.Autoscalers = []cluster.Autoscaler{{}} }
 	selfManaged := func(c *cluster.Cluster) { autoscaler("1.33.0")(c); c.Groups[1].Manager = cluster.Self }
 	cases{
-		"no autoscaler named": {scene{group: empty}, notChecked + "--autoscaler-version"},
+		"no autoscaler":       {scene{group: empty}, silent},
+		"no version named":    {scene{group: empty, change: unversioned}, notChecked + "--autoscaler-version"},
 		"managed":             {scene{group: empty, change: autoscaler("1.33.0")}, silent},
 		"backport":            {scene{addon: "v1.30.0-eksbuild.1", group: empty, change: autoscaler("1.27.4")}, silent},
 		"before the backport": {scene{addon: "v1.30.0-eksbuild.1", group: empty, change: autoscaler("1.27.3")}, cluster.DriverZoneLabel},

@@ -49,6 +49,9 @@ func (t *Topology) resolveDriver() {
 	}
 }
 
+// ShowsDriver tells whether the input holds a driver, or the user has said that there is one.
+func (t *Topology) ShowsDriver() bool { return !t.Driver.Assumed || t.Cluster.DefaultValues }
+
 // RunsIn returns the driver's namespace, or else the usual one.
 func (d *Driver) RunsIn() string { return cmp.Or(d.Namespace, chart.Namespace) }
 
@@ -80,13 +83,10 @@ func (d *Driver) lacks(unknown bool) Missing {
 	switch {
 	case unknown && d.Observed != nil:
 		return missingObjects
-	case unknown && d.Assumed:
-		return Lacking("The driver's values are not known, as it may be in what was not read. " +
-			"Supply them or its version.")
 	case unknown:
 		return d.MissingValues()
 	case d.unparseable:
-		return Lacking("The driver's values cannot be read. Mend what values-invalid reports.")
+		return Lacking("The driver's values cannot be read. Fix what values-invalid reports.")
 	}
 	return nil
 }
