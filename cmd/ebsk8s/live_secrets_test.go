@@ -100,7 +100,7 @@ func TestNoSecretOfAClusterIsRepeated(t *testing.T) {
 		"metadata: {name: gp3}", "metadata: {name: gp3, annotations: {note: hunter2}}",
 	).Replace(livetest.Dump)
 	t.Setenv("KUBECONFIG", livetest.Start(t, planted).Kubeconfig)
-	for _, format := range []string{"text", "json"} {
+	for _, format := range []string{"text", "json", "markdown"} {
 		expectNoPassword(t, "password=xxxxx", "", "why", "--format", format)
 		expectNoPassword(t, "password=xxxxx", planted, "why", "--from", "-", "--format", format)
 	}

@@ -64,6 +64,11 @@ func TestCheckOnARunningCluster(t *testing.T) {
 		"declared values win":                   {cluster: tooHigh, files: declaredLimit},
 		"a type that is newer than the catalog": {cluster: running("m5d.4xlarge", "z9.large"), says: "The catalog lacks z9.large"},
 
+		"a bound volume that is being deleted": {
+			cluster: running("{name: pvc-0}", "{name: pvc-0, deletionTimestamp: '2026-03-01T11:00:00Z'}\n  status: {phase: Bound}"),
+			rules:   "volume-being-deleted", says: "shop/data-orders-0",
+		},
+
 		"a zone without nodes": {cluster: livetest.Dump, rules: "volume-zone-unserved", says: "1 volume, whose pods would stay Pending: shop/data-orders-1"},
 		"which an autoscaler may serve": {
 			cluster: strings.Replace(livetest.Dump, "kind: List", autoscaler+"\nkind: List", 1), says: "another group may serve",
@@ -97,6 +102,47 @@ func TestCheckOnARunningCluster(t *testing.T) {
 				o := ebsk8s("", slices.Concat(args, source)...)
 				if got := rulesOf(t, o); got != c.rules || !strings.Contains(o.stdout, c.says) || strings.Contains(o.stdout, "hunter2") {
 					t.Errorf("%s: want [%s] and %q, got [%s]:\n%s", source[0], c.rules, c.says, got, o.stdout)
+				}
+			}
+		})
+	}
+}
+
+// Each flag must make the answer go from one text to the other.
+func TestFlagsWinOverARunningCluster(t *testing.T) {
+	counting := running(", --volume-attach-limit=17", "", "m5d.4xlarge", "g4dn.xlarge", "v1.64.0", "v1.30.0")
+	tooHigh := running("limit=17", "limit=24", "count: 17", "count: 24")
+	oldDriver := running("v1.64.0", "v1.20.0", "provisioner: ebs.csi.aws.com", "provisioner: ebs.csi.aws.com\n  parameters: {inodeSize: '512'}")
+	shared := running(provisioningOn("node-a", "", "provisioner: ebs.csi.aws.com", "provisioner: ebs.csi.aws.com\n  parameters: {type: io1}")...)
+	shared = strings.Replace(shared, "[ReadWriteOnce], storageClassName: gp3}", "[ReadWriteMany], volumeMode: Block, storageClassName: gp3}", 1)
+	const findings = "check --format=json"
+	for _, c := range []struct{ command, cluster, flags, without, with string }{
+		{findings, oldDriver, "--addon-version v1.64.0-eksbuild.1", `"storage-class-parameters"`, `"findings": []`},
+		{findings, oldDriver, "--chart-version 2.64.0", `"storage-class-parameters"`, `"findings": []`},
+		{findings, counting, "--addon-version v1.31.0-eksbuild.1", "1.30.0", "1.31.0"},
+		{findings, running(), "--values values.yaml", `"findings": []`, `"attach-limit-too-high"`},
+		{findings, oldDriver, "--values values.yaml", `"storage-class-parameters"`, `"storage-class-parameters"`},
+		{findings, tooHigh, "--max-enis 1 --prefix-delegation", `"attach-limit-too-high"`, `"findings": []`},
+		{findings, tooHigh, "--cni overlay", `"attach-limit-too-high"`, `"findings": []`},
+		{findings, tooHigh, "--instance-type m5d.4xlarge,slots=40", `"attach-limit-too-high"`, `"findings": []`},
+		{findings, tooHigh, "--no-ebs db-20260301080000000000000001 --partial", `"attach-limit-too-high"`, `"findings": []`},
+		{findings, livetest.Dump, "--partial", `"volume-zone-unserved"`, `"findings": []`},
+		{"map", tooHigh, "--max-enis 1", "17 safe", "24 safe"},
+		{"why orders-0", running(), "--max-enis 2", "7 further network interfaces = 17", "1 further network interface = 23"},
+		{"why orders-0", running(), "--instance-type m5d.4xlarge,slots=40", "25 slots", "40 slots"},
+		{"why orders-0", shared, "--addon-version v1.69.0-eksbuild.1", "access-mode-unsupported", "unknown"},
+	} {
+		t.Run(c.command+" "+c.flags, func(t *testing.T) {
+			inFolder(t, map[string]string{"prod.yaml": c.cluster, "values.yaml": "node: {volumeAttachLimit: 24}"})
+			dump, live := "prod.yaml", "--live --kubeconfig "
+			if strings.HasPrefix(c.command, "why") {
+				dump, live = "--from prod.yaml", "--kubeconfig "
+			}
+			for _, source := range []string{dump, live + livetest.Start(t, c.cluster).Kubeconfig} {
+				for flags, want := range map[string]string{"": c.without, c.flags: c.with} {
+					if o := ebsk8s("", strings.Fields(c.command+" "+source+" "+flags)...); !strings.Contains(o.stdout, want) {
+						t.Errorf("%s %s: want %q in:\n%.900s%s", source, flags, want, o.stdout, o.stderr)
+					}
 				}
 			}
 		})

@@ -14,10 +14,13 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 type whyOptions struct {
 	input  explain.Input
+	stated config.Settings
 	live   liveOptions
 	from   string
 	format string
@@ -36,16 +39,19 @@ A dump may have up to 200 MiB. Make one with:
 Exit status: 0 when no pod is stuck because of EBS, 1 when one is, 2 when the cluster cannot be read.`,
 		Example: `  ebsk8s why
   ebsk8s why shop/orders-db-2 --aws
-  ebsk8s why --from cluster.yaml --format json`,
+  ebsk8s why --from cluster.yaml --format markdown > ticket.md`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
 			why, err := o.explain(command, args)
 			if err != nil {
 				return err
 			}
-			if out := command.OutOrStdout(); o.format == "json" {
+			switch out := command.OutOrStdout(); o.format {
+			case "json":
 				err = why.JSON(out)
-			} else {
+			case "markdown":
+				err = why.Markdown(out)
+			default:
 				err = why.Text(out, styleOf(out))
 			}
 			if err == nil && why.IsAboutEBS() {
@@ -62,7 +68,13 @@ Exit status: 0 when no pod is stuck because of EBS, 1 when one is, 2 when the cl
 	o.live.declareConnection(command)
 	flags.DurationVar(&o.input.MinAge, "min-age", explain.DefaultMinAge,
 		"the `TIME` without progress after which a pod is stuck")
-	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "json")
+	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "json", "markdown")
+	// The other flags that describe a cluster bear on no cause.
+	isVersion := func(option config.Option) bool {
+		return option.Flag == "addon-version" || option.Flag == "chart-version"
+	}
+	declare(command, list.Where(o.stated.Options(), isVersion)...)
+	declare(command, config.NetworkOptions(&o.stated.Stated.Network)...)
 	catalogFlag(command, &o.input.Catalog)
 	return command
 }
@@ -77,6 +89,7 @@ func (o *whyOptions) explain(command *cobra.Command, args []string) (why report.
 	if err := o.input.Validate(); err != nil {
 		return why, fmt.Errorf("%s: %w", why.Source, err)
 	}
+	o.input.Snapshot.Apply(o.stated.Stated)
 	if o.live.aws {
 		instances, volumes := explain.EC2Questions(o.input)
 		ctx := command.Context()

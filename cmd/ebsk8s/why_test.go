@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,6 +65,51 @@ func TestWhyShowsPodsWithOneCauseTogether(t *testing.T) {
 	o.expect(t, exitFindings, "(2 pods)", "  shop/orders-0, Pending for 20 min\n  shop/orders-1, Pending for 25 min\n")
 	if strings.Count(o.stdout, "Fix:") != 1 || strings.Count(o.stdout, "The nodes are in") != 1 {
 		t.Errorf("something is said twice:\n%s", o.stdout)
+	}
+}
+
+func TestWhyForATicket(t *testing.T) {
+	deleted := strings.NewReplacer("    name: pvc-1", "    deletionTimestamp: '2026-03-01T11:00:00Z'\n    name: pvc-1",
+		notAttached, `{attached: false, attachError: {message: "@all <img src=x> [a](b) #12 \n# `+"```"+`"}}`).Replace(livetest.Dump)
+	ebsk8s(deleted, "why", "--from", "-", "--format", "markdown").expect(t, exitFindings,
+		"### ebsk8s why\n\nLooked at 2 pods",
+		"#### `volume-being-deleted`: The PersistentVolume is being deleted (1 pod)\n\n**shop/orders-1, Pending for 25 min**\n\n",
+		"restarts:\n\n   ```shell\n   kubectl create -f pv-pvc-1.yaml\n   ```\n",
+		"*Inferred:* The evidence fits", ": `@all` `<img` `src=x>` `[a](b`) `#12` `#` ```` ``` ````\n")
+}
+
+// failingPods adds pods with claims of their own, which the provisioner refuses with these messages.
+func failingPods(messages ...string) string {
+	var items string
+	for i, message := range messages {
+		items += fmt.Sprintf(`- {apiVersion: v1, kind: Pod, metadata: {name: p%02d, namespace: many}, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: c%[1]d}}]}}
+- {apiVersion: v1, kind: PersistentVolumeClaim, spec: {storageClassName: gp3},
+   metadata: {name: c%[1]d, namespace: many, annotations: {volume.kubernetes.io/selected-node: node-a}}}
+- {apiVersion: v1, kind: Event, metadata: {name: e%[1]d, namespace: many}, reason: ProvisioningFailed, message: %q,
+   involvedObject: {kind: PersistentVolumeClaim, namespace: many, name: c%[1]d}}
+`, i, message)
+	}
+	return withItems(items)
+}
+
+func TestWhyHidesNoMessageBehindAnother(t *testing.T) {
+	o := ebsk8s(failingPods("the moon is full", "the tide is out"), "why", "--from", "-", "-n", "many")
+	o.expect(t, exitFindings, "the moon is full\n    Fix:", "many/p01, Pending for 0 s\n    Inferred:", "the tide is out")
+
+	alike := slices.Repeat([]string{"code = InvalidArgument desc = iops"}, 14)
+	o = ebsk8s(failingPods(append(alike, "code = InvalidArgument desc = throughput")...), "why", "--from", "-", "-n", "many")
+	o.expect(t, exitFindings, "many/p14", "and 4 more", "c9: code = InvalidArgument desc = iops", "desc = throughput")
+}
+
+func TestWhyOnPodsThatCrash(t *testing.T) {
+	crashing := func(lastWords string) string {
+		return running(notAttached, "{attached: true}", startedPod, "phase: Running\n    containerStatuses: [{name: db, "+
+			"state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1, message: '"+lastWords+"'}}}]")
+	}
+	ebsk8s(crashing("no such user"), "why", "--from", "-", "orders-0").expect(t, exitClean,
+		"does not point at a volume: shop/orders-0", "none is stuck. 1 crashes, for a reason that was not seen.\n")
+	for _, format := range []string{"text", "json", "markdown"} {
+		expectNoPassword(t, "volume-full", crashing("write /data/hunter2: no space left on device"), "why", "--from", "-", "--format", format)
 	}
 }
 

@@ -53,6 +53,7 @@ var Rules = []Rule{
 	groupDestroyedFirst, zoneAbandoned, driverRemoved,
 
 	podVolumeZoneConflict, rollingUpdateDeadlock, claimSharedAcrossNodes, accessModeUnsupported, storageClassMissing,
+	volumeBeingDeleted,
 
 	controllerUnschedulable, controllerCredentials, kmsKeyDenied,
 

@@ -40,7 +40,9 @@ var Causes = []*Cause{
 	nodeVolumeLimit,
 	zoneHasNoRoom,
 	resizeStuck,
+	volumeFull,
 	mountFailed,
+	unmountStuck,
 	NotEBS,
-	unknown,
+	Unknown,
 }

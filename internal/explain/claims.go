@@ -62,10 +62,20 @@ func (v *view) classList() string {
 
 var accessModeUnsupported = &Cause{
 	ID: "access-mode-unsupported", Title: "EBS cannot give the claim's access mode",
-	stages: unscheduled, find: findAccessMode,
+	stages: unscheduled | starting, find: findAccessMode,
 }
 
 func findAccessMode(q *inquiry) *Finding {
+	f, found := q.failureWith("Volume capability not supported", "CSI does not support ReadOnlyMany")
+	if found && !f.isUnbound() && f.Claim != nil {
+		return &Finding{
+			Summary:  "The PersistentVolume has an access mode for several nodes, so the driver does not attach it.",
+			Evidence: []string{f.quote()},
+			Fix: do("Keep the claim, which stays bound. Give the PersistentVolume ReadWriteOnce alone, here and where it is "+
+				"declared. Its pods must then be on one node, and may write unless they mount it readOnly. Nothing restarts:",
+				q.kubectl("patch", "pv/"+f.Claim.Volume, "-p", `{"spec":{"accessModes":["ReadWriteOnce"]}}`)),
+		}
+	}
 	for _, m := range list.Where(q.mounts, func(m mount) bool { return m.isUnbound() && m.isEBS() }) {
 		mode := corev1.ReadOnlyMany
 		mayMultiAttach := m.Claim.Block && (m.Class == nil ||
@@ -88,41 +98,6 @@ func findAccessMode(q *inquiry) *Finding {
 	return nil
 }
 
-var requestInvalid = &Cause{
-	ID: "request-invalid", Title: "The volume cannot be made as it is asked for",
-	stages: unscheduled, find: findInvalidRequest,
-}
-
-func findInvalidRequest(q *inquiry) *Finding {
-	if f, found := q.failureWith("is not in requisite", "is not in allowed topologies"); found {
-		return &Finding{
-			Summary:  "The storage class does not allow the zone of the node that was chosen.",
-			Evidence: []string{f.quote()},
-			Fix: do("Recreate the class with that zone in allowedTopologies, which leaves its volumes alone. " +
-				"Or keep the pod to the class's zones, which restarts its workload."),
-		}
-	}
-	f, found := q.failureWith(
-		"infeasible error", "code = InvalidArgument", "code = OutOfRange", "InvalidParameter", "UnknownVolumeType",
-		"InvalidSnapshot", "error getting handle for DataSource", "Volume capabilities not supported",
-		"source was not found", "specify either IOPS or IOPSPerGb",
-	)
-	if !found || !f.isUnbound() {
-		return nil
-	}
-	fix := do("Correct what the message names. A class cannot be edited: delete it and create it again, which " +
-		"leaves its volumes alone. Go on only if the claim itself is at fault, once the workload is corrected.")
-	if f.has("InvalidSnapshot", "DataSource", "source was not found") {
-		fix = do("Check that the claim's source exists, in this namespace, region and account, and that the claim is " +
-			"no smaller. The provisioner tries again by itself. Go on only if the claim must name another source or size.")
-	}
-	return &Finding{
-		Summary:  "The driver or EC2 refuses the claim's size or source, or its class's parameters.",
-		Evidence: []string{f.quote()},
-		Fix:      append(fix, q.recreateEmptyClaim(f.mount)...),
-	}
-}
-
 var kmsKeyDenied = &Cause{
 	ID: "kms-key-denied", Title: "The driver may not use the KMS key",
 	stages: unscheduled | starting, find: findKeyDenied,
@@ -141,9 +116,9 @@ func findKeyDenied(q *inquiry) *Finding {
 	}
 	for _, f := range q.failures() {
 		// EC2 accepts the request and then deletes the volume. Every retry trips over the first one's token.
-		vanishes := f.has("InvalidVolume.NotFound",
+		vanishes := f.has("InvalidVolume.NotFound", "to create: resource was not found",
 			"idempotent request are inconsistent", "IdempotentParameterMismatch")
-		if !f.isUnbound() || !vanishes {
+		if !f.isUnbound() || !vanishes || f.has(sourceFragments...) {
 			continue
 		}
 		vanished := newest(list.Where(q.claimEvents(f.Claim, "ProvisioningFailed"), func(event snapshot.Event) bool {

@@ -19,7 +19,13 @@ const giveRole = "Give the service account " + cluster.ControllerServiceAccount 
 var credentialFragments = []string{
 	"UnauthorizedOperation", "AuthFailure", "AccessDenied", "InvalidIdentityToken", "WebIdentityErr", "ExpiredToken",
 	"no EC2 IMDS role found", "NoCredentialProviders", "failed to refresh cached credentials",
-	"failed to retrieve credentials",
+	"failed to retrieve credentials", "InvalidClientTokenId", "SignatureDoesNotMatch",
+}
+
+// What Go says of a server that it cannot reach.
+var networkFragments = []string{
+	"dial tcp", "i/o timeout", "no such host", "connection refused", "connection reset", "TLS handshake", "x509:",
+	"proxyconnect",
 }
 
 var controllerCredentials = &Cause{
@@ -54,7 +60,7 @@ func findBadCredentials(q *inquiry) *Finding {
 				Inferred: true,
 				Summary:  "The controller has no IAM role of its own, and fails its health check, which calls EC2.",
 				Evidence: []string{waits, q.health(pod), probe.quote(), noRole},
-				Fix:      do("To be sure, read its log:", q.lastLogOf(pod)).then(giveRole),
+				Fix:      do("To be sure, read its log:", q.lastLog(pod, cluster.DriverContainer)).then(giveRole),
 			}
 		}
 	}
@@ -68,7 +74,7 @@ func (q *inquiry) timesOutWithoutRole() *Finding {
 		return nil
 	}
 	if !q.lastServed.IsZero() && f.Claim.Created.Sub(q.lastServed) < slowSteps*DefaultMinAge {
-		return nil // attaching a volume takes credentials
+		return nil // that took credentials
 	}
 	return &Finding{
 		Inferred: true,
@@ -101,6 +107,10 @@ func (v *view) refusedByEC2(m mount, said message) *Finding {
 		f.Fix = do("The Pod Identity agent does not answer on the controller's node, so the role is not at fault. " +
 			"Install the add-on eks-pod-identity-agent, or see why its pod does not run there. " +
 			"Behind a proxy, put the agent's address in NO_PROXY, which restarts only the controller.")
+	case said.has("AssumeRoleWithWebIdentity", "WebIdentityErr") && said.has(networkFragments...):
+		f.Summary = "The controller cannot reach STS, so it gets no AWS credentials."
+		f.Fix = do("Leave the role as it is. Check the controller's way to STS: DNS, a NAT gateway or a VPC endpoint for " +
+			"STS, security groups, network policies and any proxy. It tries again by itself.")
 	case said.has("AssumeRoleWithWebIdentity", "InvalidIdentityToken", "WebIdentityErr"):
 		f.Fix = do("STS does not give the controller its role. Check that IAM has this cluster's OIDC provider, and " +
 			"add it and the service account " + cluster.ControllerServiceAccount + " to the role's trust policy. " +
@@ -110,6 +120,10 @@ func (v *view) refusedByEC2(m mount, said message) *Finding {
 		f.Fix = do("Attach AmazonEBSCSIDriverPolicy to the controller's role, which lets all who use that role manage " +
 			"volumes. Check that its trust policy admits the service account " + cluster.ControllerServiceAccount +
 			". Nothing restarts.")
+		if m.Volume != nil && !m.Volume.Provisioned && said.has("UnauthorizedOperation") {
+			f.Fix = append(f.Fix, v.keepVolume(m)...).then("If the role has AmazonEBSCSIDriverPolicyV2, it may use only " +
+				"tagged volumes. Give this one the tag ebs.csi.aws.com/cluster=true, which also lets the driver delete it.")
+		}
 	default:
 		f.Fix = do(giveRole)
 	}
@@ -121,8 +135,8 @@ var podIdentityAddresses = []string{"169.254.170.23", "fd00:ec2::23"}
 
 func hasRole(pod *snapshot.Pod) bool { return pod.HasRole }
 
-func (v *view) lastLogOf(pod *snapshot.Pod) string {
-	return v.kubectl("logs", "-n", pod.Namespace, pod.Name.Name, "-c", cluster.DriverContainer, "--previous")
+func (v *view) lastLog(pod *snapshot.Pod, container string) string {
+	return v.kubectl("logs", "-n", pod.Namespace, pod.Name.Name, "-c", container, "--previous")
 }
 
 // waitsForController says what the pod needs the controller for, or returns "".
@@ -173,7 +187,7 @@ func findControllerDown(q *inquiry) *Finding {
 			"driver's values, which restarts only the controller. Or add a node that takes it.")
 	case len(q.controllers) > 0:
 		f.Fix = do(`See why it stops. "Failed health check" means that it cannot call EC2 with its role:`,
-			q.lastLogOf(q.controllers[0]))
+			q.lastLog(q.controllers[0], cluster.DriverContainer))
 	default:
 		f.Evidence = append(f.Evidence, "The cluster has no pod of the controller.")
 		f.Fix = q.bringController()

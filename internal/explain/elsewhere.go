@@ -55,7 +55,7 @@ func (q *inquiry) holderOf(failed failure) *Finding {
 		return f
 	}
 	switch {
-	case failed.has("VolumeInUse"):
+	case failed.has("VolumeInUse", "has multiple attachments"):
 		return q.heldOutside(m)
 	case q.Shows(snapshot.Attachments) || !failed.has("Multi-Attach error"):
 		return nil
@@ -151,6 +151,9 @@ func (q *inquiry) heldOn(name string, m mount) *Finding {
 		f.Fix = q.freeFrom(name, "The node has not reported it unmounted. See why in its kubelet's log, and check "+
 			"that its plugin runs. Restarting the plugin or the kubelet stops no other pod.")
 		f.stops = q.podsOn[name]
+	case users[0].IsDeleted() && q.failsToUnmount(users[0], m):
+		f.Summary = fmt.Sprintf("Pod %s has stopped, and the volume does not unmount from %s.", users[0].Name, name)
+		f.Fix, f.stops = q.unmountOn(name), q.podsOn[name]
 	case users[0].IsDeleted():
 		f.Summary = fmt.Sprintf("Pod %s still holds the volume, and is past its time to stop.", users[0].Name)
 		f.Fix = do("See why it does not end, in its finalizers and the kubelet's log. Force its deletion only once its " +

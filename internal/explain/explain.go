@@ -36,7 +36,9 @@ type Result struct {
 	Stuck []Stuck
 	// Waiting holds those that are not running and may yet come right by themselves.
 	Waiting []Waiting
-	Unseen  []snapshot.Unseen
+	// Crashing holds those whose containers keep failing, for no reason that points at a volume.
+	Crashing []snapshot.Name
+	Unseen   []snapshot.Unseen
 }
 
 // Stuck is a pod with its cause.
@@ -46,6 +48,8 @@ type Stuck struct {
 	// State is what kubectl shows, and Age how long the pod has made no progress.
 	State string
 	Age   time.Duration
+	// Gist is what the cluster says of its volumes, without names and numbers. It tells pods of one cause apart.
+	Gist string
 	Finding
 }
 
@@ -85,6 +89,8 @@ func Explain(input Input) Result {
 			result.Waiting = append(result.Waiting, Waiting{Pod: pod.Name, Reason: reason})
 		} else if stuck, found := q.judge(); found {
 			result.Stuck = append(result.Stuck, stuck)
+		} else if q.crash() != nil {
+			result.Crashing = append(result.Crashing, pod.Name)
 		}
 	}
 	return result
@@ -129,7 +135,7 @@ func (q *inquiry) judge() (Stuck, bool) {
 			q.safeguard(cause, finding)
 			finding.Evidence = slices.DeleteFunc(finding.Evidence, func(line string) bool { return line == "" })
 			age := q.age(q.since())
-			return Stuck{Pod: q.pod.Name, Cause: cause, State: q.state(), Age: age, Finding: *finding}, true
+			return Stuck{Pod: q.pod.Name, Cause: cause, State: q.state(), Age: age, Gist: q.gist(), Finding: *finding}, true
 		}
 	}
 	return Stuck{}, false

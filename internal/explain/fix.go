@@ -37,12 +37,14 @@ func (f Fix) String() string {
 // What only the user can know is a variable of their shell. A placeholder would be pasted as it is.
 const (
 	theClass    = "$CLASS"
+	theClaim    = "$CLAIM"
+	theSize     = "$SIZE"
 	theVolume   = "$VOLUME_NAME"
 	theVolumeID = "$VOLUME_ID"
 	theZone     = "$ZONE"
 )
 
-var variable = regexp.MustCompile(`\$(CLASS|VOLUME_NAME|VOLUME_ID|ZONE)\b`)
+var variable = regexp.MustCompile(`\$(CLAIM|CLASS|SIZE|VOLUME_NAME|VOLUME_ID|ZONE)\b`)
 
 // HasVariables tells whether the user must set one before pasting a command.
 func (f Fix) HasVariables() bool {

@@ -222,7 +222,9 @@ var cureCases = cases{
 	{"a snapshot under way", "snapshot-not-ready", "Keep the claim!delete", func(s *scene) {
 		s.provisioning("error getting handle for DataSource Type VolumeSnapshot by Name nightly: snapshot nightly is not Ready")
 	}},
-	{"a snapshot that is gone", "request-invalid", "the claim's source exists", func(s *scene) { s.provisioning("source was not found") }},
+	{"a snapshot that is gone", "request-invalid", "the claim's source exists", func(s *scene) {
+		s.provisioning(`Could not create volume "pvc-1": source was not found`)
+	}},
 	{"a quota", "quota-exceeded", "Keep the claim", func(s *scene) { s.provisioning("api error MaxIOPSLimitExceeded") }},
 	{"a chosen node that is gone", "claim-pinned-to-node", "selected-node-", func(s *scene) {
 		s.provisioning(`failed to get target node: node "z" not found`)

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -73,6 +72,10 @@ func (q *inquiry) state() string {
 		return "Terminating"
 	case q.stage == starting && q.pod.Phase != corev1.PodFailed:
 		return "ContainerCreating"
+	case q.crash() != nil:
+		return "CrashLoopBackOff"
+	case q.pod.SlowCreation != "":
+		return "CreateContainerError"
 	case q.pod.Phase == "":
 		return string(corev1.PodPending)
 	}
@@ -121,12 +124,6 @@ func (q *inquiry) eventsAbout(m mount, reasons ...string) []snapshot.Event {
 	})
 }
 
-// names tells whether the message is about a volume. An in-tree one goes by a name that ends in its id.
-func (m message) names(mounted mount) bool {
-	volume := mounted.Volume
-	return m.has(`"`+mounted.volumeName()+`"`) || volume != nil && volume.ID != "" && m.has(volume.ID)
-}
-
 // failure is the last thing that went wrong in making or attaching a volume.
 type failure struct {
 	mount
@@ -146,23 +143,26 @@ func (q *inquiry) failures() []failure {
 		}
 	}
 	for _, m := range q.unattached() {
-		said := newest(q.eventsAbout(m, "FailedAttachVolume"))
-		if a := q.attachmentOf(m); a != nil && a.AttachError != "" {
-			said = message{"The VolumeAttachment of " + m.Name, a.AttachError}
-		}
-		all = append(all, failure{m, said})
+		all = append(all, failure{m, q.attachFailure(m)})
 	}
 	return all
 }
 
-// timedOut is all that a sidecar says when the driver has not answered in time.
-const timedOut = "code = DeadlineExceeded"
-
-// provisioningFailure prefers an error that names a cause, as time-outs often come in turn with one.
 func (v *view) provisioningFailure(m mount) message {
-	events := v.claimEvents(m.Claim, "ProvisioningFailed")
-	telling := list.Where(events, func(event snapshot.Event) bool { return !strings.Contains(event.Message, timedOut) })
-	return cmp.Or(newest(telling), newest(events))
+	return mostTelling(list.Map(v.claimEvents(m.Claim, "ProvisioningFailed"), messageOf))
+}
+
+// attachFailure looks past an attachment's last error only for what the driver has said of the same attachment.
+func (q *inquiry) attachFailure(m mount) message {
+	events, a := q.eventsAbout(m, "FailedAttachVolume"), q.attachmentOf(m)
+	last := newest(events)
+	if a != nil && a.AttachError != "" {
+		last = message{"The VolumeAttachment of " + m.Name, a.AttachError}
+	}
+	earlier := list.Where(events, func(event snapshot.Event) bool {
+		return strings.Contains(event.Message, "rpc error") && a != nil && !event.Last.Before(a.Created)
+	})
+	return mostTelling(append([]message{last}, list.Map(earlier, messageOf)...))
 }
 
 // failureWith returns the first failure whose message holds one of these fragments.
@@ -220,6 +220,8 @@ func (q *inquiry) since() time.Time {
 				times = append(times, asked[len(asked)-1].First)
 			}
 		}
+	case q.crash() != nil, q.stage == running && q.pod.SlowCreation != "":
+		times = append(times, q.pod.Ready.Since)
 	case q.stage == running:
 		for _, m := range q.mounts {
 			if m.Claim != nil && m.Claim.Resize != nil {

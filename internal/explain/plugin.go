@@ -17,9 +17,18 @@ import (
 )
 
 // What the provisioner, the attacher and the kubelet say of a node without a plugin.
-var noPluginFragments = []string{
-	"no topology key found", "does not contain driver", "not found in the list of registered CSI drivers",
-}
+var (
+	noPluginFragments = slices.Concat(noCSINodeFragments, noTopologyFragments, []string{
+		"no topology key found", "does not contain driver", "not found in the list of registered CSI drivers",
+		"csi.sock: connect:",
+	})
+	noCSINodeFragments = []string{"failed to get selected CSINode", "CSINode for selected node", `csinode.storage.k8s.io "`}
+	// These are said of a claim that waits for no pod, when no node at all has the plugin.
+	noTopologyFragments = []string{"no available topology found", "were not found on any nodes"}
+)
+
+// unlabelled is what the provisioner says of a node that has lost the labels which its plugin gave it.
+const unlabelled = "does not match topology keys from CSINode"
 
 // driverNotInstalled is what the scheduler says where the CSIDriver has preventPodSchedulingIfMissing.
 const driverNotInstalled = "CSI driver is not installed on the node"
@@ -49,6 +58,10 @@ func (q *inquiry) pluginless() (*snapshot.Node, []string) {
 		node = &snapshot.Node{Name: name}
 	} else if node == nil && q.stage == unscheduled && !q.waitsForClaim() {
 		node = q.nodeThatLacksOnly(noPlugin)
+	} else if _, found := q.failureWith(noTopologyFragments...); node == nil && found {
+		if bare := list.Where(q.nodes, q.lacksDriver); len(bare) > 0 && len(bare) == len(q.nodes) {
+			node = bare[0]
+		}
 	}
 	if node == nil {
 		return nil, nil
@@ -64,8 +77,11 @@ func (q *inquiry) pluginless() (*snapshot.Node, []string) {
 	}
 	// The kubelet's word counts even against the CSINode, which outlives a plugin that has crashed.
 	said := q.mountFailure()
-	if f, found := q.failureWith(noPluginFragments...); found && (evidence != nil || !q.Shows(snapshot.CSINodes)) {
+	if f, found := q.failureWith(noPluginFragments...); found && (q.lacksDriver(node) || !q.Shows(snapshot.CSINodes)) {
 		said = f.message
+	}
+	if f, found := q.failureWith(unlabelled); found {
+		evidence = append(evidence, f.quote())
 	}
 	if said.has(noPluginFragments...) {
 		evidence = append(evidence, said.quote())

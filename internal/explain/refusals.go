@@ -17,7 +17,7 @@ func findPinnedClaim(q *inquiry) *Finding {
 		if !f.isUnbound() || f.Claim.SelectedNode == "" || q.Nodes[f.Claim.SelectedNode] != nil {
 			continue
 		}
-		if isSaid := f.has("failed to get target node"); isSaid || q.Shows(snapshot.Nodes) {
+		if isSaid := f.has("failed to get target node") || f.has(noCSINodeFragments...); isSaid || q.Shows(snapshot.Nodes) {
 			return &Finding{
 				Inferred: !isSaid,
 				Summary:  "The scheduler chose a node for the new volume, and that node no longer exists.",
@@ -35,9 +35,13 @@ var snapshotNotReady = &Cause{
 	ID: "snapshot-not-ready", Title: "The claim's snapshot is not ready", stages: unscheduled, find: findUnreadySnapshot,
 }
 
+// What the provisioner says of a snapshot that the snapshot controller has not finished with.
+var unreadyFragments = []string{"is not Ready", "not bound", "is not available", "error getting snapshotcontent"}
+
 func findUnreadySnapshot(q *inquiry) *Finding {
 	for _, f := range q.failures() {
-		if f.has("error getting handle for DataSource") && f.has("is not Ready", "not bound") && f.has("VolumeSnapshot") {
+		if f.has("error getting handle for DataSource Type VolumeSnapshot") && f.has(unreadyFragments...) ||
+			f.has("IncorrectState") && f.has("Snapshot", "snapshot") && f.has("pending") {
 			return &Finding{
 				Summary:  "The volume is to be made from a VolumeSnapshot that is not ready to use.",
 				Evidence: []string{f.quote()},
@@ -54,8 +58,10 @@ var quotaExceeded = &Cause{
 	ID: "quota-exceeded", Title: "The account is at an EBS quota", stages: unscheduled, find: findQuota,
 }
 
+var quotaFragments = []string{"VolumeLimitExceeded", "MaxIOPSLimitExceeded"}
+
 func findQuota(q *inquiry) *Finding {
-	f, found := q.failureWith("VolumeLimitExceeded", "MaxIOPSLimitExceeded")
+	f, found := q.failureWith(quotaFragments...)
 	if !found {
 		return nil
 	}

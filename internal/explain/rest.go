@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,73 +72,4 @@ func (q *inquiry) volumesAllowScheduling() bool {
 		}
 	}
 	return said.text != "" && !said.has("olume")
-}
-
-var unknown = &Cause{
-	ID: "unknown", Title: "The pod waits on a volume, for no reason that is known here",
-	stages: unscheduled | starting | terminating, find: gatherEvidence,
-}
-
-const readLogs = "Read the logs of the driver's controller and of the node's plugin and kubelet."
-
-func gatherEvidence(q *inquiry) *Finding {
-	f := &Finding{
-		Inferred: true,
-		Summary:  "The evidence fits no known cause.",
-		Evidence: q.whereVolumesAre(),
-	}
-	fix := readLogs
-	for _, failed := range q.failures() {
-		f.Evidence = append(f.Evidence, q.evidenceOn(failed)...)
-		if failed.has(timedOut) {
-			fix = "Check that the controller reaches EC2 and STS, as through DNS, a proxy or VPC endpoints. " +
-				readLogs
-		}
-	}
-	switch {
-	case q.stage == terminating:
-		f.Evidence = append(f.Evidence, "The pod is deleted, and its kubelet has not confirmed that it has stopped.")
-		fix += " Do not force its deletion: the volume may still be mounted, and two pods could write to it."
-	case q.stage == starting && len(q.unattached()) == 0:
-		said := newest(q.podEvents(q.pod, "FailedMount"))
-		f.Evidence = append(f.Evidence, "No volume waits to be attached, and no container has started.", said.quote())
-	}
-	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
-	if !q.Shows(snapshot.Nodes, snapshot.CSINodes, snapshot.Volumes, snapshot.Classes, snapshot.Pods) {
-		fix = "Ask again with the kinds that were not read. " + fix
-	} else if q.EC2 == nil {
-		fix = "Ask again with --aws. " + fix
-	}
-	f.Fix = do(fix)
-	return f
-}
-
-func (q *inquiry) evidenceOn(failed failure) []string {
-	if failed.isUnbound() {
-		waiting := newest(q.claimEvents(failed.Claim, "ExternalProvisioning"))
-		return []string{failed.String() + " has no volume.", cmp.Or(failed.quote(), waiting.quote())}
-	}
-	evidence := []string{failed.String() + " is not attached."}
-	if a := q.attachmentOf(failed.mount); a != nil && !a.Deleted.IsZero() {
-		evidence = append(evidence, fmt.Sprintf("It must first finish detaching from this node, which began %s ago.",
-			Span(q.age(a.Deleted))),
-			q.detachFailure(failed.mount).quote())
-	}
-	if q.node == nil {
-		return append(evidence, failed.quote())
-	}
-	return slices.Concat(evidence, q.slotsFor(failed).evidence, q.attachmentsInEC2(failed.mount))
-}
-
-func (v *view) attachmentsInEC2(m mount) []string {
-	disk := v.diskOf(m)
-	if disk == nil {
-		return nil
-	}
-	evidence := []string{fmt.Sprintf("EC2 says that the volume is %s.", disk.State)}
-	for _, device := range disk.Devices {
-		evidence = append(evidence, fmt.Sprintf("It has been %s on %s for %s.",
-			device.State, device.Instance, Span(v.age(device.Since))))
-	}
-	return evidence
 }

@@ -15,7 +15,8 @@ import (
 var (
 	// limitFragments are EC2's refusal. hangFragments are its silence, which a fault of EBS can cause too.
 	limitFragments = []string{"AttachmentLimitExceeded", "Attachment limit exceeded"}
-	hangFragments  = append([]string{"timed out waiting for", "DeadlineExceeded"}, attachingFragments...)
+	hangFragments  = append([]string{"timed out waiting for", "DeadlineExceeded", `": context deadline exceeded`},
+		attachingFragments...)
 	// attachingFragments tell a hang in EC2 from a time-out anywhere else.
 	attachingFragments = []string{"stuck in attaching state", "but was attaching"}
 )
@@ -100,6 +101,10 @@ func (q *inquiry) moveOff(cure Fix) Fix {
 	if q.node == nil || q.open[q.node.Zone()] == 0 || q.open[q.node.Zone()] == 1 && isOpen(q.node) {
 		return append(do("To move the pod, first add a node in its volume's zone, as no other is in sight there. "+
 			"Then ask again."), cure...)
+	}
+	if q.node.Cordoned || isLeaving(q.node) { // whoever closed it decides whether it opens again
+		return append(Fix{q.deletePods("To move the pod, see that another node in "+q.node.Zone()+" has room for it, "+
+			"and delete it. This one takes no new pods.", q.pod)}, cure...)
 	}
 	return slices.Concat(do("To move the pod, see that another node in "+q.node.Zone()+" has room for it, and close this "+
 		"one to new pods. Those that it has keep running:", q.kubectl("cordon", q.node.Name)),

@@ -2,10 +2,8 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -47,7 +45,7 @@ type view struct {
 	lostNodes     int
 	hasNodePools  bool
 	hasKubeSystem bool
-	// lastServed is when the controller was given the newest attachment that it has made.
+	// lastServed is when the controller last made a volume, or was given an attachment that it has made.
 	lastServed time.Time
 	// open counts, by zone, the nodes that take new pods.
 	open map[string]int
@@ -98,8 +96,12 @@ func newView(input Input) *view {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Volumes)) {
-		if volume := v.Volumes[name]; volume.Released && !volume.Deleted && isEBS(volume.Driver) {
+		volume := v.Volumes[name]
+		if volume.Released && !volume.Deleted && isEBS(volume.Driver) {
 			v.released[volume.Claim] = append(v.released[volume.Claim], volume)
+		}
+		if volume.Driver == cluster.DriverProvisioner && volume.Provisioned && volume.Created.After(v.lastServed) {
+			v.lastServed = volume.Created
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Attachments)) {
@@ -165,31 +167,4 @@ func (v *view) podEvents(pod *snapshot.Pod, reasons ...string) []snapshot.Event 
 
 func (v *view) claimEvents(claim *snapshot.Claim, reasons ...string) []snapshot.Event {
 	return v.eventsOf(subject{snapshot.Claims, claim.Name}, claim.UID, reasons...)
-}
-
-// message is something that a part of the cluster has said. The zero value is silence.
-type message struct{ source, text string }
-
-func newest(events []snapshot.Event) message {
-	if len(events) == 0 {
-		return message{}
-	}
-	return message{"Event " + events[0].Reason + " of " + events[0].Object.Name, events[0].Message}
-}
-
-func (m message) has(fragments ...string) bool {
-	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(m.text, fragment) })
-}
-
-// quote gives the message as a line of evidence, or "". A long one keeps both its ends, as errors nest.
-func (m message) quote() string {
-	const longest = 600
-	text := []rune(strings.Join(strings.Fields(m.text), " "))
-	switch {
-	case len(text) == 0:
-		return ""
-	case len(text) > longest:
-		return fmt.Sprintf("%s: %s ... %s", m.source, string(text[:longest*2/3]), string(text[len(text)-longest/3:]))
-	}
-	return m.source + ": " + string(text)
 }

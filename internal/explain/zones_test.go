@@ -234,7 +234,7 @@ func TestPatience(t *testing.T) {
 	}.run(t)
 }
 
-var allCases = slices.Concat(claimCases, driverCases, attachingCases, zoneCases, cureCases)
+var allCases = slices.Concat(claimCases, driverCases, attachingCases, zoneCases, cureCases, runningCases)
 
 func TestEveryCauseHasCases(t *testing.T) {
 	found := map[string]bool{}

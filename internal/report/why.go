@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -21,35 +24,104 @@ type Why struct {
 	Now    time.Time
 }
 
-// How much of a long list the text shows. JSON has all of it.
-const (
-	shownPods     = 10
-	shownEvidence = 12
-)
+// shownPods is how many pods that are alike are named, beside any whose messages differ. JSON has them all.
+const shownPods = 10
+
+// passage is what is said once of pods that are alike.
+type passage struct {
+	// pods has a line for each pod that is shown, and one for the rest.
+	pods     []string
+	inferred bool
+	summary  string
+	evidence []string
+	// fix has the commands of all the pods that it covers.
+	fix explain.Fix
+}
+
+// byCause hands on a title and the passages of each cause that a pod has.
+func (y Why) byCause(each func(cause *explain.Cause, title string, passages []passage)) {
+	for _, cause := range explain.Causes {
+		if stuck := list.Where(y.Stuck, func(s explain.Stuck) bool { return s.Cause == cause }); len(stuck) > 0 {
+			title := fmt.Sprintf("%s (%s)", cause.Title, phrase.Count(len(stuck), "pod"))
+			each(cause, title, list.Map(list.Group(stuck, sharedWords), passageOf))
+		}
+	}
+}
+
+// sharedWords leaves out the commands, in which pods that are alike differ. Of an unknown cause, the evidence is all
+// that is known.
+func sharedWords(s explain.Stuck) string {
+	words := []string{s.Summary, strconv.FormatBool(s.Inferred)}
+	for _, step := range s.Fix {
+		words = append(words, step.Text)
+	}
+	if s.Cause == explain.Unknown {
+		words = append(words, s.Evidence...)
+	}
+	return strings.Join(words, "\n")
+}
+
+func passageOf(alike []explain.Stuck) passage {
+	p := passage{inferred: alike[0].Inferred, summary: alike[0].Summary}
+	var shown []explain.Stuck
+	gists := map[string]bool{}
+	for _, s := range alike {
+		if len(shown) < shownPods || !gists[s.Gist] {
+			shown, gists[s.Gist] = append(shown, s), true
+			p.pods = append(p.pods, fmt.Sprintf("%s, %s for %s", s.Pod, s.State, explain.Span(s.Age)))
+			p.evidence = appendNew(p.evidence, s.Evidence)
+		}
+	}
+	if more := len(alike) - len(shown); more > 0 {
+		p.pods = append(p.pods, fmt.Sprintf("and %d more, which --format json lists", more))
+	}
+	covered := fmt.Sprintf("the %d pods that are named", len(shown))
+	// Each pod needs its own values.
+	if shown[0].Fix.HasVariables() {
+		shown, covered = shown[:1], shown[0].Pod.String()
+	}
+	hasCommands := false
+	for i, step := range shown[0].Fix {
+		step.Commands = nil
+		for _, s := range shown {
+			step.Commands = appendNew(step.Commands, s.Fix[i].Commands)
+		}
+		p.fix, hasCommands = append(p.fix, step), hasCommands || len(step.Commands) > 0
+	}
+	if hasCommands && len(shown) < len(alike) {
+		p.fix = append(p.fix, explain.Step{Text: "These commands are for " + covered + " only. Ask again for the others."})
+	}
+	return p
+}
+
+func appendNew(lines, more []string) []string {
+	for _, line := range more {
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
 
 // Text writes the stuck pods by cause, and within a cause those together of which the same is said.
 func (y Why) Text(w io.Writer, style Style) error {
 	p := &Page{Style: style}
-	for _, cause := range explain.Causes {
-		stuck := slices.DeleteFunc(slices.Clone(y.Stuck), func(s explain.Stuck) bool { return s.Cause != cause })
-		if len(stuck) == 0 {
-			continue
-		}
+	y.byCause(func(cause *explain.Cause, title string, passages []passage) {
 		colour := LevelColours[cluster.Error]
 		if cause == explain.NotEBS {
 			colour = LevelColours[cluster.Note]
 		}
 		p.Blank()
-		p.Paragraph(cause.ID+": ", colour, fmt.Sprintf("%s (%s)", cause.Title, phrase.Count(len(stuck), "pod")), Bold)
-		for _, alike := range list.Group(stuck, sharedWords) {
+		p.Paragraph(cause.ID+": ", colour, title, Bold)
+		for _, said := range passages {
 			p.Blank()
-			p.stuckPods(alike)
+			p.passage(said)
 		}
-	}
-	if gaps := y.gaps(); len(gaps) > 0 {
+	})
+	if gaps := y.gapsByStep(); len(gaps) > 0 {
 		p.Blank()
 		p.Paragraph("", Plain, "Not checked", Bold)
-		for _, same := range list.Group(gaps, func(gap whyGap) string { return gap.Step }) {
+		for _, same := range gaps {
 			for _, gap := range same {
 				p.Paragraph("  - ", Plain, gap.Reason, Plain)
 			}
@@ -61,68 +133,26 @@ func (y Why) Text(w io.Writer, style Style) error {
 	return p.Print(w)
 }
 
-func (p *Page) stuckPods(alike []explain.Stuck) {
-	shown := alike[:min(len(alike), shownPods)]
-	var evidence []string
-	for _, s := range shown {
-		p.Paragraph("  ", Plain, fmt.Sprintf("%s, %s for %s", s.Pod, s.State, explain.Span(s.Age)), Bold)
-		for _, line := range s.Evidence {
-			if !slices.Contains(evidence, line) && (len(evidence) < shownEvidence || s.Pod == shown[0].Pod) {
-				evidence = append(evidence, line)
-			}
-		}
-	}
-	if more := len(alike) - len(shown); more > 0 {
-		p.Paragraph("  ", Plain, fmt.Sprintf("and %d more, which --format json lists", more), Bold)
+func (p *Page) passage(said passage) {
+	for _, line := range said.pods {
+		p.Paragraph("  ", Plain, line, Bold)
 	}
 	label := "    "
-	if slices.ContainsFunc(alike, func(s explain.Stuck) bool { return s.Inferred }) {
+	if said.inferred {
 		label += "Inferred: "
 	}
-	p.Paragraph(label, LevelColours[cluster.Warning], alike[0].Summary, Plain)
-	for _, line := range evidence {
+	p.Paragraph(label, LevelColours[cluster.Warning], said.summary, Plain)
+	for _, line := range said.evidence {
 		p.Paragraph("    - ", Plain, line, Faint)
 	}
-	// Each pod needs its own values.
-	if shown[0].Fix.HasVariables() {
-		shown = shown[:1]
-	}
-	p.steps(shown)
-	hasCommands := func(step explain.Step) bool { return len(step.Commands) > 0 }
-	if len(shown) < len(alike) && slices.ContainsFunc(shown[0].Fix, hasCommands) {
-		covered := fmt.Sprintf("the first %d pods", len(shown))
-		if len(shown) == 1 {
-			covered = shown[0].Pod.String()
-		}
-		p.Paragraph(stepIndent, Plain, "These commands are for "+covered+" only. Ask again for the others.", Plain)
-	}
-}
-
-// sharedWords leaves out the commands, in which pods that are alike differ.
-func sharedWords(s explain.Stuck) string {
-	text := s.Summary
-	for _, step := range s.Fix {
-		text += "\n" + step.Text
-	}
-	return text
-}
-
-const stepIndent = "         "
-
-// steps writes each step once, with the commands of all the pods. A command is never wrapped, so that it can be pasted.
-func (p *Page) steps(alike []explain.Stuck) {
-	label := "    Fix: "
-	for i, step := range alike[0].Fix {
+	const indent = "         "
+	label = "    Fix: "
+	for _, step := range said.fix {
 		p.Paragraph(label, Bold, step.Text, Plain)
-		label = stepIndent
-		var written []string
-		for _, s := range alike {
-			for _, command := range s.Fix[i].Commands {
-				if !slices.Contains(written, command) {
-					written = append(written, command)
-					p.out.WriteString(stepIndent + "  " + Printable(command) + "\n")
-				}
-			}
+		label = indent
+		// A command is never wrapped, so that it can be pasted.
+		for _, command := range step.Commands {
+			p.out.WriteString(indent + "  " + Printable(command) + "\n")
 		}
 	}
 }
@@ -148,7 +178,18 @@ func (y Why) gaps() []whyGap {
 		gap.Reason = fmt.Sprintf("It is too early to judge pods %s: %s.", alike[0].Reason, phrase.And(gap.Pods))
 		gaps = append(gaps, gap)
 	}
+	if len(y.Crashing) > 0 {
+		pods := list.Map(y.Crashing, snapshot.Name.String)
+		gaps = append(gaps, whyGap{
+			Pods: pods, Reason: "These pods crash, and their status does not point at a volume: " + phrase.And(pods) + ".",
+			Step: "Read their logs, with kubectl logs --previous. A full or damaged volume may show only there",
+		})
+	}
 	return gaps
+}
+
+func (y Why) gapsByStep() [][]whyGap {
+	return list.Group(y.gaps(), func(gap whyGap) string { return gap.Step })
 }
 
 func (y Why) summary() string {
@@ -166,6 +207,11 @@ func (y Why) summary() string {
 	}
 	line := fmt.Sprintf("Looked at %s with EBS volumes in %s, as of %s: %s.", phrase.Count(y.Pods, "pod"),
 		cmp.Or(y.Source, "this cluster"), y.Now.UTC().Format("2006-01-02 15:04 MST"), found)
+	if len(y.Crashing) == 1 {
+		line += " 1 crashes, for a reason that was not seen."
+	} else if len(y.Crashing) > 1 {
+		line += fmt.Sprintf(" %d crash, for reasons that were not seen.", len(y.Crashing))
+	}
 	if len(y.Unseen) > 0 {
 		line += " Not fully checked: " + phrase.Count(len(y.Unseen), "kind") + " of object."
 	}

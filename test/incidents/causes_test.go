@@ -5,6 +5,7 @@ package incidents
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -203,5 +204,32 @@ var incidents = []incident{
 		"rpc error: code = Aborted desc = limit exceeded: operation error EC2: CreateVolume, api error VolumeLimitExceeded")},
 	{"throttled", "api-throttled", "RequestLimitExceeded", failToAttach(attachFailed + "api error RequestLimitExceeded")},
 	{"misplaced", "volume-zone-mismatch", "ZoneMismatch", failToAttach(attachFailed + "api error InvalidVolume.ZoneMismatch")},
+	{"brimming", "volume-full", "of a path on the volume", func(s stage) []string {
+		s.node("1", machine{}, 31)
+		s.volumes(zoneA, "data")
+		s.pod("app", "data")
+		s.fill(s.start("app", "data"))
+		return app
+	}},
+	{"clinging", "unmount-stuck", "volumesInUse", func(s stage) []string {
+		node := s.node("1", machine{}, 31)
+		s.volumes(zoneA, "data")
+		s.pod("app", "data")
+		pod := s.start("app", "data")
+		s.patch(nodesPath+"/"+node+"/status", `{"status": {"volumesInUse": ["kubernetes.io/csi/ebs.csi.aws.com^vol-%s"]}}`, s.volumeOf("data"))
+		plane.Send(s, http.MethodDelete, podPath(pod)+"?gracePeriodSeconds=1", nil)
+		s.patch(podPath(pod)+"/status", `{"status": {"containerStatuses": [{"name": "app", "state": {"terminated": {"exitCode": 0}}}]}}`)
+		// A dump takes its newest time for the present, and that must be past the pod's time to stop.
+		time.Sleep(2 * time.Second)
+		s.event("Pod", "app", "Killing", "Stopping container app")
+		return app
+	}},
+	{"labelled", "mount-failed", "enforces SELinux", func(s stage) []string {
+		failToAttach("")(s)
+		s.patch(nodesPath+"/labelled-1/status", `{"status": {"nodeInfo": {"osImage": "Bottlerocket OS 1.44.0"}}}`)
+		s.patch(s.core("pods/app/status"), `{"status": {"containerStatuses": [{"name": "app",
+			"state": {"waiting": {"reason": "CreateContainerError", "message": "failed to reserve container name"}}}]}}`)
+		return app
+	}},
 	{"strange", "unknown", "the moon is full", failToAttach(attachFailed + "the moon is full")},
 }

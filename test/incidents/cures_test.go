@@ -220,6 +220,37 @@ storageClassName: gp3, claimRef: {namespace: %s, name: %s}, csi: {driver: %s, vo
 		rollout.paste(rollout.commands(successor.Name, "attached-elsewhere"))
 		rollout.runsOn(successor.Name, "vol-"+rollout.volumeOf("data"))
 	},
+	"grown": func(p *patient) {
+		id := p.precious(zoneA, "data")
+		p.pod("app", "data")
+		p.fill(p.start("app", "data"))
+		p.patch(storagePath+"storageclasses/gp3", `{"allowVolumeExpansion": false}`)
+		commands := p.commands("app", "volume-full")
+		if len(commands) != 2 || p.try(commands[1], "SIZE=2Gi") == nil {
+			p.Fatalf("the class is not in the way, or is left as it is: %q", commands)
+		}
+		p.paste(commands[:1])
+		p.until("the claim to take the size", func() bool { return p.try(commands[1], "SIZE=2Gi") == nil })
+		if p.try(commands[1], "SIZE=1Mi") == nil || p.try(commands[1]) == nil {
+			p.Error("the command takes a smaller size, or none")
+		}
+		p.runsOn("app", id)
+	},
+	"unshared": func(p *patient) {
+		p.create(volumesPath, `{metadata: {name: shared}, spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteMany], storageClassName: gp3,
+persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: %s, name: data}, csi: {driver: %s, volumeHandle: vol-shared}}}`,
+			p.name, cluster.DriverProvisioner)
+		p.claim("data", "accessModes: [ReadWriteMany], storageClassName: gp3, volumeName: shared")
+		p.refusal = func(_, _ string) string {
+			if strings.Contains(string(plane.Send(p, http.MethodGet, volumesPath+"shared", nil)), `"accessModes":["ReadWriteMany"]`) {
+				return "rpc error: code = InvalidArgument desc = Volume capability not supported"
+			}
+			return ""
+		}
+		p.pod("app", "data")
+		p.paste(p.commands("app", "access-mode-unsupported"))
+		p.runsOn("app", "vol-shared")
+	},
 
 	// These claims have no data yet.
 	"unpinned": func(p *patient) {

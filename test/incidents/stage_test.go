@@ -183,6 +183,14 @@ func (s stage) crash(pod corev1.Pod) {
 		"containerStatuses": [{"name": "ebs-plugin", "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}}`)
 }
 
+// fill has a pod's container crash on its volume "data".
+func (s stage) fill(pod corev1.Pod) {
+	s.Helper()
+	s.patch(podPath(pod)+"/status", `{"status": {"conditions": [{"type": "Ready", "status": "False"}], "containerStatuses": [{"name": "app",
+		"restartCount": 9, "state": {"waiting": {"reason": "CrashLoopBackOff"}},
+		"lastState": {"terminated": {"exitCode": 1, "message": "write /data/%s: no space left on device"}}}]}}`, password)
+}
+
 // claim makes a claim that has no volume yet.
 func (s stage) claim(name, spec string) {
 	s.Helper()
@@ -232,12 +240,13 @@ func (s stage) awaitClaim(name string, test func(corev1.PersistentVolumeClaim) b
 
 // podSpec mounts claims. The further fields end in a comma.
 func (s stage) podSpec(further, cpu string, claims ...string) string {
-	var volumes string
+	var volumes, mounts string
 	for _, claim := range claims {
 		volumes += fmt.Sprintf("{name: %s, persistentVolumeClaim: {claimName: %[1]s}},", claim)
+		mounts += fmt.Sprintf("{name: %s, mountPath: /%[1]s},", claim)
 	}
-	return fmt.Sprintf(`{%s nodeSelector: {stage: %s}, volumes: [%s], containers: [{name: app, image: app,
-env: [{name: PASSWORD, value: %s}], resources: {requests: {cpu: %q}}}]}`, further, s.name, volumes, password, cpu)
+	return fmt.Sprintf(`{%s nodeSelector: {stage: %s}, volumes: [%s], containers: [{name: app, image: app, volumeMounts: [%s],
+env: [{name: PASSWORD, value: %s}], resources: {requests: {cpu: %q}}}]}`, further, s.name, volumes, mounts, password, cpu)
 }
 
 func (s stage) pod(name string, claims ...string) {

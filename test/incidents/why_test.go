@@ -202,7 +202,7 @@ func (u user) testRules(t *testing.T) {
 		want := []string{
 			"access-mode-unsupported many-writers/data", "attach-count-drifts no-slot-1", "claim-does-not-suit-class too-fast/data",
 			"default-storage-class classless/data", "node-plugin-missing tainted-1", "rolling-update-deadlock deadlock/web",
-			"volume-zone-unserved empty-zone-data",
+			"volume-being-deleted struck-off-data", "volume-zone-unserved empty-zone-data",
 		}
 		if diff := cmp.Diff(want, got); diff != "" || exit != 1 {
 			t.Errorf("exit %d (-want +got):\n%s", exit, diff)

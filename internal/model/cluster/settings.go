@@ -27,6 +27,14 @@ type Settings struct {
 	Installs bool
 }
 
+// DriverRelease returns the release of the driver that the stated add-on or chart installs, if one is stated.
+func (s Settings) DriverRelease() release.Version {
+	if s.ChartVersion.Known() {
+		return release.DriverOfChart(s.ChartVersion)
+	}
+	return s.AddonVersion.Bare()
+}
+
 // Apply lays the settings over a cluster.
 func (c *Cluster) Apply(s Settings) {
 	c.Versions = s.Versions.Over(c.Versions)
@@ -49,16 +57,23 @@ func (c *Cluster) Apply(s Settings) {
 	if !version.Known() && len(s.Values) == 0 && !s.Installs {
 		return
 	}
-	if at := c.driverIndex(Objects); at >= 0 && len(s.Values) == 0 {
-		return // the objects say more than a version does
-	} else if at >= 0 {
-		c.Drivers = slices.Concat(c.Drivers[:at], c.Drivers[at+1:])
-	}
 	installer := c.installerFor(s)
+	var replaced Driver
+	if at := c.driverIndex(Objects); at >= 0 && len(s.Values) > 0 {
+		replaced, c.Drivers = c.Drivers[at], slices.Concat(c.Drivers[:at], c.Drivers[at+1:])
+	} else if at >= 0 {
+		// The objects say more than a version does, so they stay.
+		if c.Drivers[at].restate(s.DriverRelease()); !c.hasDriver(installer) {
+			return
+		}
+	}
 	// What is rendered from a template may well name a role.
 	isTemplate := slices.ContainsFunc(s.Values, func(file ValuesFile) bool { return file.Root.HoldsUnknown() })
 	showsRole := c.ByEksctl && installer == Chart && len(s.Values) > 0 && !isTemplate
-	driver := Driver{Installer: installer, RoleShown: showsRole}
+	driver := Driver{Installer: installer, RoleShown: showsRole, Namespace: replaced.Namespace, Version: replaced.Version}
+	if installer == Chart && replaced.Version.Known() {
+		driver.Version = release.ChartOfAddon(replaced.Version)
+	}
 	others := c.Drivers
 	if at := c.driverIndex(installer); at >= 0 {
 		driver, others = others[at], slices.Concat(others[:at], others[at+1:])
@@ -80,10 +95,23 @@ func (c *Cluster) installerFor(s Settings) Installer {
 		return Addon
 	case s.ChartVersion.Known(), c.ByKops, c.hasDriver(Chart):
 		return Chart
-	case c.hasDriver(Addon):
+	case c.hasDriver(Addon), slices.ContainsFunc(c.Drivers, func(d Driver) bool { return d.InstalledBy == Addon }):
 		return Addon
 	}
 	return s.Installer
+}
+
+// restate gives the driver's objects another release. What their nodes advertise today then says nothing.
+func (d *Driver) restate(driver release.Version) {
+	if !driver.Known() || d.Version.Known() && d.Version.Compare(driver) == 0 {
+		return
+	}
+	if d.Version.Known() {
+		d.Advertised = nil
+	}
+	observed := *d.Observed
+	observed.Version = driver
+	d.Version, d.Observed = driver, &observed
 }
 
 // MarkNoEBS exempts the groups with this name or address from the rules about volumes.

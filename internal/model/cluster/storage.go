@@ -179,6 +179,8 @@ type Volume struct {
 	Driver   string
 	Class    string
 	Released bool
+	// Doomed is set for a bound volume that has been deleted, and that only its finalizers keep.
+	Doomed bool
 	// LacksFSType is set for a CSI volume that names no file system.
 	LacksFSType bool
 	// ClaimNamespace and ClaimName are those of its claimRef, and empty without one.

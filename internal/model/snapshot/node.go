@@ -32,6 +32,8 @@ type Node struct {
 	OSImage, Kubelet string
 	// Attached holds the ids of the EBS volumes that its status lists.
 	Attached []string
+	// InUse holds the ids of those that its kubelet has mounted, or is about to.
+	InUse []string
 }
 
 // Registration is a driver's entry in a CSINode.
@@ -71,6 +73,12 @@ func (n *Node) Image() attach.Image {
 		return attach.Image{Family: attach.AL2}
 	}
 	return attach.Image{Family: attach.Custom}
+}
+
+// HasSELinux tells whether the node's image is one that enforces SELinux: Bottlerocket, as in Auto Mode, or OpenShift's.
+func (n *Node) HasSELinux() bool {
+	return n.Image().Family == attach.Bottlerocket || n.ComputeType() == string(cluster.AutoMode) ||
+		strings.Contains(n.OSImage, "CoreOS")
 }
 
 // Region returns the region of the nodes, or "".

@@ -37,6 +37,12 @@ type Pod struct {
 	Mounted bool
 	// Trouble is why a container does not run, such as "ebs-plugin is in CrashLoopBackOff", or empty.
 	Trouble string
+	// Crash is nil unless a container has failed and is not ready again.
+	Crash *Crash
+	// SlowCreation holds the words with which the runtime gave up on creating a container in time, or is empty.
+	SlowCreation string
+	// Stopped is set when it has containers, and none of them runs.
+	Stopped bool
 
 	// Part is set for the driver's own pods.
 	Part Part
@@ -44,6 +50,20 @@ type Pod struct {
 	HasRole bool
 	// FailedCheck is what the driver's health check said, if that made a sidecar exit.
 	FailedCheck string
+}
+
+// Crash is how a container last failed. Its last words are not kept, as they are the application's and may hold anything.
+type Crash struct {
+	Container          string
+	ExitCode, Restarts int
+	Ended              time.Time
+	// Restarted is set while the container runs again.
+	Restarted bool
+	// OutOfSpace is set when its last words say that a disk is full, and do not show that it is no claim's.
+	OutOfSpace bool
+	// Claims are those that it may write to. Named is the one under whose path it ran out of space, or empty.
+	Claims []string
+	Named  string
 }
 
 // Owner is what made a pod. A Deployment stands for its ReplicaSets.

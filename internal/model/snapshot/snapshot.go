@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,8 @@ type Snapshot struct {
 	Attachments   map[string]*Attachment
 	Pods          map[Name]*Pod
 	Events        []Event
+	// Expandable holds the classes whose claims may grow.
+	Expandable map[string]bool
 
 	// Plugins are the driver's DaemonSets.
 	Plugins []cluster.Plugin
@@ -82,7 +85,13 @@ func New() *Snapshot {
 		Nodes: map[string]*Node{}, Registrations: map[string]map[string]Registration{},
 		Classes: map[string]cluster.Class{}, Volumes: map[string]*Volume{}, Claims: map[Name]*Claim{},
 		Attachments: map[string]*Attachment{}, Pods: map[Name]*Pod{}, Controllers: map[Name]int{},
+		Expandable: map[string]bool{},
 	}
+}
+
+// Apply lays what the user states over what was read.
+func (s *Snapshot) Apply(stated cluster.Settings) {
+	s.Driver, s.Network = cmp.Or(stated.DriverRelease(), s.Driver), stated.Network.Over(s.Network)
 }
 
 // Shows tells whether every object of these kinds was read.

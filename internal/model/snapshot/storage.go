@@ -58,6 +58,8 @@ type Volume struct {
 	Size     string
 	// Restore names the Velero restore that wrote it, or is empty.
 	Restore string
+	// Provisioned is set when a provisioner made it, and no restore.
+	Provisioned bool
 	// InTree is set for an awsElasticBlockStore.
 	InTree bool
 	// Driver is the CSI driver that attaches it, which for an in-tree EBS volume is the EBS driver.

@@ -67,6 +67,7 @@ func (r *reader) persistentVolume(node *value.Node) {
 		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
 		Zones:    zones, ZoneLabel: label, Origins: volumeKeys.In(node),
 	}
+	volume.Doomed = written.Status.Phase == corev1.VolumeBound && node.TextAt("metadata", "deletionTimestamp") != ""
 	volume.Origins.Note(cluster.OfZones, node.OriginAt("metadata", "labels", label))
 	if spec.ClaimRef.Name != "" {
 		volume.ClaimNamespace = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace)

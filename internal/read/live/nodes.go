@@ -30,12 +30,20 @@ func (c *collector) node(node *corev1.Node) {
 		}
 	}
 	for _, volume := range node.Status.VolumesAttached {
-		// As in kubernetes.io/csi/ebs.csi.aws.com^vol-0bb1ee9c59905421f.
-		if _, id, _ := strings.Cut(string(volume.Name), "^"); strings.HasPrefix(id, "vol-") {
-			n.Attached = append(n.Attached, id)
-		}
+		n.Attached = appendID(n.Attached, volume.Name)
+	}
+	for _, name := range node.Status.VolumesInUse {
+		n.InUse = appendID(n.InUse, name)
 	}
 	c.Nodes[n.Name] = n
+}
+
+// appendID takes a name such as kubernetes.io/csi/ebs.csi.aws.com^vol-0bb1ee9c59905421f, and skips other drivers'.
+func appendID(ids []string, name corev1.UniqueVolumeName) []string {
+	if _, id, _ := strings.Cut(string(name), "^"); strings.HasPrefix(id, "vol-") {
+		return append(ids, id)
+	}
+	return ids
 }
 
 func (c *collector) csiNode(node *storagev1.CSINode) {

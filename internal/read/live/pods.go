@@ -28,6 +28,9 @@ func (c *collector) pod(pod *corev1.Pod) {
 		p.Placement = new(placementOf(pod.Spec))
 	}
 	c.podStatus(p, pod.Status)
+	if p.HasVolumes() {
+		addContainers(p, pod)
+	}
 	if at := slices.IndexFunc(pod.Spec.Containers, kube.IsDriver); at >= 0 {
 		p.Part = partOf(pod.Spec.Containers[at], p.Owner.Kind)
 		p.HasRole = slices.ContainsFunc(pod.Spec.Containers[at].Env, givesRole)
@@ -38,16 +41,25 @@ func (c *collector) pod(pod *corev1.Pod) {
 
 func addVolumes(p *snapshot.Pod, volumes []corev1.Volume) {
 	for _, volume := range volumes {
-		switch {
-		case volume.PersistentVolumeClaim != nil && !slices.Contains(p.Claims, volume.PersistentVolumeClaim.ClaimName):
-			p.Claims = append(p.Claims, volume.PersistentVolumeClaim.ClaimName)
-		case volume.Ephemeral != nil:
-			p.Claims = append(p.Claims, p.Name.Name+"-"+volume.Name)
-			p.HasEphemeralClaim = true
+		switch claim := claimOf(p, volume); {
+		case claim != "" && !slices.Contains(p.Claims, claim):
+			p.Claims = append(p.Claims, claim)
+			p.HasEphemeralClaim = p.HasEphemeralClaim || volume.Ephemeral != nil
 		case volume.AWSElasticBlockStore != nil:
 			p.InlineVolumes = append(p.InlineVolumes, lastSegment(volume.AWSElasticBlockStore.VolumeID))
 		}
 	}
+}
+
+// claimOf returns "" for a volume of another kind.
+func claimOf(p *snapshot.Pod, volume corev1.Volume) string {
+	switch {
+	case volume.PersistentVolumeClaim != nil:
+		return volume.PersistentVolumeClaim.ClaimName
+	case volume.Ephemeral != nil:
+		return p.Name.Name + "-" + volume.Name
+	}
+	return ""
 }
 
 func repelsOthers(affinity *corev1.Affinity) bool {

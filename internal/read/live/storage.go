@@ -24,6 +24,7 @@ func (c *collector) class(class *storagev1.StorageClass) {
 		WaitsForPod: mode != nil && *mode == storagev1.VolumeBindingWaitForFirstConsumer,
 		Parameters:  class.Parameters, AllowedTopologies: class.AllowedTopologies,
 	}
+	c.Expandable[class.Name] = class.AllowVolumeExpansion != nil && *class.AllowVolumeExpansion
 }
 
 func (c *collector) claim(claim *corev1.PersistentVolumeClaim) {
@@ -75,6 +76,7 @@ func (c *collector) volume(volume *corev1.PersistentVolume) {
 		Released: volume.Status.Phase == corev1.VolumeReleased, Size: spec.Capacity.Storage().String(),
 		Restore: volume.Labels["velero.io/restore-name"], InTree: spec.AWSElasticBlockStore != nil,
 	}
+	read.Provisioned = volume.Annotations["pv.kubernetes.io/provisioned-by"] != "" && read.Restore == ""
 	if claim := spec.ClaimRef; claim != nil {
 		read.Claim, read.ClaimUID = snapshot.Name{Namespace: claim.Namespace, Name: claim.Name}, string(claim.UID)
 	}
