@@ -76,6 +76,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 		{"scale-from-zero-labels", "minSize", "", scene{group: large + ", minSize: 0, maxSize: 3, labels: {a: b}", change: autoscaler("1.21.0")}},
 		{"autoscaler-settings", startup, "", scene{group: large + growing + ", taints: [" + startup + "]", more: autoscalerWith("1.33.0", "")}},
 		{"volume-zone-unserved", "nodeAffinity", "", scene{more: volumeIn("v", "us-east-1c", "data")}},
+		{"volume-being-deleted", "deletionTimestamp", "", scene{more: deletedVolume("2026-03-01T11:00:00Z", "ebs", "Bound")}},
 		{"single-instance-type", "m5.4xlarge", "", scene{group: "instanceTypes: [m5.4xlarge]"}},
 		{"mixed-instance-sizes", "m7i.xlarge", "", scene{group: "instanceTypes: [m7i.large, m7i.xlarge]" + growing}},
 		{"architecture-mismatch", "instanceTypes: [m7g", "", scene{group: "instanceTypes: [m7g.large, m7i.large]"}},

@@ -19,7 +19,7 @@ var volumeBeingDeleted = Rule{
 func checkDeletedVolumes(t *topology.Topology, out *output) {
 	for _, volume := range t.Volumes {
 		if volume.Doomed {
-			out.Report(volume.Object(), finding.Finding{
+			out.At(cluster.OfDeletion).Report(volume.Object(), finding.Finding{
 				Message: "would not attach again, having been deleted",
 				Detail: "The volume of " + volume.Label() + " is Terminating. Its pod runs until it next moves, and then " +
 					"hangs. Under the policy Delete, deleting the claim destroys the data.",

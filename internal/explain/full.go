@@ -97,7 +97,7 @@ func (q *inquiry) grow(full []mount) Fix {
 	if len(full) > 1 {
 		claim.Name, choose = theClaim, "Set CLAIM to the one that is full. "
 	}
-	fix = fix.then(keep+choose+"Set SIZE to a greater size, such as 200Gi, and grow it. Leave room to spare: EC2 takes "+
+	fix = fix.then(keep+choose+"Set SIZE to a greater size, with the unit Gi, and grow it. Leave room to spare: EC2 takes "+
 		"no further change for a while, and a volume never shrinks. "+starts,
 		q.kubectlOn("patch", "pvc", claim, "-p", `{"spec":{"resources":{"requests":{"storage":"`+theSize+`"}}}}`),
 	).withVariables(true)

@@ -86,7 +86,7 @@ func (q *inquiry) slowRelabelling() *Finding {
 			fmt.Sprintf("The runtime creates no container of %s: %s.", q.pod.Name.Name, q.pod.SlowCreation),
 			fmt.Sprintf("Node %s enforces SELinux.", q.node.Name),
 		},
-		Fix: do("Keep the claim and the pod, and let it finish: the data is sound, and a new pod begins again. " +
+		Fix: do("Keep the claim and the pod, and let it finish, as a new pod begins again. " +
 			"If the volume has few files, look instead for a slow disk or runtime on the node."),
 	}
 	const weakens = " The volume's files then no longer have a label that keeps other pods out."

@@ -32,6 +32,9 @@ const (
 	OfDefault     Setting = "default"
 )
 
+// OfDeletion is the time at which a volume was deleted.
+const OfDeletion Setting = "deletion"
+
 // The settings of a claim.
 const (
 	OfClass           Setting = "class"

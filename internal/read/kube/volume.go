@@ -32,6 +32,7 @@ type persistentVolume struct {
 var volumeKeys = cluster.Keys{
 	cluster.OfZones: {"spec.nodeAffinity"}, cluster.OfClass: {"spec.storageClassName"},
 	cluster.OfProvisioner: {"spec.csi.driver", "spec.awsElasticBlockStore"},
+	cluster.OfDeletion:    {"metadata.deletionTimestamp"},
 }
 
 func (r *reader) persistentVolume(node *value.Node) {
