@@ -1,3 +1,4 @@
+# Applied at once, this replaces the PersistentVolume. Set Retain on the old one first, and keep its claim.
 resource "ebsk8s_cluster_check" "this" {
   kubernetes_version = "1.33"
   addon_version      = "v1.64.0-eksbuild.1"
