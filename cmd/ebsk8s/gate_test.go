@@ -189,7 +189,7 @@ func TestALimitIsShownAtItsOwnLine(t *testing.T) {
 		"github":   "::error file=release.yaml,line=8,",
 		"markdown": "`release.yaml:8`",
 		"json":     `"set_at":{"file":"release.yaml","line":8}`,
-		"sarif":    `"relatedLocations":[{"physicalLocation":{"artifactLocation":{"uri":"release.yaml","uriBaseId":"%SRCROOT%"},"region":{"startLine":8}}}]`,
+		"sarif":    `"relatedLocations":[{"physicalLocation":{"artifactLocation":{"uri":"release.yaml","uriBaseId":"%SRCROOT%"},"region":{"endLine":8,"startColumn":1,"startLine":8}}}]`,
 	} {
 		printed := ebsk8s("", "check", "--format", format).stdout
 		if !strings.Contains(printed, want) && !strings.Contains(strings.Join(strings.Fields(printed), ""), want) {

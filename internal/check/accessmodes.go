@@ -35,6 +35,8 @@ func checkAccessModes(t *topology.Topology, out *output) {
 			continue
 		case claim.IsEBS == verdict.Maybe:
 			refused = topology.UnsureOf(claim.Object(), "the input does not show what provides it. Add its StorageClass.")
+		case claim.Volume != "" && claim.Bound == nil:
+			refused = topology.UnsureOf(claim.Object(), "the volume that it names is not in the input. Add the PersistentVolume.")
 		case claim.LacksAccessModes() != nil:
 			refused = topology.Maybe(claim.LacksAccessModes())
 		case claim.Asks(corev1.ReadOnlyMany):

@@ -9,7 +9,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var autoscalerSettings = Rule{
@@ -18,9 +17,8 @@ var autoscalerSettings = Rule{
 	Symptom: "pod didn't trigger scale-up: 1 node(s) had untolerated taint {ebs.csi.aws.com/agent-not-ready: true}\n" +
 		"error obtaining NodeInfo for name \"template-node-for-...\": csi nodes template-node-for-... not found",
 	Why: "The autoscaler does not know the driver's start-up taint unless a flag names it. " +
-		"With --" + countsVolumesFlag + " it needs a CSINode for every node that it imagines, " +
-		"and up to 1.36.1 it has none for an empty group on AWS (autoscaler issue 10131). " +
-		"The cure that was merged after those releases asks for a tag (10133). " +
+		"With --" + countsVolumesFlag + ", releases 1.35.0 to 1.35.2 need a CSINode for every node that they imagine, " +
+		"and have none for an empty group on AWS (autoscaler issue 10131). From 1.36.0 such a group grows. " +
 		"The rule reads the autoscaler's Deployment or its Helm release, and is silent without either.",
 	Fix: advise(restartsAutoscaler.to("Pass the flag that the finding names, or drop the one that it blames")) +
 		" If you use ebsk8s_csi_addon, its cluster_autoscaler_args hold the flags for the taint and for balancing.",
@@ -29,11 +27,7 @@ var autoscalerSettings = Rule{
 func checkAutoscalerSettings(t *topology.Topology, out *output) {
 	taintFlag := cluster.StartupTaintFlag(t.Cluster.Versions.Autoscaler)
 	switchOff := restartsAutoscaler.to("Switch the flag off").but("it then adds one node at a time for volumes")
-	other := addsNodes.to("Keep at least one node in the group")
-	if autoscalerReadsDriverTag(t).Verdict == verdict.Yes {
-		other = restartsNothing.to("Tag its Auto Scaling group %s=%s, as a pool with csi_driver_tag does",
-			cluster.CSIDriverTag, cluster.DriverProvisioner)
-	}
+	upgrade := restartsAutoscaler.to("Upgrade the autoscaler to 1.36.0 or later")
 	for _, g := range t.ScalingGroups() {
 		out.AtTaint(cluster.StartupTaintKey).Judge(g.Object(), autoscalerMistakesStartupTaint(t, g), finding.Finding{
 			Message: "has a start-up taint that Cluster Autoscaler is not told of",
@@ -45,7 +39,7 @@ func checkAutoscalerSettings(t *topology.Topology, out *output) {
 			Message: "would not grow from 0 nodes",
 			Detail: "With --" + countsVolumesFlag + ", Cluster Autoscaler cannot imagine a node of an empty " +
 				"group, as it has no CSINode for it. Pods whose volumes are in the group's zone stay Pending.",
-			Fix: advise(switchOff, other),
+			Fix: advise(switchOff, upgrade, addsNodes.to("Keep at least one node in the group")),
 		}, only("counts volumes"))
 	}
 }
@@ -107,15 +101,6 @@ func autoscalerLacksCSINode(t *topology.Topology, g *topology.Group) topology.An
 		})
 	})
 	mayBeEmpty := topology.Certain(g.Min == 0).Unless(g.Lacks(cluster.MinSize))
-	isTagged := topology.No.Unless(g.Lacks(cluster.Tags))
-	if strings.Contains(g.Tags[cluster.CSIDriverTag], cluster.DriverProvisioner) {
-		isTagged = topology.Yes
-	}
-	return counts.And(mayBeEmpty).And(isTagged.And(autoscalerReadsDriverTag(t)).Not())
-}
-
-// autoscalerReadsDriverTag tells whether the release imagines a CSINode for a group with cluster.CSIDriverTag.
-func autoscalerReadsDriverTag(t *topology.Topology) topology.Answer {
-	version := t.Cluster.Versions.Autoscaler
-	return topology.Has(release.AutoscalerReadsDriverTag, version, topology.MissingAutoscaler)
+	needsOne := topology.Has(release.AutoscalerNeedsCSINode, t.Cluster.Versions.Autoscaler, topology.MissingAutoscaler)
+	return counts.And(mayBeEmpty).And(needsOne)
 }

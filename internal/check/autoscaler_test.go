@@ -3,8 +3,6 @@ package check_test
 import (
 	"strings"
 	"testing"
-
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
 func autoscalerWith(version, arguments string) string {
@@ -20,30 +18,24 @@ func TestAutoscalerSettings(t *testing.T) {
 	empty := func(version, arguments string) scene {
 		return scene{group: "instanceType: m7i.large, minSize: 0, maxSize: 3", more: autoscalerWith(version, arguments)}
 	}
-	tagged := func(s scene) scene {
-		s.change = func(c *cluster.Cluster) {
-			c.Groups[1].Tags = map[string]string{cluster.CSIDriverTag: cluster.DriverProvisioner}
-		}
-		return s
-	}
 	twice := tainted("1.33.0", "")
 	twice.more += strings.Replace(autoscalerWith("1.33.0", "--startup-taint="+key), "name: cluster-", "name: other-", 1)
 	cases{
-		"not told":          {tainted("1.33.0", "--v=4"), "Give the autoscaler --startup-taint=" + key},
-		"told":              {tainted("1.33.0", "--startup-taint=a, --startup-taint="+key), silent},
-		"in two arguments":  {tainted("1.33.0", "--startup-taint, "+key), silent},
-		"of another taint":  {tainted("1.33.0", "--startup-taint=a"), "is not told of"},
-		"an old release":    {tainted("1.28.0", ""), "--ignore-taint=" + key},
-		"told the old way":  {tainted("1.28.0", "--ignore-taint="+key), silent},
-		"by its prefix":     {tainted("1.36.0", "--startup-taint-prefix=ebs.csi.aws.com/"), silent},
-		"a placeholder":     {tainted("1.33.0", "'${flags}'"), notChecked + "flags are not known"},
-		"two that differ":   {twice, notChecked + "several times"},
-		"no autoscaler":     {scene{group: withStartupTaint}, silent},
-		"counts volumes":    {empty("1.35.0", counts), `"db" would not grow from 0 nodes`},
-		"switched off":      {empty("1.35.0", counts+"=false"), silent},
-		"never empty":       {scene{group: "instanceType: m7i.large, minSize: 1", more: autoscalerWith("1.35.0", counts)}, silent},
-		"a tag that is new": {tagged(empty("1.35.0", counts)), "Switch the flag off"},
-		"a release for it":  {empty("1.37.0", counts), "Tag its Auto Scaling group " + cluster.CSIDriverTag},
-		"tagged":            {tagged(empty("1.37.0", counts)), silent},
+		"not told":            {tainted("1.33.0", "--v=4"), "Give the autoscaler --startup-taint=" + key},
+		"told":                {tainted("1.33.0", "--startup-taint=a, --startup-taint="+key), silent},
+		"in two arguments":    {tainted("1.33.0", "--startup-taint, "+key), silent},
+		"of another taint":    {tainted("1.33.0", "--startup-taint=a"), "is not told of"},
+		"an old release":      {tainted("1.28.0", ""), "--ignore-taint=" + key},
+		"told the old way":    {tainted("1.28.0", "--ignore-taint="+key), silent},
+		"by its prefix":       {tainted("1.36.0", "--startup-taint-prefix=ebs.csi.aws.com/"), silent},
+		"a placeholder":       {tainted("1.33.0", "'${flags}'"), notChecked + "flags are not known"},
+		"two that differ":     {twice, notChecked + "several times"},
+		"no autoscaler":       {scene{group: withStartupTaint}, silent},
+		"counts volumes":      {empty("1.35.0", counts), `"db" would not grow from 0 nodes`},
+		"switched off":        {empty("1.35.0", counts+"=false"), silent},
+		"never empty":         {scene{group: "instanceType: m7i.large, minSize: 1", more: autoscalerWith("1.35.0", counts)}, silent},
+		"the last such":       {empty("1.35.2", counts), "Switch the flag off"},
+		"upgraded":            {empty("1.36.0", counts), silent},
+		"of no known release": {empty("-next", counts), notChecked + "--autoscaler-version"},
 	}.judge(t, "autoscaler-settings")
 }

@@ -107,23 +107,45 @@ func TestClaimSharedAcrossNodes(t *testing.T) {
 	}.judge(t, "claim-shared-across-nodes")
 }
 
+// share is a volume on NFS.
+func share(spec string) string {
+	return object("v1", "PersistentVolume", "share", "spec: {nfs: {server: files, path: /}, "+spec+"}")
+}
+
+func running(c *cluster.Cluster) {
+	for i := range c.Classes {
+		c.Classes[i].Running = true
+	}
+}
+
 func TestAccessModeUnsupported(t *testing.T) {
 	const many, block = "accessModes: [ReadWriteMany]", ", volumeMode: Block"
 	io1 := class("gp2", "parameters: {type: io1, iops: '1000'}")
 	io2 := class("gp2", "parameters: {type: io2, iops: '1000'}")
 	cases{
-		"one writer":        {scene{more: dataClaim("accessModes: [ReadWriteOnce]")}, silent},
-		"many writers":      {scene{more: dataClaim(many)}, `Claim "data" asks for ReadWriteMany, which EBS does not give`},
-		"many readers":      {scene{more: dataClaim("accessModes: [ReadWriteOnce, ReadOnlyMany]"+block) + io2}, "ReadOnlyMany"},
-		"io2 file system":   {scene{more: dataClaim(many) + io2}, "does not give"},
-		"io2 block device":  {scene{more: dataClaim(many+block) + io2}, silent},
-		"io1, old driver":   {scene{more: dataClaim(many+block) + io1}, "other than io2"},
-		"io1, new driver":   {scene{addon: "v1.67.0-eksbuild.1", more: dataClaim(many+block) + io1}, silent},
-		"io2 by attributes": {scene{more: dataClaim(many+block+", "+withQuick) + attributesWith("volumeType: io2")}, silent},
-		"gp2 block device":  {scene{more: dataClaim(many + block)}, "other than io2"},
-		"other storage":     {scene{more: dataClaim(many) + class("gp2", "provisioner: efs.csi.aws.com")}, silent},
-		"class not here":    {scene{more: dataClaim(many + ", storageClassName: x")}, notChecked + "Add its StorageClass"},
-		"type is not known": {scene{more: dataClaim(many+block) + volumeIn("v", "us-east-1a", "data")}, notChecked + "See that it is io2"},
+		"NFS by name":          {scene{more: dataClaim(many+", volumeName: share") + share("")}, silent},
+		"NFS by claimRef":      {scene{more: dataClaim(many) + share("claimRef: {name: data}")}, silent},
+		"NFS by class":         {scene{more: dataClaim(many) + share("storageClassName: gp2, "+many)}, silent},
+		"NFS of another class": {scene{more: dataClaim(many) + share("storageClassName: x, "+many)}, "does not give"},
+		"NFS for one writer":   {scene{more: dataClaim(many) + share("storageClassName: gp2, accessModes: [ReadWriteOnce]")}, "does not give"},
+		"NFS for another":      {scene{more: dataClaim(many) + share("storageClassName: gp2, claimRef: {name: x}")}, "does not give"},
+		"NFS that is taken": {
+			scene{more: dataClaim(many) + share("storageClassName: gp2") + object("v1", "PersistentVolumeClaim", "b", "spec: {storageClassName: gp2}")},
+			`"data" asks`,
+		},
+		"a volume elsewhere": {scene{more: dataClaim(many + ", volumeName: share")}, notChecked + "Add the PersistentVolume"},
+		"one writer":         {scene{more: dataClaim("accessModes: [ReadWriteOnce]")}, silent},
+		"many writers":       {scene{more: dataClaim(many)}, `Claim "data" asks for ReadWriteMany, which EBS does not give`},
+		"many readers":       {scene{more: dataClaim("accessModes: [ReadWriteOnce, ReadOnlyMany]"+block) + io2}, "ReadOnlyMany"},
+		"io2 file system":    {scene{more: dataClaim(many) + io2}, "does not give"},
+		"io2 block device":   {scene{more: dataClaim(many+block) + io2}, silent},
+		"io1, old driver":    {scene{more: dataClaim(many+block) + io1}, "other than io2"},
+		"io1, new driver":    {scene{addon: "v1.67.0-eksbuild.1", more: dataClaim(many+block) + io1}, silent},
+		"io2 by attributes":  {scene{more: dataClaim(many+block+", "+withQuick) + attributesWith("volumeType: io2")}, silent},
+		"gp2 block device":   {scene{more: dataClaim(many + block)}, "other than io2"},
+		"other storage":      {scene{more: dataClaim(many) + class("gp2", "provisioner: efs.csi.aws.com")}, silent},
+		"class not here":     {scene{more: dataClaim(many + ", storageClassName: x")}, notChecked + "Add its StorageClass"},
+		"type is not known":  {scene{more: dataClaim(many+block) + volumeIn("v", "us-east-1a", "data")}, notChecked + "See that it is io2"},
 	}.judge(t, "access-mode-unsupported")
 }
 
@@ -132,6 +154,7 @@ func TestStorageClassMissing(t *testing.T) {
 	cases{
 		"never made":        {scene{more: gp3}, `Claim "data" names the storage class "gp3", which nothing makes. The cluster has only "gp2"`},
 		"advice: made":      {scene{more: gp3 + class("gp3", "")}, silent},
+		"gp2 was deleted":   {scene{more: dataClaim("") + class("gp3", ""), change: running}, `"gp2", which nothing makes`},
 		"EKS' own":          {scene{more: dataClaim("")}, silent},
 		"the add-on's":      {scene{values: "defaultStorageClass: {enabled: true}", more: dataClaim("storageClassName: ebs-csi-default-sc")}, silent},
 		"kOps' own":         {scene{more: dataClaim("storageClassName: kops-csi-1-21"), change: byKops}, silent},

@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 var defaultStorageClass = Rule{
@@ -17,7 +18,8 @@ var defaultStorageClass = Rule{
 	Symptom: "no persistent volumes available for this claim and no storage class is set\n" +
 		"pod has unbound immediate PersistentVolumeClaims",
 	Why: "From EKS 1.30 new clusters have no default class, so a claim that names none stays Pending. " +
-		"With two defaults, Kubernetes takes the newer or, before 1.26, refuses the claim.",
+		"With two defaults, Kubernetes takes the newer or, before 1.26, refuses the claim. " +
+		"The rule needs the cluster's nodes or its driver in the input, since a class alone may be a sample.",
 	Fix: advise(markDefault, nameClass),
 }
 
@@ -32,7 +34,7 @@ const takesUnnamed = "every new claim that names no class gets it"
 func checkDefaultClass(t *topology.Topology, out *output) {
 	if defaults := defaultClasses(t); len(defaults) > 1 {
 		for _, class := range defaults {
-			out.At(cluster.OfDefault).Report(class.Object(), finding.Finding{
+			out.At(cluster.OfDefault).Judge(class.Object(), topology.Yes.Unless(lacksCluster(t)), finding.Finding{
 				Message: "would each be the default",
 				Detail:  "A claim that names no class gets whichever is newest or, before Kubernetes 1.26, is refused.",
 				Fix: advise(restartsNothing.to("Keep the annotation storageclass.kubernetes.io/is-default-class " +
@@ -63,7 +65,8 @@ var storageClassMissing = Rule{
 	Title:   "A claim names a storage class that the cluster does not have",
 	Symptom: `storageclass.storage.k8s.io "gp3" not found` + "\npod has unbound immediate PersistentVolumeClaims",
 	Why: "EKS comes with one class, gp2, and the driver adds none unless its values say so. " +
-		"A claim for any other name waits until someone makes that class. The rule fires only where the input holds " +
+		"A claim for any other name waits until someone makes that class, and so does one for gp2 once that has been " +
+		"deleted from a running cluster. The rule fires only where the input holds " +
 		"the whole cluster, and not for a name that suggests other storage, such as efs.",
 	Fix: advise(restartsNothing.to("Make the class"), needsClaim.to("Name one that exists")) +
 		" If it is made elsewhere, add it to the input.",
@@ -101,7 +104,16 @@ func hasDefaultClass(t *topology.Topology) topology.Answer {
 		return topology.Unsure("A claim names no class, " +
 			"and the cluster may have a default one that is not in the input. Add all of its StorageClasses.")
 	}
-	return topology.No
+	return topology.No.Unless(lacksCluster(t))
+}
+
+// lacksCluster is nil where the input holds nodes or the driver. Classes without either may be samples.
+func lacksCluster(t *topology.Topology) topology.Missing {
+	if c := t.Cluster; len(c.Groups) > 0 || !t.Driver.Assumed || c.ByTerraform || c.ByEksctl || t.ListsRunningClasses() {
+		return nil
+	}
+	return topology.Lacking("The input holds storage classes and no cluster, so which is the default is not known. " +
+		"Check them together with what makes the cluster or installs the driver.")
 }
 
 // otherProviders matches the names that people give to classes of other kinds of storage, which charts often bring.
@@ -115,10 +127,11 @@ func lacksItsClass(t *topology.Topology, claim topology.Claim) topology.Answer {
 	}
 	name := *claim.Class
 	isOfClass := func(volume cluster.Volume) bool { return volume.Class == name && volume.ClaimName == "" }
+	isOfUnknownClass := func(volume cluster.Volume) bool { return cluster.IsUnknown(volume.Class) }
 	switch {
-	case slices.Contains(t.Cluster.OtherVolumeClasses, name), slices.ContainsFunc(t.Volumes, isOfClass):
+	case claim.IsEBS == verdict.No, slices.ContainsFunc(t.Volumes, isOfClass):
 		return topology.No // a volume that was made by hand needs no StorageClass
-	case cluster.IsUnknown(name), slices.ContainsFunc(t.Cluster.OtherVolumeClasses, cluster.IsUnknown):
+	case cluster.IsUnknown(name), slices.ContainsFunc(t.Cluster.OtherVolumes, isOfUnknownClass):
 		return topology.UnsureOf(claim.Object(), "the name of a storage class is not known. Check again once it is.")
 	case otherProviders.MatchString(name):
 		return topology.UnsureOf(claim.Object(),

@@ -57,11 +57,13 @@ var claimDoesNotSuitClass = Rule{
 	ID: "claim-does-not-suit-class", Level: cluster.Warning, check: checkClaimsSuitClasses,
 	Title: "A claim asks for a volume that its storage class cannot make",
 	Symptom: "Volume provisioning failed with infeasible error\n" +
-		"could not create volume in EC2: InvalidParameterValue",
+		"could not create volume in EC2: InvalidParameterValue\n" +
+		"failed to provision volume with StorageClass \"gp3\": claim Selector is not supported",
 	Why: "Each volume type has a range of sizes: st1 and sc1 begin at 125 GiB, and io1 and io2 at 4 GiB. " +
 		"With iopsPerGB, the size also decides the IOPS, and so the throughput that is allowed. " +
 		"EC2 takes volumeInitializationRate only for a volume from a snapshot, and the driver takes no file system's " +
-		"options for a raw block device. The rule is silent where the driver raises or lowers the IOPS by itself.",
+		"options for a raw block device. The rule is silent where the driver raises or lowers the IOPS by itself. " +
+		"No volume is made for a claim with a selector, and no clone before driver 1.51 or under encrypted: \"false\".",
 	Fix: advise(needsClaim.to("Ask for a size that suits the class, or name another class")),
 }
 
@@ -71,6 +73,8 @@ func checkClaimsSuitClasses(t *topology.Topology, out *output) {
 		if !claim.NeedsVolume() || !slices.ContainsFunc(claim.Classes, cluster.Class.IsEBS) {
 			continue
 		}
+		checkSelector(t, claim, out)
+		checkClone(t, claim, out)
 		attributes, isKnown := t.AttributesOf(claim)
 		volume := ebs.Volume{Bytes: claim.Size, IsBlock: claim.Block, MayHaveSource: claim.FromSnapshot}
 		faultsOf := func(class cluster.Class) []ebs.Fault { return t.RequestFor(class, attributes).FaultsFor(volume) }

@@ -40,6 +40,30 @@ func TestParametersAndAttributes(t *testing.T) {
 	}.judge(t, "storage-class-parameters")
 }
 
+// ebsVolume is one that was made by hand, and is labelled app=db.
+func ebsVolume(spec string) string {
+	return object("v1", "PersistentVolume", "disk, labels: {app: db}",
+		"spec: {csi: {driver: ebs.csi.aws.com, volumeHandle: vol-1}, "+spec+"}")
+}
+
+func TestClaimsThatSelectOrClone(t *testing.T) {
+	selecting := func(app string) string {
+		return classWith("") + claimOnFast("data", "9Gi", "selector: {matchLabels: {app: "+app+"}}")
+	}
+	free := ebsVolume("storageClassName: fast")
+	clone := claimOnFast("copy", "9Gi", "dataSource: {kind: PersistentVolumeClaim, name: data}")
+	cases{
+		"no volume":     {scene{more: selecting("db")}, "a selector that no PersistentVolume matches"},
+		"its volume":    {scene{more: selecting("db") + free}, silent},
+		"another label": {scene{more: selecting("web") + free}, "Or remove spec.selector"},
+		"too small":     {scene{more: selecting("db") + ebsVolume("storageClassName: fast, capacity: {storage: 8Gi}")}, "selector"},
+		"in part":       {scene{more: selecting("db"), change: partial}, notChecked + "Add the PersistentVolume"},
+		"a clone":       {scene{addon: "v1.51.0", more: classWith("") + clone}, silent},
+		"too early":     {scene{addon: "v1.50.0", more: classWith("") + clone}, "Upgrade the driver to 1.51.0"},
+		"unencrypted":   {scene{more: classWith("encrypted: 'false'") + clone}, "Remove the parameter encrypted"},
+	}.judge(t, "claim-does-not-suit-class")
+}
+
 func TestClaimDoesNotSuitClass(t *testing.T) {
 	cold, rate := classWith("type: st1"), classWith("volumeInitializationRate: '200'")
 	const snapshot = "dataSource: {kind: VolumeSnapshot, name: nightly}"

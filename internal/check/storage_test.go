@@ -159,15 +159,18 @@ func TestClasses(t *testing.T) {
 	claim := object("v1", "PersistentVolumeClaim", "data", "spec: {}")
 	isDefault := class("a, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}", "")
 	cases{
-		"the add-on's too": {scene{values: "defaultStorageClass: {enabled: true}", more: isDefault}, `Classes "a" and "ebs-csi-default-sc"`},
-		"a new cluster":    {scene{more: claim}, "first created before 1.30"},
-		"the add-on's":     {scene{values: "defaultStorageClass: {enabled: true}", more: claim}, silent},
-		"in part":          {scene{more: claim, change: partial}, notChecked + "Add all of its StorageClasses"},
-		"something unread": {scene{more: claim + class("a", ""), change: unread}, notChecked + "Add all of its StorageClasses"},
-		"EKS has one":      {scene{kubernetes: "1.29", more: claim + class("a", "")}, silent},
-		"mark taken off":   {scene{kubernetes: "1.29", more: claim + class("gp2", builtIn)}, "none is the default"},
-		"kOps has one":     {scene{more: claim, change: byKops}, silent},
-		"beside kOps' own": {scene{more: isDefault, change: byKops}, `"a" and "kops-csi-1-21"`},
+		"the add-on's too":     {scene{values: "defaultStorageClass: {enabled: true}", more: isDefault}, `Classes "a" and "ebs-csi-default-sc"`},
+		"a volume of no class": {scene{more: claim + ebsVolume("")}, silent},
+		"a sample class":       {scene{more: claim + class("a", ""), change: noCluster}, notChecked + "and no cluster"},
+		"two samples":          {scene{more: isDefault + strings.Replace(isDefault, "name: a", "name: b", 1), change: noCluster}, notChecked + "and no cluster"},
+		"a new cluster":        {scene{more: claim}, "first created before 1.30"},
+		"the add-on's":         {scene{values: "defaultStorageClass: {enabled: true}", more: claim}, silent},
+		"in part":              {scene{more: claim, change: partial}, notChecked + "Add all of its StorageClasses"},
+		"something unread":     {scene{more: claim + class("a", ""), change: unread}, notChecked + "Add all of its StorageClasses"},
+		"EKS has one":          {scene{kubernetes: "1.29", more: claim + class("a", "")}, silent},
+		"mark taken off":       {scene{kubernetes: "1.29", more: claim + class("gp2", builtIn)}, "none is the default"},
+		"kOps has one":         {scene{more: claim, change: byKops}, silent},
+		"beside kOps' own":     {scene{more: isDefault, change: byKops}, `"a" and "kops-csi-1-21"`},
 	}.judge(t, "default-storage-class")
 
 	parameters := func(text string) string { return class("a", "parameters: {"+text+"}") }
@@ -216,6 +219,8 @@ func TestClasses(t *testing.T) {
 		"in part":                  {scene{more: both, change: partial}, notChecked + "only in part"},
 	}.judge(t, "provisioner-mismatch")
 }
+
+func noCluster(c *cluster.Cluster) { c.Groups, c.Drivers, c.ByEksctl = nil, nil, false }
 
 func withAgent(c *cluster.Cluster) {
 	c.DaemonSets = append(c.DaemonSets,

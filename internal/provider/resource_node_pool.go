@@ -35,7 +35,7 @@ var nodePoolSchema = schema.Schema{
 			"`ami_type`, `capacity_type` and `instance_types`, in order, that it has now: a change to those " +
 			"replaces a managed group."),
 		"csi_driver_tag": flag("Whether the autoscaler's tags name the EBS driver. " +
-			"An autoscaler that counts volumes needs that to grow a group from zero. " +
+			"No release of the autoscaler is known to need that. " +
 			"Unset, it is true for a new pool, and a pool in state keeps what it has."),
 		"groups": schema.MapNestedAttribute{
 			Computed: true, NestedObject: schema.NestedAttributeObject{Attributes: groupAttributes},

@@ -181,10 +181,34 @@ func TestSARIF(t *testing.T) {
 	run := sample()
 	run.Results = append(run.Results, report.Result{Cluster: &cluster.Cluster{Name: "other"}})
 	holds(t, oneLine(asSARIF(t, run)),
-		`"artifactLocation": { "uri": "my%20cluster.yaml" }, "region": { "startLine": 7 }`, `"fullyQualifiedName": "module.web"`,
+		`"artifactLocation": { "uri": "my%20cluster.yaml" }, "region": { "endLine": 7, "startColumn": 1, "startLine": 7 }`, `"fullyQualifiedName": "module.web"`,
 		`"uri": "api.yaml"`, `"uri": "first.yaml"`, `"partialFingerprints": { "ebsk8s/v1": "`,
 		`"text": "Cluster demo: Node group \"db\" spans zones.`, `"associatedRule": { "id": "one" }`, `"id": "xfs-old-kernel"`)
 	holds(t, asSARIF(t, report.Run{}), `"results": []`)
+}
+
+func TestSARIFRulesHaveTheTextsThatGitHubAsksFor(t *testing.T) {
+	type message struct{ Text string }
+	var log struct {
+		Runs []struct {
+			Tool struct {
+				Driver struct {
+					Rules []struct {
+						ID                    string
+						FullDescription, Help message
+					}
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(asSARIF(t, sample())), &log); err != nil || len(log.Runs[0].Tool.Driver.Rules) == 0 {
+		t.Fatal("no rules", err)
+	}
+	for _, rule := range log.Runs[0].Tool.Driver.Rules {
+		if length := len(rule.FullDescription.Text); length == 0 || length > 1024 || rule.Help.Text == "" {
+			t.Errorf("%s has a description of %d characters, and the help %q", rule.ID, length, rule.Help.Text)
+		}
+	}
 }
 
 // The schema is OASIS's, in sarif-2.1/schema of github.com/oasis-tcs/sarif-spec.

@@ -25,18 +25,30 @@ var sarifText = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
 
 func text(message string) object { return object{"text": sarifText.Replace(message)} }
 
+// opening returns as many words as GitHub takes in a description. The rule's page has the rest.
+func opening(description string) string {
+	const longest, more = 1024, " ..."
+	if len(description) <= longest {
+		return description
+	}
+	return description[:strings.LastIndex(description[:longest-len(more)], " ")] + more
+}
+
 // SARIF writes the run as SARIF 2.1.0, whose levels have the names of ours. What was not checked becomes notifications.
 func (r Run) SARIF(w io.Writer, version string) error {
 	rules, results, notifications := []object{}, []object{}, []object{}
 	for _, rule := range check.Rules {
 		rules = append(rules, object{
-			"id": rule.ID, "shortDescription": text(rule.Title), "fullDescription": text(rule.Why),
+			"id": rule.ID, "shortDescription": text(rule.Title), "fullDescription": text(opening(rule.Why)),
 			"help": text(rule.Fix), "defaultConfiguration": object{"level": rule.Level},
 			"helpUri": pageOf(rule.ID),
 		})
 	}
 	unused := finding.IgnoreUnused
-	rules = append(rules, object{"id": unused.ID, "shortDescription": text(unused.Title)})
+	rules = append(rules, object{
+		"id": unused.ID, "shortDescription": text(unused.Title), "fullDescription": text(unused.Title + "."),
+		"help": text("Remove the ignore, or correct the rule or the object that it names."),
+	})
 	driver := object{"name": "ebsk8s", "version": version, "informationUri": homePage, "rules": rules}
 	notify := func(prefix string, gaps []cluster.Gap) {
 		for _, gap := range gaps {
@@ -100,8 +112,10 @@ func (r Run) artifact(file string) object {
 
 func (r Run) locations(place cluster.Place) []object {
 	// Code scanning services want a line even where the input has none.
+	// Without endColumn, the region runs to the end of the line.
+	line := max(place.Line, 1)
 	location := object{"physicalLocation": object{
-		"artifactLocation": r.artifact(place.File), "region": object{"startLine": max(place.Line, 1)},
+		"artifactLocation": r.artifact(place.File), "region": object{"startLine": line, "startColumn": 1, "endLine": line},
 	}}
 	if place.Address != "" {
 		location["logicalLocations"] = []object{{"fullyQualifiedName": place.Address, "kind": "resource"}}

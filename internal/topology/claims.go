@@ -17,7 +17,7 @@ import (
 type Claim struct {
 	cluster.Claim
 	// Classes lists those that it may get. There are several where the input defines a name twice, or has two defaults.
-	// It is empty for a claim that is Bound.
+	// It is empty for a claim whose volume is in the input.
 	Classes []cluster.Class
 	// Bound is its EBS volume, if that is in the input.
 	Bound *cluster.Volume
@@ -26,10 +26,15 @@ type Claim struct {
 
 	// fulfilled is set for a template of which every replica has its claim already.
 	fulfilled bool
+	// hasVolume is set when the input holds its volume, on any kind of storage.
+	hasVolume bool
 }
 
 // Wants tells whether the claim asks for this class.
 func (c Claim) Wants(class cluster.Class) bool {
+	if c.hasVolume && c.Bound == nil {
+		return false // the name only leads it to a volume on other storage
+	}
 	if c.Class == nil {
 		return class.Default
 	}
@@ -37,7 +42,7 @@ func (c Claim) Wants(class cluster.Class) bool {
 }
 
 // NeedsVolume tells whether a volume has yet to be made or found for the claim.
-func (c Claim) NeedsVolume() bool { return c.Volume == "" && c.Bound == nil && !c.fulfilled }
+func (c Claim) NeedsVolume() bool { return c.Volume == "" && !c.hasVolume && !c.fulfilled }
 
 // Asks tells whether the claim lists an access mode.
 func (c Claim) Asks(mode corev1.PersistentVolumeAccessMode) bool {
@@ -68,7 +73,7 @@ func (t *Topology) resolveStorage() {
 		t.indexClaim(claim)
 	}
 	// A volume that is reserved for a claim goes to the one that a StatefulSet makes under that name.
-	for _, volume := range t.Volumes {
+	for _, volume := range slices.Concat(t.Volumes, SortedByObject(t.Cluster.OtherVolumes)) {
 		name := namespacedName{volume.ClaimNamespace, volume.ClaimName}
 		if t.volumesByClaim[name] != nil && t.claimsByName[name] == nil {
 			t.indexClaim(t.follow(cluster.Claim{Namespace: name.namespace, Name: name.name, Place: volume.Place}))
@@ -80,11 +85,23 @@ func (t *Topology) indexVolumes() {
 	t.Volumes = SortedByObject(t.Cluster.Volumes)
 	t.volumesByName = map[string]*cluster.Volume{}
 	t.volumesByClaim = map[namespacedName]*cluster.Volume{}
-	for i := range t.Volumes {
-		volume := &t.Volumes[i]
-		t.volumesByName[volume.Name] = volume
-		if volume.ClaimName != "" && !volume.Released && !cluster.IsUnknown(volume.ClaimName) {
-			t.volumesByClaim[namespacedName{volume.ClaimNamespace, volume.ClaimName}] = volume
+	t.free = freeVolumes{byClass: map[string][]*cluster.Volume{}, takers: map[*cluster.Volume]namespacedName{}}
+	isNamed := map[string]bool{}
+	for _, claim := range t.Cluster.Claims {
+		isNamed[claim.Volume] = true
+	}
+	// Of two definitions, the one on EBS is the one that can go wrong, so it comes last.
+	for _, volumes := range [][]cluster.Volume{SortedByObject(t.Cluster.OtherVolumes), t.Volumes} {
+		for i := range volumes {
+			volume := &volumes[i]
+			t.volumesByName[volume.Name] = volume
+			switch {
+			case volume.Released:
+			case volume.ClaimName != "" && !cluster.IsUnknown(volume.ClaimName):
+				t.volumesByClaim[namespacedName{volume.ClaimNamespace, volume.ClaimName}] = volume
+			case !isNamed[volume.Name] || cluster.IsUnknown(volume.Name):
+				t.free.byClass[volume.Class] = append(t.free.byClass[volume.Class], volume)
+			}
 		}
 	}
 }
@@ -104,24 +121,37 @@ func (t *Topology) indexClaim(claim Claim) {
 
 func (t *Topology) follow(declared cluster.Claim) Claim {
 	claim := Claim{Claim: declared, IsEBS: verdict.Maybe}
+	var volume *cluster.Volume
 	if claim.Volume == "" {
-		claim.Bound = t.volumesByClaim[namespacedName{claim.Namespace, claim.Name}]
+		volume = t.volumesByClaim[namespacedName{claim.Namespace, claim.Name}]
 	} else if !cluster.IsUnknown(claim.Volume) {
-		claim.Bound = t.volumesByName[claim.Volume]
+		volume = t.volumesByName[claim.Volume]
 	}
-	if claim.Bound != nil {
-		claim.IsEBS = verdict.Yes
+	if volume == nil {
+		claim.Classes = t.ClassesFor(claim)
+		volume = t.takeFreeVolume(claim)
+	}
+	if volume != nil {
+		claim.Classes, claim.IsEBS, claim.hasVolume = nil, verdict.Of(volume.IsEBS()), true
+		if volume.IsEBS() {
+			claim.Bound = volume
+		}
 		return claim
 	}
-	claim.Classes = t.ClassesFor(claim)
 	onEBS := len(list.Where(claim.Classes, cluster.Class.IsEBS))
 	switch {
-	case len(claim.Classes) == 0 && claim.Class != nil && slices.Contains(t.Cluster.OtherVolumeClasses, *claim.Class):
+	case len(claim.Classes) == 0 && claim.Class != nil && t.isClassOfOtherStorage(*claim.Class):
 		claim.IsEBS = verdict.No
 	case len(claim.Classes) > 0 && (onEBS == 0 || onEBS == len(claim.Classes)):
 		claim.IsEBS = verdict.Of(onEBS > 0)
 	}
 	return claim
+}
+
+// isClassOfOtherStorage is for a name that no StorageClass has.
+func (t *Topology) isClassOfOtherStorage(name string) bool {
+	isOfClass := func(volume cluster.Volume) bool { return volume.Class == name }
+	return slices.Contains(t.Cluster.LocalClasses, name) || slices.ContainsFunc(t.Cluster.OtherVolumes, isOfClass)
 }
 
 // ClassesFor lists the classes that a claim may get.

@@ -98,7 +98,7 @@ func (t *Topology) resolveBuiltIn() {
 			class.Place = *at
 			t.BuiltIn = append(t.BuiltIn, class)
 		}
-	} else {
+	} else if !t.ListsRunningClasses() || t.MayHideClasses() { // a running cluster would list it
 		class := eksClass
 		// Who adds a default of their own takes the mark off this one, often in a way that the input does not show.
 		hasOwn := slices.ContainsFunc(t.Classes, func(class cluster.Class) bool { return class.Default })

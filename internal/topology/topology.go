@@ -37,6 +37,7 @@ type Topology struct {
 	numbered      map[namespacedName][]numberedClaim
 	volumesByName map[string]*cluster.Volume
 	claimsByName  map[namespacedName][]Claim
+	free          freeVolumes
 	// everyWorkload has the DaemonSets without volumes too.
 	everyWorkload, daemonSets []*Workload
 	candidates                map[string][]*Candidate

@@ -36,6 +36,7 @@ var (
 	DriverRefreshesCount       = in("1.46.0..")
 	DriverFormatsNewXFS        = in("1.49.0..")
 	DriverChecksItsAccess      = in("1.49.0..") // the controller's probe fails unless EC2 lets it describe zones
+	DriverClones               = in("1.51.0..")
 	AddonEntriesOverwrite      = in("1.67.1..")
 )
 
@@ -93,8 +94,8 @@ var (
 	AutoscalerReadsManagedGroups      = in("1.24.0..")
 	AutoscalerIgnoresDriverZone       = in("1.23.0..") // when it balances groups
 	AutoscalerIgnoresZoneID           = in("1.32.6..1.33.0", "1.33.4..1.34.0", "1.34.3..")
-	AutoscalerReadsDriverTag          = in("1.37.0..")    // presumed: merged after 1.36.1, and read in no release
-	AutoscalerSaysIgnoreTaint         = in("0.0..1.29.0") // later --startup-taint
+	AutoscalerNeedsCSINode            = in("1.35.0..1.35.3") // when it counts volumes, also for the node of an empty group
+	AutoscalerSaysIgnoreTaint         = in("0.0..1.29.0")    // later --startup-taint
 )
 
 // autoscalerCharts gives the default image of the autoscaler's Helm chart.

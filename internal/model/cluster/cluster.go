@@ -73,8 +73,10 @@ type Cluster struct {
 	DaemonSets []Workload
 
 	AttributesClasses []AttributesClass
-	// OtherVolumeClasses are named by volumes that are not on EBS. Claims bind to those without a StorageClass.
-	OtherVolumeClasses []string
+	// OtherVolumes are the PersistentVolumes that are not on EBS. They only take claims away from the rules.
+	OtherVolumes []Volume
+	// LocalClasses are those of a cluster on a laptop that the input describes too.
+	LocalClasses []string
 
 	// Subnets are those that Terraform declares, in any cluster's network.
 	Subnets []Subnet
@@ -117,7 +119,8 @@ func (c *Cluster) Add(part Cluster) {
 	c.Autoscalers = append(c.Autoscalers, part.Autoscalers...)
 	c.Classes = append(c.Classes, part.Classes...)
 	c.AttributesClasses = append(c.AttributesClasses, part.AttributesClasses...)
-	c.OtherVolumeClasses = append(c.OtherVolumeClasses, part.OtherVolumeClasses...)
+	c.OtherVolumes = append(c.OtherVolumes, part.OtherVolumes...)
+	c.LocalClasses = append(c.LocalClasses, part.LocalClasses...)
 	c.Claims = append(c.Claims, part.Claims...)
 	c.Volumes = append(c.Volumes, part.Volumes...)
 	c.Workloads = append(c.Workloads, part.Workloads...)

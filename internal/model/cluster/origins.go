@@ -41,6 +41,8 @@ const (
 	OfAttributesClass Setting = "attributes class"
 	OfAccessModes     Setting = "access modes"
 	OfSize            Setting = "size"
+	OfSelector        Setting = "selector"
+	OfSource          Setting = "data source"
 )
 
 // The settings of a workload. OfPlacement is its node selector, or else its node affinity.

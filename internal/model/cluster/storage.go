@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -124,6 +125,8 @@ type Claim struct {
 	Class *string
 	// Volume names the PersistentVolume that the claim is bound to.
 	Volume string
+	// Selector picks among the volumes that exist. No volume is made for a claim that has one.
+	Selector *metav1.LabelSelector
 	// AttributesClass names a VolumeAttributesClass, or is empty.
 	AttributesClass string
 	AccessModes     []corev1.PersistentVolumeAccessMode
@@ -133,8 +136,8 @@ type Claim struct {
 	Size int64
 	// FromSnapshot is set when the volume starts, or may start, with the data of a snapshot or another volume.
 	FromSnapshot bool
-	// Restores is set when that source is known to be a VolumeSnapshot.
-	Restores bool
+	// Restores is set when that source is known to be a VolumeSnapshot, and Clones when it is another claim.
+	Restores, Clones bool
 	// Ephemeral is set for the claim of a generic ephemeral volume, which lives and dies with its pod.
 	Ephemeral bool
 }
@@ -170,15 +173,21 @@ func ZonesOfVolume(affinity *corev1.NodeSelector, labels map[string]string) (lab
 	return label, list.Distinct(zones)
 }
 
-// Volume is a PersistentVolume on EBS.
+// Volume is a PersistentVolume.
 type Volume struct {
 	Name    string
 	Place   Place
 	Origins Origins
-	// Driver is one of the provisioners of EBS volumes.
-	Driver   string
-	Class    string
-	Released bool
+	// Driver is one of the provisioners of EBS volumes, and ID the volume's in EC2. Both are empty for other storage.
+	Driver, ID string
+	Class      string
+	Released   bool
+	// IsProvisioned is set for a volume that a provisioner made, and so tagged.
+	IsProvisioned bool
+	// Labels, AccessModes and Size decide which claims can take a volume that is free. Size is 0 where it is not known.
+	Labels      map[string]string
+	AccessModes []corev1.PersistentVolumeAccessMode
+	Size        int64
 	// Doomed is set for a bound volume that has been deleted, and that only its finalizers keep.
 	Doomed bool
 	// LacksFSType is set for a CSI volume that names no file system.
@@ -188,7 +197,12 @@ type Volume struct {
 	// Zones lists where the volume can be used, and ZoneLabel the node label by which it says so.
 	Zones     []string
 	ZoneLabel string
+	// IsFreeToRoam is set when neither a zone nor any other node affinity holds its pods.
+	IsFreeToRoam bool
 }
+
+// IsEBS tells whether the volume is on EBS.
+func (v Volume) IsEBS() bool { return v.Driver != "" }
 
 // Kubernetes' own kinds of workload. One that an operator runs has the kind of the operator's object.
 const (

@@ -91,6 +91,6 @@ var localClasses = map[string]string{
 // noteLocalCluster allows for claims that are meant for such a cluster, in a repository that also describes one.
 func (r *reader) noteLocalCluster() {
 	if class, isLocal := localClasses[GroupOf(r.Object.APIVersion)]; isLocal {
-		r.Part.OtherVolumeClasses = append(r.Part.OtherVolumeClasses, class)
+		r.Part.LocalClasses = append(r.Part.LocalClasses, class)
 	}
 }

@@ -102,25 +102,26 @@ type claimSpec struct {
 	StorageClassName *string
 	VolumeName       string
 
-	VolumeAttributesClassName, VolumeMode, AccessModes, Resources, DataSource, DataSourceRef *value.Node
+	VolumeAttributesClassName, VolumeMode, AccessModes, Resources, Selector, DataSource, DataSourceRef *value.Node
 }
 
 var claimKeys = cluster.Keys{
 	cluster.OfClass: {"storageClassName"}, cluster.OfAttributesClass: {"volumeAttributesClassName"},
 	cluster.OfAccessModes: {"accessModes"}, cluster.OfSize: {"resources.requests.storage"},
+	cluster.OfSelector: {"selector"}, cluster.OfSource: {"dataSource", "dataSourceRef"},
 }
 
-const snapshotKind = "VolumeSnapshot"
+const snapshotKind, claimKind = "VolumeSnapshot", "PersistentVolumeClaim"
 
 func (r *reader) claim(written claim, namespace string) cluster.Claim {
 	spec := written.Spec
 	source := cmp.Or(spec.DataSource, spec.DataSourceRef)
-	r.Spell(written.Origin, object.RoleKind, source.TextAt("kind"), snapshotKind, "PersistentVolumeClaim")
+	r.Spell(written.Origin, object.RoleKind, source.TextAt("kind"), snapshotKind, claimKind)
 	r.SpellKeys(source, "kind")
 	c := cluster.Claim{
 		Namespace: cmp.Or(namespace, defaultNamespace), Name: written.Metadata.Name, Place: r.PlaceOf(written.Origin),
 		Volume: spec.VolumeName, FromSnapshot: source != nil, Restores: source.TextAt("kind") == snapshotKind,
-		Origins: claimKeys.In(&spec.Node),
+		Clones: source.TextAt("kind") == claimKind, Origins: claimKeys.In(&spec.Node),
 	}
 	maps.Copy(c.Origins, written.origins)
 	c.Origins.Set(cluster.OfClass, written.OriginAt("metadata", "annotations", corev1.BetaStorageClassAnnotation))
@@ -137,6 +138,9 @@ func (r *reader) claim(written claim, namespace string) cluster.Claim {
 	r.DecodeAside(spec.VolumeMode, "volumeMode", &mode)
 	r.DecodeAside(spec.AccessModes, "accessModes", &c.AccessModes)
 	r.DecodeAside(spec.Resources, "resources", &size)
+	if !r.DecodeAside(spec.Selector, "selector", &c.Selector) {
+		c.Selector = nil // it may be null
+	}
 	r.SpellKeys(spec.Resources.At("requests"), "storage")
 	c.AttributesClass = object.OrUnknown(c.AttributesClass)
 	c.Block = mode == corev1.PersistentVolumeBlock

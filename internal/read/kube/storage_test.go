@@ -48,11 +48,12 @@ func TestVolumes(t *testing.T) {
 	for text, want := range map[string]cluster.Volume{
 		csi + "[" + inZone + "]}}}": {Driver: cluster.DriverProvisioner, Zones: zone, ZoneLabel: cluster.DriverZoneLabel},
 		csi + "[" + inZone + ", {matchExpressions: [{key: a, operator: Exists}]}]}}}": {Driver: cluster.DriverProvisioner},
-		"spec: {awsElasticBlockStore: {volumeID: 'aws://us-east-1a/vol-1'}}":          {Driver: inTree, Zones: zone},
+		"spec: {awsElasticBlockStore: {volumeID: 'aws://us-east-1a/vol-1'}}":          {Driver: inTree, ID: "vol-1", Zones: zone},
 		"spec: {csi: {driver: ebs.csi.aws.com, fsType: xfs}}":                         {Driver: cluster.DriverProvisioner},
-		"spec: {awsElasticBlockStore: {volumeID: 'aws:///vol-1'}}":                    {Driver: inTree},
+		"spec: {awsElasticBlockStore: {volumeID: 'aws:///vol-1'}}":                    {Driver: inTree, ID: "vol-1"},
 		"spec: {awsElasticBlockStore: {}}\nmetadata: {labels: {failure-domain.beta.kubernetes.io/zone: us-east-1a}}": {
 			Driver: inTree, Zones: zone, ZoneLabel: corev1.LabelFailureDomainBetaZone,
+			Labels: map[string]string{corev1.LabelFailureDomainBetaZone: zone[0]},
 		},
 		"spec: {csi: {driver: ebs.csi.eks.amazonaws.com}, storageClassName: auto}\nstatus: {phase: Released}": {
 			Driver: cluster.AutoModeProvisioner, Class: "auto", Released: true,
@@ -61,7 +62,7 @@ func TestVolumes(t *testing.T) {
 			Driver: cluster.DriverProvisioner, ClaimNamespace: "default", ClaimName: "data",
 		},
 	} {
-		want.Place = line(1)
+		want.Place, want.IsFreeToRoam = line(1), want.Zones == nil && !strings.Contains(text, "nodeAffinity")
 		want.LacksFSType = want.Driver != inTree && !strings.Contains(text, "fsType")
 		same(t, text, read(t, "apiVersion: v1\nkind: PersistentVolume\n"+text).Volumes, []cluster.Volume{want})
 	}

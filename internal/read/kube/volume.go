@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,9 +21,10 @@ type persistentVolume struct {
 			Driver, VolumeHandle string
 			FSType               string `json:"fsType"`
 		}
-		AWSElasticBlockStore *struct{ VolumeID string }
-		NodeAffinity         struct{ Required corev1.NodeSelector }
-		ClaimRef             struct{ Namespace, Name string }
+		AWSElasticBlockStore  *struct{ VolumeID string }
+		NodeAffinity          struct{ Required corev1.NodeSelector }
+		ClaimRef              struct{ Namespace, Name string }
+		AccessModes, Capacity *value.Node
 
 		_ value.Unread `keys:"iscsi"`
 	}
@@ -45,10 +47,16 @@ func (r *reader) persistentVolume(node *value.Node) {
 	r.spellProvisioner(r.OriginOf("spec", "csi", "driver"), driver, csiDrivers...)
 	// Such a volume stands for a disk that each node has of its own, which is never attached and has no zone.
 	isNodeLocal := strings.HasPrefix(spec.CSI.VolumeHandle, "local-ebs://")
-	if spec.AWSElasticBlockStore != nil {
-		driver = cluster.InTreeProvisioner
-	} else if !slices.Contains(csiDrivers, driver) || isNodeLocal {
-		r.Part.OtherVolumeClasses = append(r.Part.OtherVolumeClasses, object.OrUnknown(spec.StorageClassName))
+	volume := r.offer(written)
+	switch {
+	case spec.AWSElasticBlockStore != nil:
+		volume.Driver = cluster.InTreeProvisioner
+		_, volume.ID = path.Split(spec.AWSElasticBlockStore.VolumeID)
+	case slices.Contains(csiDrivers, driver) && !isNodeLocal:
+		volume.Driver, volume.ID = driver, spec.CSI.VolumeHandle
+	default:
+		r.Excuse("metadata.labels", "metadata.annotations", "spec.nodeAffinity")
+		r.Part.OtherVolumes = append(r.Part.OtherVolumes, volume)
 		return
 	}
 	r.SpellKeys(node.At("metadata", "labels"), corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
@@ -61,21 +69,36 @@ func (r *reader) persistentVolume(node *value.Node) {
 	for _, zone := range zones {
 		r.Settled(node.Origin, "the volume's zone", zone)
 	}
-	volume := cluster.Volume{
-		LacksFSType: spec.CSI.Driver != "" && spec.CSI.FSType == "",
-		Name:        written.Metadata.Name, Place: r.Place, Driver: driver,
-		Class:    *cluster.ClassAskedFor(written.Metadata.Annotations, &spec.StorageClassName),
-		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
-		Zones:    zones, ZoneLabel: label, Origins: volumeKeys.In(node),
-	}
+	volume.Zones, volume.ZoneLabel, volume.Origins = zones, label, volumeKeys.In(node)
+	volume.IsFreeToRoam = len(zones)+len(spec.NodeAffinity.Required.NodeSelectorTerms) == 0
+	volume.LacksFSType = spec.CSI.Driver != "" && spec.CSI.FSType == ""
+	volume.IsProvisioned = written.Metadata.Annotations[provisionedBy] != "" || strings.HasPrefix(volume.Name, "pvc-")
 	volume.Doomed = written.Status.Phase == corev1.VolumeBound && node.TextAt("metadata", "deletionTimestamp") != ""
 	volume.Origins.Note(cluster.OfZones, node.OriginAt("metadata", "labels", label))
-	if spec.ClaimRef.Name != "" {
-		volume.ClaimNamespace = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace)
-		volume.ClaimName = spec.ClaimRef.Name
-	}
 	volume.Origins = r.Kept(volume.Origins)
 	r.Part.Volumes = append(r.Part.Volumes, volume)
+}
+
+const provisionedBy = "pv.kubernetes.io/provisioned-by"
+
+// offer reads what decides which claim gets a volume of any kind of storage.
+func (r *reader) offer(written persistentVolume) cluster.Volume {
+	spec := written.Spec
+	volume := cluster.Volume{
+		Name: written.Metadata.Name, Place: r.Place,
+		Class:    object.OrUnknown(*cluster.ClassAskedFor(written.Metadata.Annotations, &spec.StorageClassName)),
+		Released: written.Status.Phase == corev1.VolumeReleased || written.Status.Phase == corev1.VolumeFailed,
+	}
+	if spec.ClaimRef.Name != "" {
+		volume.ClaimNamespace, volume.ClaimName = cmp.Or(spec.ClaimRef.Namespace, defaultNamespace), spec.ClaimRef.Name
+		return volume
+	}
+	volume.Labels = written.Metadata.Labels
+	r.DecodeAside(spec.AccessModes, "accessModes", &volume.AccessModes)
+	if quantity, ok := parseQuantity(spec.Capacity.TextAt("storage")); ok {
+		volume.Size = quantity.Value()
+	}
+	return volume
 }
 
 // zones returns where the volume can be used, and the node label by which it says so.
