@@ -86,7 +86,10 @@ var attachingCases = cases{
 		s.place()
 		s.attachment("data", "b").Deleted = ago(time.Hour)
 	}},
-	{"a detachment from the same node", "unknown?", "must first finish detaching", func(s *scene) {
+	{"an attachment that was given up", "unknown?", "must first finish detaching", func(s *scene) {
+		s.attaching("").Deleted = ago(time.Hour)
+	}},
+	{"a detachment from the same node", "attached-elsewhere", "does not detach from a", func(s *scene) {
 		a := s.attaching("")
 		a.Attached, a.Deleted = true, ago(time.Hour)
 	}},

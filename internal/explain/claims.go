@@ -48,6 +48,9 @@ func findNoClass(q *inquiry) *Finding {
 			f.Fix = append(do("Create that class, which restarts nothing. Or name another in the workload."),
 				q.recreateEmptyClaim(m)...)
 		}
+		if q.hasNoDriver() {
+			f.Fix = append(do("No EBS class works yet, as the cluster has no driver. "+installDriver), f.Fix...)
+		}
 		return f
 	}
 	return nil

@@ -69,7 +69,7 @@ func findBadCredentials(q *inquiry) *Finding {
 
 // timesOutWithoutRole is how older drivers fail: they wait for IMDS for longer than the provisioner waits for them.
 func (q *inquiry) timesOutWithoutRole() *Finding {
-	f, found := q.failureWith(timedOut)
+	f, found := q.failureWith(timedOut, gaveUp)
 	if !found || !f.isUnbound() {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 var attachedElsewhere = &Cause{
-	ID: "attached-elsewhere", Title: "Another node holds the volume", stages: unscheduled | starting, find: findHolder,
+	ID: "attached-elsewhere", Title: "The volume is held by another node, or does not detach", stages: unscheduled | starting, find: findHolder,
 	restsOn: []snapshot.Kind{snapshot.Pods, snapshot.Volumes, snapshot.Nodes},
 }
 
@@ -41,7 +41,8 @@ func (q *inquiry) holderOf(failed failure) *Finding {
 	m := failed.mount
 	for _, a := range q.attachmentsOf[m.Key()] {
 		switch {
-		case a.Node == q.pod.Node:
+		// An attachment to the pod's own node is in the way once it has begun to detach.
+		case a.Node == q.pod.Node && (a.Deleted.IsZero() || !a.Attached):
 		case a.Deleted.IsZero():
 			return q.heldOn(a.Node, m)
 		case m.needsDriver() && q.controllerIsDown(), q.detachFailure(m).has(credentialFragments...),

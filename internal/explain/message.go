@@ -26,18 +26,22 @@ func newest(events []snapshot.Event) message {
 // timedOut is all that a sidecar or the kubelet says when the driver has not answered in time.
 const timedOut = "code = DeadlineExceeded"
 
+// gaveUp is what an older driver says of the same call.
+const gaveUp = "RequestCanceled: request context canceled"
+
 var (
 	// busyFragments are the driver's answer while it still works on an earlier try.
 	busyFragments = []string{"is already in progress", "An operation with the given Volume"}
 	// waitingFragments are in the messages that say only that no answer has come.
 	waitingFragments = append([]string{
-		timedOut, "code = Canceled", "timed out waiting for external-attacher", "Unable to attach or mount",
+		timedOut, gaveUp, "code = Canceled", "timed out waiting for external-attacher", "Unable to attach or mount",
 	}, busyFragments...)
 )
 
 // mostTelling takes messages from the newest on. It prefers one that names a cause, as time-outs come in turn with it.
 func mostTelling(all []message) message {
-	if at := slices.IndexFunc(all, func(m message) bool { return !m.has(waitingFragments...) }); at >= 0 {
+	isTelling := func(m message) bool { return !m.has(waitingFragments...) || m.has(credentialFragments...) }
+	if at := slices.IndexFunc(all, isTelling); at >= 0 {
 		return all[at]
 	}
 	if at := slices.IndexFunc(all, func(m message) bool { return !m.has(busyFragments...) }); at >= 0 {

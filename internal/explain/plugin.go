@@ -150,13 +150,22 @@ func (q *inquiry) wrongKindOfNode(node *snapshot.Node) *Finding {
 	return nil
 }
 
+const installDriver = "Install the add-on " + cluster.DriverName + ", or its Helm chart, with an IAM role. Nothing restarts."
+
+// hasNoDriver is false where Auto Mode brings its own, or kube-system is out of sight.
+func (v *view) hasNoDriver() bool {
+	isAuto := func(node *snapshot.Node) bool { return node.ComputeType() == string(cluster.AutoMode) }
+	return v.Shows(snapshot.DaemonSets, snapshot.Nodes) && v.hasKubeSystem && len(v.Plugins) == 0 &&
+		!slices.ContainsFunc(v.nodes, isAuto)
+}
+
 // noDaemonSetFor returns nil where a DaemonSet is meant for the node.
 func (v *view) noDaemonSetFor(node *snapshot.Node) *Finding {
 	if len(v.Plugins) == 0 {
 		return &Finding{
 			Summary:  "The EBS CSI driver is not installed.",
 			Evidence: []string{"No DaemonSet runs its node plugin."},
-			Fix:      do("Install the add-on " + cluster.DriverName + ", or its Helm chart, with an IAM role. Nothing restarts."),
+			Fix:      do(installDriver),
 		}
 	}
 	f := &Finding{

@@ -8,11 +8,22 @@ import (
 )
 
 var claimPinnedToNode = &Cause{
-	ID: "claim-pinned-to-node", Title: "The claim waits for a node that is gone", stages: unscheduled,
-	find: findPinnedClaim,
+	ID: "claim-pinned-to-node", Title: "The claim waits for a node that is gone, or is never given one",
+	stages: unscheduled | starting, find: findPinnedClaim,
 }
 
 func findPinnedClaim(q *inquiry) *Finding {
+	for _, m := range q.mounts {
+		if q.stage == starting && m.isEBS() && m.awaitsPod() {
+			return &Finding{
+				Summary:  "The pod got its node without the scheduler, as by nodeName, so nothing asks for its volume.",
+				Evidence: []string{fmt.Sprintf("%s waits for the scheduler to choose a node.", m)},
+				Fix: do("Name the pod's node on the claim, which then gets a new volume there. Nothing restarts:",
+					q.kubectlOn("annotate", "pvc", m.Claim.Name, snapshot.SelectedNodeAnnotation+"="+q.pod.Node),
+				).then("For later pods, use a node selector in place of nodeName."),
+			}
+		}
+	}
 	for _, f := range q.failures() {
 		if !f.isUnbound() || f.Claim.SelectedNode == "" || q.Nodes[f.Claim.SelectedNode] != nil {
 			continue
@@ -32,7 +43,8 @@ func findPinnedClaim(q *inquiry) *Finding {
 }
 
 var snapshotNotReady = &Cause{
-	ID: "snapshot-not-ready", Title: "The claim's snapshot is not ready", stages: unscheduled, find: findUnreadySnapshot,
+	ID: "snapshot-not-ready", Title: "The claim's snapshot is not ready", stages: unscheduled | starting,
+	find: findUnreadySnapshot,
 }
 
 // What the provisioner says of a snapshot that the snapshot controller has not finished with.
@@ -55,7 +67,7 @@ func findUnreadySnapshot(q *inquiry) *Finding {
 }
 
 var quotaExceeded = &Cause{
-	ID: "quota-exceeded", Title: "The account is at an EBS quota", stages: unscheduled, find: findQuota,
+	ID: "quota-exceeded", Title: "The account is at an EBS quota", stages: unscheduled | starting, find: findQuota,
 }
 
 var quotaFragments = []string{"VolumeLimitExceeded", "MaxIOPSLimitExceeded"}

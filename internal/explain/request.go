@@ -43,7 +43,7 @@ func findInvalidRequest(q *inquiry) *Finding {
 			f.Summary = "The storage class does not allow the zone of the node that was chosen."
 			f.Fix = do("Recreate the class with that zone in allowedTopologies, which leaves its volumes alone. " +
 				"Or keep the pod to the class's zones, which restarts its workload.")
-		case failed.has("claim Selector is not supported"):
+		case failed.has("Selector is not supported"):
 			f.Summary = "The claim has a selector that no PersistentVolume matches, and none is made for such a claim."
 			f.Fix = append(do("If the pod needs data that exists, give that PersistentVolume the labels, class, size and "+
 				"access mode that the claim asks for. Go on only for an empty volume, once the workload has no selector."),

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
@@ -44,6 +45,18 @@ func relabelling(image string) func(*scene) {
 func unmounting(s *scene) {
 	s.started()
 	s.app.Deadline, s.app.Stopped, s.a.InUse = longAgo, true, []string{"vol-data"}
+}
+
+func shunning(key string) func(*scene) {
+	return func(s *scene) {
+		labels := map[string]string{"app": "db"}
+		s.running("peer", "a").Labels = labels
+		s.app.Placement.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{
+				{TopologyKey: key, LabelSelector: &metav1.LabelSelector{MatchLabels: labels}},
+			},
+		}}
+	}
 }
 
 const attachTimesOut = "rpc error: " + timedOut + " desc = context deadline exceeded"
@@ -138,6 +151,19 @@ var runningCases = cases{
 	{"a shared PersistentVolume", "access-mode-unsupported", "patch pv/pv-data!delete", func(s *scene) {
 		s.attaching("rpc error: code = InvalidArgument desc = Volume capability not supported")
 	}},
+	{"an older driver's time-outs", "controller-credentials?", "", func(s *scene) { s.provisioning(gaveUp, timedOut) }},
+	{"a pod that went round the scheduler", "claim-pinned-to-node", "selected-node=a", func(s *scene) {
+		s.unbind()
+		s.place()
+	}},
+	{"no class and no driver", "no-storage-class", "Install the add-on", with(ofClass(nil), func(s *scene) {
+		s.Plugins, s.controller.Namespace = nil, "kube-system"
+	})},
+	{"a volume of another region", "zone-has-no-node", "Copy a snapshot of it to us-east-1!Add a node", func(s *scene) {
+		s.Volumes["pv-data"].Zones = []string{"us-west-2a"}
+	}},
+	{"a peer in the zone", "zone-has-no-room", "anti-affinity rules out the whole zone!Add a node", shunning(corev1.LabelTopologyZone)},
+	{"a peer on the node", "zone-has-no-room", "Add a node!whole zone", shunning(corev1.LabelHostname)},
 	{"a full node that is being deleted", "no-physical-slot?", "takes no new pods!cordon", with(afterVolumes(17, hangs), func(s *scene) {
 		s.node("a2", zoneA)
 		s.a.Deleted = true

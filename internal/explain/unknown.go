@@ -25,7 +25,7 @@ func gatherEvidence(q *inquiry) *Finding {
 	fix := readLogs
 	for _, failed := range q.failures() {
 		f.Evidence = append(f.Evidence, q.evidenceOn(failed)...)
-		if lead := leadFrom(failed); lead != "" {
+		if lead := cmp.Or(leadFrom(failure{failed.mount, q.detachFailure(failed.mount)}), leadFrom(failed)); lead != "" {
 			fix = lead + " " + readLogs
 		}
 	}
@@ -54,6 +54,9 @@ func leadFrom(failed failure) string {
 	case !failed.isUnbound() && failed.has("code = NotFound desc = Volume \"", "InvalidInstanceID", "desc = Instance \""):
 		return "Keep the claim: the driver says this when EC2 does not know the node's instance. See whether that has " +
 			"just gone, and that the controller's region and role are those of the node's account."
+	case failed.has("volume attachment is being deleted"):
+		return "An earlier try at attaching failed, and cannot be undone either. The container csi-attacher logs why. " +
+			"Remove the VolumeAttachment's finalizer only once EC2 shows the volume as available."
 	case failed.has("InsufficientVolumeCapacity"):
 		return "Keep the claim, and wait: the zone has no room for this type of volume at present."
 	case failed.has("IncorrectState", "IncorrectInstanceState"):

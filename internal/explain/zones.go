@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -86,6 +87,10 @@ func findEmptyZone(q *inquiry) *Finding {
 		nodes = "The nodes are in " + phrase.And(served) + "."
 	}
 	zone := phrase.Or(zones)
+	if f := q.inOtherRegion(); f != nil {
+		f.Evidence = append(q.whereVolumesAre(), nodes)
+		return f
+	}
 	f := &Finding{
 		Summary:  fmt.Sprintf("The volume attaches only in %s, where the cluster has no node.", zone),
 		Evidence: slices.Concat(q.whereVolumesAre(), []string{nodes}, q.whatOthersSay()),
@@ -98,6 +103,26 @@ func findEmptyZone(q *inquiry) *Finding {
 	}
 	f.Fix = do(fix)
 	return f
+}
+
+// inOtherRegion is what a restore or a copied manifest leaves behind.
+func (q *inquiry) inOtherRegion() *Finding {
+	for _, m := range q.bound() {
+		if len(m.Zones()) == 0 || m.Claim == nil {
+			continue
+		}
+		if region := cluster.RegionOf(m.Zones()[0]); region != "" && q.region != "" && region != q.region {
+			return &Finding{
+				Summary: fmt.Sprintf("The PersistentVolume is in the region %s, where this cluster can have no node.", region),
+				Fix: append(q.keepVolume(m).then("Leave the original alone, as another cluster may use it. Copy a snapshot "+
+					"of it to "+q.region+", and make a volume from that, of the same type and with the tag "+
+					"ebs.csi.aws.com/cluster=true. Set VOLUME_ID and ZONE to its id and zone. It lacks what was written "+
+					"after the snapshot."), q.moveClaim(m, theVolumeID, theZone)...),
+				stops: q.holdersOf(m),
+			}
+		}
+	}
+	return nil
 }
 
 func (q *inquiry) splitOverZones() *Finding {
@@ -238,8 +263,14 @@ func findFullZone(q *inquiry) *Finding {
 		f.Fix = do(fmt.Sprintf("If node %s is to stay, and no upgrade or repair is draining it, open it again. "+
 			"Nothing restarts:", node.Name), q.kubectl("uncordon", node.Name))
 	}
-	f.Fix = f.Fix.then(fmt.Sprintf("Add a node%s that takes the pod, which restarts nothing. Nodes in other zones "+
-		"will not help, so let the autoscaler grow a group that is in that zone alone.", q.inZone()) + q.checkAutoscaler())
+	if rule := q.ruleAgainstZone(there); rule != "" {
+		f.Fix = f.Fix.then("The pod's " + rule + " rules out the whole zone, so more nodes there do not help. Keep the " +
+			"claim. Make that rule a preference, which restarts the workload and may put more of it in one zone. " +
+			"Or move the pods that it counts, if they have no volumes, which restarts those.")
+	} else {
+		f.Fix = f.Fix.then(fmt.Sprintf("Add a node%s that takes the pod, which restarts nothing. Nodes in other zones "+
+			"will not help, so let the autoscaler grow a group that is in that zone alone.", q.inZone()) + q.checkAutoscaler())
+	}
 	for _, fit := range there[:min(len(there), listedNodes)] {
 		f.Evidence = append(f.Evidence, q.describe(fit))
 	}
@@ -250,6 +281,36 @@ func findFullZone(q *inquiry) *Finding {
 		elsewhere[0].Name, elsewhere[0].Zone()))
 	f.Evidence = append(f.Evidence, q.whatOthersSay()...)
 	return f
+}
+
+// ruleAgainstZone names a kind of rule between pods that keeps the pod off all these nodes, if the pod's rules of that
+// kind all go by zone.
+func (q *inquiry) ruleAgainstZone(there []fit) string {
+	keys := map[schedule.Obstacles][]string{}
+	for _, spread := range q.pod.Placement.TopologySpreadConstraints {
+		if spread.WhenUnsatisfiable == corev1.DoNotSchedule {
+			keys[schedule.Skewed] = append(keys[schedule.Skewed], spread.TopologyKey)
+		}
+	}
+	keyOf := func(term corev1.PodAffinityTerm) string { return term.TopologyKey }
+	affinity := cmp.Or(q.pod.Placement.Affinity, &corev1.Affinity{})
+	if near := affinity.PodAffinity; near != nil {
+		keys[schedule.Alone] = list.Map(near.RequiredDuringSchedulingIgnoredDuringExecution, keyOf)
+	}
+	if apart := affinity.PodAntiAffinity; apart != nil {
+		keys[schedule.Shunned] = list.Map(apart.RequiredDuringSchedulingIgnoredDuringExecution, keyOf)
+	}
+	names := map[schedule.Obstacles]string{
+		schedule.Skewed: "topology spread", schedule.Alone: "pod affinity", schedule.Shunned: "anti-affinity",
+	}
+	isOtherKey := func(key string) bool { return !slices.Contains(cluster.ZoneLabels, key) }
+	for _, obstacle := range slices.Sorted(maps.Keys(keys)) {
+		isSpared := func(f fit) bool { return q.obstaclesOfPeers(f)&obstacle == 0 }
+		if !slices.ContainsFunc(keys[obstacle], isOtherKey) && !slices.ContainsFunc(there, isSpared) {
+			return names[obstacle]
+		}
+	}
+	return ""
 }
 
 // describe says why a node does not take the pod.

@@ -159,6 +159,12 @@ var cures = map[string]func(*patient){
 		p.createAgain("wal")
 		p.runsOn(db, id, "vol-wal")
 	},
+	"other-region": func(p *patient) {
+		p.precious("us-west-2a", dbClaim)
+		p.statefulSet()
+		p.paste(p.commands(db, "zone-has-no-node"), "VOLUME_ID=vol-copied", "ZONE="+zoneA)
+		p.runsOn(db, "vol-copied")
+	},
 	"wrong-zone": func(p *patient) {
 		id := p.precious(zoneA, dbClaim)
 		p.refuse(id, "InvalidVolume.ZoneMismatch")
@@ -256,6 +262,12 @@ persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: %s, name: data}, cs
 	"unpinned": func(p *patient) {
 		p.pinnedClaim("data")
 		p.pod("app", "data")
+		p.paste(p.commands("app", "claim-pinned-to-node"))
+		p.runsOn("app", p.emptyVolume())
+	},
+	"placed-by-name": func(p *patient) {
+		p.claim("data", newClaim+"gp3")
+		p.podWith("app", p.podSpec("nodeName: "+p.name+"-1,", "10m", "data"))
 		p.paste(p.commands("app", "claim-pinned-to-node"))
 		p.runsOn("app", p.emptyVolume())
 	},

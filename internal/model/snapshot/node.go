@@ -75,10 +75,10 @@ func (n *Node) Image() attach.Image {
 	return attach.Image{Family: attach.Custom}
 }
 
-// HasSELinux tells whether the node's image is one that enforces SELinux: Bottlerocket, as in Auto Mode, or OpenShift's.
+// HasSELinux tells whether the node's image is one that enforces SELinux: Bottlerocket, as in Auto Mode, or Red Hat's.
 func (n *Node) HasSELinux() bool {
 	return n.Image().Family == attach.Bottlerocket || n.ComputeType() == string(cluster.AutoMode) ||
-		strings.Contains(n.OSImage, "CoreOS")
+		strings.Contains(n.OSImage, "CoreOS") || strings.HasPrefix(n.OSImage, "Red Hat")
 }
 
 // Region returns the region of the nodes, or "".
