@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 )
@@ -57,5 +58,26 @@ func (o *inputOptions) judge(command *cobra.Command, file *config.File, paths []
 		}
 		jobs[i] = run.Job{Job: job, Request: &request, EC2: ec2}
 	}
-	return run.Check(file, paths, jobs)
+	return run.Check(file, o.invocation(paths), jobs)
+}
+
+// invocation leaves out --var, whose value may be a secret.
+func (o *inputOptions) invocation(paths []string) report.Invocation {
+	again := report.Invocation{Paths: paths, IsLive: o.live.live}
+	add := func(flag, value string) {
+		if value != "" && value != "-" {
+			again.Flags = append(again.Flags, flag, value)
+		}
+	}
+	add("--config", o.config)
+	add("--cluster", o.cluster)
+	for _, file := range o.settings.ValuesFiles {
+		add("--values", file)
+	}
+	for _, variable := range o.settings.Variables {
+		if variable.IsFile {
+			add("--var-file", variable.Text)
+		}
+	}
+	return again
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Input is what the readers have found.
@@ -20,11 +21,15 @@ type Input struct {
 	IsPartial bool
 }
 
-// Form returns the clusters, each once for every variant, and the gaps of the variants that hold nothing else.
+// Form returns the clusters, each once for every variant, and the gaps that are of none: those of unrelated input,
+// and those of the variants that hold nothing else.
 // The error is a fault in manifests that shows only once they are joined.
 func Form(in Input) (clusters []cluster.Cluster, notRead []cluster.Gap, err error) {
 	r := repository{units: named(withoutUncalled(in.Units)), isOneCluster: in.IsOneCluster}
 	summarize(r.units)
+	for _, u := range r.units {
+		notRead = append(notRead, list.Where(u.content.Gaps, func(g cluster.Gap) bool { return g.IsUnrelated })...)
+	}
 	r.findSites()
 	r.label()
 	r.join()

@@ -35,6 +35,9 @@ var startupTaintMissing = Rule{
 const keepsTaint = "until then, running nodes take no new pod"
 
 func checkStartupTaintMissing(t *topology.Topology, out *output) {
+	if len(t.Groups) == 0 {
+		return // it speaks of groups alone
+	}
 	// A group is told once: of the largest workload that endangers it, or else of all its workloads together.
 	told := map[*topology.Group]bool{}
 	small := map[*topology.Group][]*topology.Workload{}

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 )
 
 // foreignTool is one that can make a cluster or install into it, and whose files no reader understands.
@@ -50,6 +50,11 @@ var foreignTools = []foreignTool{
 		decides:  regexp.MustCompile(`(?i)ebs.?csi|storage.?class|karpenter|cilium|calico|vpc.?cni`),
 	},
 	{
+		name: "A script that makes nodes", step: gap.Live, isScript: true, word: "create",
+		declares: regexp.MustCompile(`(?m)^[^#\n]*(eksctl +create +(cluster|nodegroup)\b(.|\\\r?\n)*--(name|cluster)\b|eks +create-nodegroup)`),
+		decides:  regexp.MustCompile(installsStorage),
+	},
+	{
 		name: "A script that sets up storage", step: gap.Live, isScript: true,
 		declares: regexp.MustCompile(installsStorage + `|[sS]torageClass(Name)?"?[:=]|kind: *PersistentVolumeClaim`),
 		decides:  regexp.MustCompile(installsStorage),
@@ -70,39 +75,65 @@ func (s *scan) skipForeign() error {
 			continue
 		}
 		text, _ := s.Text(f) // a later reader says why it cannot be read
+		if isScript {
+			text = bucketClass.ReplaceAll(text, nil)
+		}
 		for _, tool := range foreignTools {
 			switch {
 			case tool.project == "" && tool.isScript == isScript && tool.isIn(text):
-				s.addForeign(tool, f, tool.decides == nil || tool.decides.Match(text))
-			case tool.project == filepath.Base(f.Path) && s.hasCodeOf(tool, filepath.Dir(f.Path)):
-				s.addForeign(tool, f, true)
+				s.addForeign(tool, f, text)
+			case tool.project == filepath.Base(f.Path):
+				if code := s.codeOf(tool, filepath.Dir(f.Path)); code != nil {
+					s.addForeign(tool, f, code)
+				}
 			}
 		}
 	}
 	return nil
 }
 
+// bucketClass matches a storage class of S3, which is in capitals, as no class of Kubernetes can be.
+var bucketClass = regexp.MustCompile(`[sS]torageClass\\?"?\s*[:=]\s*\\?["']?[A-Z][A-Z_]{5,}\b`)
+
 func (tool foreignTool) isIn(text []byte) bool {
 	return bytes.Contains(text, []byte(tool.word)) && tool.declares.Match(text)
 }
 
-func (s *scan) hasCodeOf(tool foreignTool, folder string) bool {
-	return slices.ContainsFunc(s.Files, func(f *files.File) bool {
-		if f.IsNamed || !f.HasExtension(codeExtensions...) || !files.Holds(folder, f.Path) {
-			return false
+// codeOf returns the files of a project that speak of a cluster, as one text.
+func (s *scan) codeOf(tool foreignTool, folder string) (code []byte) {
+	for _, f := range s.Files {
+		if !f.IsNamed && f.HasExtension(codeExtensions...) && files.Holds(folder, f.Path) {
+			if text, _ := s.Text(f); tool.isIn(text) { // what cannot be read shows nothing
+				code = append(code, text...)
+			}
 		}
-		text, _ := s.Text(f) // what cannot be read shows nothing
-		return tool.isIn(text)
-	})
+	}
+	return code
 }
 
-func (s *scan) addForeign(tool foreignTool, f *files.File, mayDecide bool) {
-	unread := cluster.NotRead(tool.step, gap.Anything, "%s: %s is not read.", f.Path, tool.name)
+func (s *scan) addForeign(tool foreignTool, f *files.File, text []byte) {
+	likely := unread.Program(string(text))
+	mayDecide := tool.decides == nil || tool.decides.Match(text)
+	guess := gap.Guess{May: gap.Workloads | likely, Likely: likely}
+	switch isHelmfile := tool.step == gap.Helmfile; {
+	case isHelmfile && !s.isHelmfile(f, text):
+		return
+	case mayDecide:
+		guess.May = gap.Anything
+	case isHelmfile && installsOnlyStateless(text):
+		guess = gap.Guess{}
+	}
+	g := cluster.Unread(tool.step, guess, "%s: %s is not read.", f.Path, tool.name)
+	if g.Name = f.Path; tool.isScript {
+		g.Kind = gap.Script
+	} else if tool.step == gap.Helmfile {
+		g.Kind = gap.Helmfiles
+	}
 	if !mayDecide {
-		s.Skip(unread.Step, unread.Reason)
+		s.NotRead = append(s.NotRead, g)
 		return
 	}
 	u := s.unitAt(filepath.Dir(f.Path), filepath.Dir(f.Path))
-	u.Parts = []cluster.Cluster{{Gaps: []cluster.Gap{unread}}}
+	u.Parts = []cluster.Cluster{{Gaps: []cluster.Gap{g}}}
 	s.found.Units = append(s.found.Units, u)
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 )
@@ -28,7 +29,8 @@ func (s *scan) skipLooseValues() error {
 	for _, f := range s.values {
 		areDefaults := filepath.Base(f.Identity) == "values.yaml" && s.gitops.IsChart(filepath.Dir(f.Identity))
 		if !read[f.Identity] && !areDefaults {
-			s.Skip(gap.RenderChart, f.Path+" looks like a chart's values, and no release names it.")
+			g := cluster.NotRead(gap.RenderChart, gap.Workloads, "%s looks like a chart's values, and no release names it.", f.Path)
+			s.NotRead = append(s.NotRead, g.Of(gap.LooseValues, f.Path))
 		}
 	}
 	return nil

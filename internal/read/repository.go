@@ -158,6 +158,7 @@ func (s *scan) addUnits(trees []*gitops.Tree, own *gitops.Tree) {
 			var u cluster.Unit
 			if tree != own {
 				u = s.unitAt(path, folder)
+				u.IsChart = s.gitops.IsChart(tree.Entry)
 				u.Path, u.Written = filepath.ToSlash(filepath.Join(u.Path, branch.Environment)), filepath.Join(path, branch.Environment)
 			}
 			u.Manifests, u.Destination, u.Bases = kube.Manifests{Set: &branch.Set}, branch.Destination, branch.Bases

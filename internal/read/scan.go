@@ -42,7 +42,9 @@ type Result struct {
 	NotRead []cluster.Gap
 	// FirstFile is the path of one file of the input, for what needs a place and has none.
 	FirstFile string
-	Counts    Counts
+	// NamedFiles are the files of manifests and the plans that the user named.
+	NamedFiles []string
+	Counts     Counts
 	// Declared names the variables of Terraform's root modules.
 	Declared []string
 	// Trail is for a later scan of the rest.
@@ -115,6 +117,11 @@ func Read(request Request) (Result, error) {
 		}
 	}
 	s.found.Stated, s.found.NotRead, s.found.FirstFile, s.found.Trail = s.Settings, s.NotRead, s.firstFile(), s.trail()
+	for _, f := range s.Files {
+		if f.IsNamed && !isTerraformCode(f) {
+			s.found.NamedFiles = append(s.found.NamedFiles, f.Place().File)
+		}
+	}
 	return s.found, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
@@ -15,6 +16,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terragrunt"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Variable is a flag that sets Terraform's variables.
@@ -177,9 +179,29 @@ func (s *scan) findRoots(tree *source.Tree) (roots []string, named []*files.File
 		}
 	}
 	files.Sort(folders, func(folder string) string { return folder })
-	wrapped := terragrunt.Skip(s.Input)
+	folders = slices.Compact(folders)
+	var wrapped terragrunt.Wrapped
+	wrapped, tree.HasTerragrunt = terragrunt.Skip(s.Input, s.codeIn(tree, folders))
 	isWrapped := func(folder string) bool { return wrapped.Has(files.From(s.top, folder)) }
-	return slices.DeleteFunc(tree.Roots(slices.Compact(folders)), isWrapped), named
+	return slices.DeleteFunc(tree.Roots(folders), isWrapped), named
+}
+
+// codeIn judges the modules in these folders for Terragrunt's units, of which many may call one.
+func (s *scan) codeIn(tree *source.Tree, folders []string) terragrunt.Code {
+	guesses := list.Map(folders, func(folder string) func() gap.Guess {
+		return sync.OnceValue(func() gap.Guess { return tree.Guess(folder) })
+	})
+	fromTop := sync.OnceValue(func() []string {
+		return list.Map(folders, func(folder string) string { return files.From(s.top, folder) })
+	})
+	return func(own string, called terragrunt.Wrapped) (all gap.Guess, isFound bool) {
+		for i, folder := range folders {
+			if folder == own || called.Has(fromTop()[i]) {
+				all, isFound = all.Or(guesses[i]()), true
+			}
+		}
+		return all, isFound
+	}
 }
 
 func (s *scan) readVariables() ([]source.Assignment, error) {

@@ -1,11 +1,165 @@
 package report
 
-// opening writes what stands above the findings.
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
+)
+
+// opening writes what stands above the findings: that no node group was read, if none was, and each cluster's line.
 func (r Run) opening(p *Page) {
-	if read := r.Read.read(); read != "" {
-		p.Paragraph("", Plain, read, Plain)
+	lack, command := r.lackOfGroups()
+	room := 6
+	if lack != "" {
+		p.Paragraph("", Plain, lack, Bold)
+		room = 3
 	}
+	if command != "" {
+		p.Line("  " + Printable(command))
+	}
+	lines := r.coverage()
+	write := func(p *Page, shown int) {
+		for _, line := range lines[:shown] {
+			p.Paragraph("", Plain, line, Plain)
+		}
+		if left := len(lines) - shown; left > 0 {
+			p.Paragraph("", Plain, moreClusters(left), Faint)
+		}
+	}
+	shown := len(lines)
+	if !r.Verbose {
+		shown = min(shown, room)
+		for shown > 1 && linesOf(func(p *Page) { write(p, shown) }) > room {
+			shown--
+		}
+	}
+	write(p, shown)
+}
+
+func moreClusters(n int) string {
+	if n == 1 {
+		return "And 1 more cluster or variant, which --verbose lists."
+	}
+	return fmt.Sprintf("And %d more clusters and variants, which --verbose lists.", n)
 }
 
 // markdownOpening returns the blocks between the heading and the findings.
-func (r Run) markdownOpening() []string { return []string{asMarkdown(r.summary())} }
+func (r Run) markdownOpening() []string {
+	const most = 10
+	var blocks []string
+	lack, command := r.lackOfGroups()
+	if lack != "" {
+		blocks = append(blocks, "**"+asMarkdown(lack)+"**")
+	}
+	if command != "" {
+		blocks = append(blocks, asCode(Printable(command)))
+	}
+	lines := r.coverage()
+	if len(lines) > most {
+		lines = append(lines[:most-1], moreClusters(len(lines)-most+1))
+	}
+	return slices.Concat(blocks, list.Map(lines, asMarkdown), []string{asMarkdown(r.summary())})
+}
+
+// covered returns the clusters of which anything was read.
+func (r Run) covered() []*cluster.Cluster {
+	var all []*cluster.Cluster
+	for i := range r.Clusters {
+		if c := &r.Clusters[i]; !c.IsEmpty() || c.Name != "" {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// coverage gives a line for each cluster, first those with node groups. Charts alone have one for all.
+func (r Run) coverage() []string {
+	if r.isOfChartsAlone() {
+		return []string{"Only charts were read, so the rules that need a cluster did not apply."}
+	}
+	clusters, namesakes := r.covered(), map[string]int{}
+	for _, c := range clusters {
+		namesakes[c.Name]++
+	}
+	rank := func(c *cluster.Cluster) int {
+		return 2*min(len(c.Groups), 1) + min(len(c.Name), 1)
+	}
+	slices.SortStableFunc(clusters, func(a, b *cluster.Cluster) int { return cmp.Compare(rank(b), rank(a)) })
+	return list.Map(clusters, func(c *cluster.Cluster) string {
+		title := Result{Cluster: c, hasSiblings: namesakes[c.Name] > 1}.title()
+		if title == "" && len(clusters) > 1 {
+			title = "Objects of no named cluster"
+		} else if !r.Verbose {
+			title = clipped(title, 0, 1)
+		}
+		driver := "no driver"
+		if len(c.Drivers) > 0 {
+			driver = c.Driver().String()
+			if c.Driver().VersionUnknown {
+				driver = "a driver of unknown version"
+			}
+		} else if slices.ContainsFunc(c.Groups, func(g cluster.Group) bool { return g.Manager == cluster.AutoMode }) {
+			driver = "Auto Mode"
+		}
+		return fmt.Sprintf("%s: %s, %s, %s, %s.", cmp.Or(title, "The input"), some(len(c.Groups), "node group"), driver,
+			some(len(c.Classes), "class"), some(len(c.Workloads), "workload"))
+	})
+}
+
+func some(n int, noun string) string {
+	if n == 0 {
+		return "no " + noun
+	}
+	return phrase.Count(n, noun)
+}
+
+type jsonCluster struct {
+	Name      string   `json:"name"`
+	Variant   string   `json:"variant"`
+	Groups    int      `json:"groups"`
+	Driver    *string  `json:"driver"`
+	Classes   int      `json:"classes"`
+	Workloads int      `json:"workloads"`
+	Paths     []string `json:"paths"`
+}
+
+func (r Run) jsonClusters() []jsonCluster {
+	all := []jsonCluster{}
+	for _, c := range r.covered() {
+		all = append(all, jsonCluster{
+			c.Name, c.Variant, len(c.Groups), versionOf(c), len(c.Classes), len(c.Workloads), r.pathsOf(c),
+		})
+	}
+	return all
+}
+
+// versionOf is nil for a cluster that shows no driver.
+func versionOf(c *cluster.Cluster) *string {
+	switch d := c.Driver(); {
+	case d.Assumed:
+		return nil
+	case d.VersionUnknown:
+	case d.Installer == cluster.Addon, d.Installer == cluster.Chart:
+		return new(d.Installed().String())
+	case d.Version.Known():
+		return new(d.Version.String())
+	}
+	return new("unknown")
+}
+
+// pathsOf lists the units of a cluster. The files that the user named are one, and stand for it.
+func (r Run) pathsOf(c *cluster.Cluster) []string {
+	var paths []string
+	for _, m := range c.Members {
+		if m.Path == "" {
+			paths = append(paths, r.NamedFiles...)
+		} else {
+			paths = append(paths, m.Path)
+		}
+	}
+	return append([]string{}, list.Distinct(paths)...)
+}

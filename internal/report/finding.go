@@ -126,7 +126,7 @@ func MergeGaps(gaps []cluster.Gap) []cluster.Gap {
 	labels := map[cluster.Gap][]string{}
 	for _, gap := range gaps {
 		cause := gap
-		cause.Object, cause.Hides = cluster.Object{}, 0
+		cause.Object = cluster.Object{}
 		if _, seen := labels[cause]; !seen {
 			causes = append(causes, cause)
 			labels[cause] = nil

@@ -3,80 +3,111 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
-// Without --verbose, these keep what was not checked to a screen.
+// mostRules is how many rules a reason names, without --verbose, before it counts the rest.
+const mostRules = 2
+
+// concern orders gaps, first the one that matters most.
+type concern uint8
+
 const (
-	mostSteps   = 6
-	mostReasons = 12
-	// mostText is in bytes, for all reasons together. Each step keeps its first, and none is cut.
-	mostText = 2400
-	// mostRules is how many rules a reason names before it counts the rest.
-	mostRules = 3
+	ofGroups concern = iota
+	ofDriver
+	ofClasses
+	// ofSettings is for what was read, and lacks a value that some step would supply.
+	ofSettings
+	ofWorkloads
+	ofAccess
+	inDoubt
+	// ofRules is for what rules lack of the cluster as a whole, which often follows from the gaps above.
+	ofRules
 )
 
-// step is all that one action would get checked. Its name is "" for the reasons that say so themselves.
-type step struct {
-	name    string
-	reasons []*reason
+func concernOf(g cluster.Gap) concern {
+	likely := g.Likely
+	// A reader that names no kind of input has seen what it could not use.
+	if likely == gap.Nothing && g.Kind == gap.Other && g.Hides != gap.Anything {
+		likely = g.Hides
+	}
+	switch {
+	case likely != gap.Nothing:
+		return [...]concern{ofGroups, ofDriver, ofClasses, ofWorkloads, ofAccess}[bits.TrailingZeros8(uint8(likely))]
+	case g.Hides != gap.Nothing:
+		return inDoubt
+	case g.Rule == cluster.AllRules, g.Step != gap.NoStep, g.Aspects != 0:
+		return ofSettings
+	}
+	return ofRules
 }
 
+// reason is a gap, with all the rules and clusters that have it.
 type reason struct {
-	text          string
+	cluster.Gap
+	concern concern
+	// isAside is set for what lies among samples, tests and retired code.
+	isAside       bool
 	rules, titles []string
 }
 
-// steps groups the gaps of the whole run, first the step that cures the most.
-func (r Run) steps() []*step {
-	var steps []*step
-	reasons := map[[2]string]*reason{}
-	add := func(gap cluster.Gap, title string) {
-		at := slices.IndexFunc(steps, func(s *step) bool { return s.name == gap.Step.String() })
-		if at < 0 {
-			at, steps = len(steps), append(steps, &step{name: gap.Step.String()})
+// reasons returns the gaps of the whole run, each once, first the one that matters most.
+func (r Run) reasons() []*reason {
+	var all []*reason
+	type key struct {
+		step gap.Step
+		text string
+	}
+	known := map[key]*reason{}
+	add := func(g cluster.Gap, title string) {
+		own := known[key{g.Step, g.Reason}]
+		if own == nil {
+			own = &reason{Gap: g, concern: concernOf(g), isAside: layout.IsAside(cmp.Or(g.Folder, g.Name))}
+			all, known[key{g.Step, g.Reason}] = append(all, own), own
 		}
-		key := [2]string{gap.Step.String(), gap.Reason}
-		if reasons[key] == nil {
-			reasons[key] = &reason{text: gap.Reason}
-			steps[at].reasons = append(steps[at].reasons, reasons[key])
-		}
-		reasons[key].rules = append(reasons[key].rules, gap.Rule)
-		reasons[key].titles = append(reasons[key].titles, title)
+		own.rules, own.titles = append(own.rules, g.Rule), append(own.titles, title)
 	}
 	for _, result := range r.Results {
-		for _, gap := range result.NotChecked {
-			add(gap, strings.TrimSuffix(r.prefix(result), ": "))
+		for _, g := range result.NotChecked {
+			add(g, strings.TrimSuffix(r.prefix(result), ": "))
 		}
 	}
-	for _, gap := range r.Skipped {
-		add(gap, "")
+	for _, g := range r.Skipped {
+		add(g, "")
 	}
-	weight := func(s *step) int { return len(s.reasons) }
-	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(weight(b), weight(a)) })
-	// Reasons without a step would otherwise seem to belong to the heading above them.
-	if at := slices.IndexFunc(steps, func(s *step) bool { return s.name == "" }); at > 0 {
-		steps = slices.Concat(steps[at:at+1], steps[:at], steps[at+1:])
+	slices.SortStableFunc(all, (*reason).compare)
+	return all
+}
+
+// compare puts what lies aside after all other input that was not read.
+func (r *reason) compare(other *reason) int {
+	rank := func(r *reason) int {
+		if r.isAside || r.concern == ofRules {
+			return int(ofRules + r.concern)
+		}
+		return int(r.concern)
 	}
-	return steps
+	return cmp.Compare(rank(r), rank(other))
 }
 
 // line gives the reason with its rules and clusters.
 func (r *reason) line(verbose bool) string {
 	rules := list.Distinct(r.rules)
 	if slices.Contains(rules, cluster.AllRules) {
-		return r.text // it names its own place
+		return r.Reason // it names its own place
 	}
 	named := strings.Join(rules, ", ")
-	if !verbose && len(rules) > mostRules+1 {
-		named = fmt.Sprintf("%s and %d more rules", strings.Join(rules[:mostRules], ", "), len(rules)-mostRules)
+	if !verbose && len(rules) > mostRules {
+		named = fmt.Sprintf("%s and %d more rules", rules[0], len(rules)-1)
 	}
-	text := named + ": " + r.text
+	text := named + ": " + r.Reason
 	switch titles := list.Distinct(r.titles); {
 	case titles[0] == "":
 		return text
@@ -87,64 +118,105 @@ func (r *reason) line(verbose bool) string {
 	}
 }
 
-// gaps writes what was not checked.
-func (p *Page) gaps(steps []*step, verbose bool) {
-	if len(steps) == 0 {
-		return
-	}
-	p.Blank()
-	p.Paragraph("", Plain, "Not checked", Bold)
-	all := countReasons(steps)
-	each := all
-	if !verbose {
-		steps = steps[:min(len(steps), mostSteps)]
-		each = mostReasons
-		for each > 1 && !fitsScreen(steps, each) {
-			each--
-		}
-	}
-	left := all
-	for _, s := range steps {
-		bullet := "  - "
-		if s.name != "" {
-			bullet = "    - "
-			p.Paragraph("  ", Plain, s.heading(each), Bold)
-		}
-		for _, r := range s.first(each) {
-			p.Paragraph(bullet, Plain, r.line(verbose), Plain)
-			left--
-		}
-	}
-	if left > 0 {
-		p.Paragraph("  ", Plain, fmt.Sprintf("--verbose lists %s.", phrase.Count(left, "more reason")), Faint)
-	}
+// entry is one item of the list: a reason, or several like ones.
+type entry []*reason
+
+func apart(reasons []*reason) []entry {
+	return list.Map(reasons, func(r *reason) entry { return entry{r} })
 }
 
-func (s *step) first(n int) []*reason { return s.reasons[:min(n, len(s.reasons))] }
-
-func (s *step) heading(shown int) string {
-	if len(s.reasons) > shown {
-		return fmt.Sprintf("%s (%d in all):", s.name, len(s.reasons))
+// foldedFrom joins the reasons that are alike, where there are at least this many.
+// What likely holds nodes, the driver or a class is not lost among the rest of its kind.
+func foldedFrom(least int, reasons []*reason) []entry {
+	type likeness struct {
+		step    gap.Step
+		kind    gap.Kind
+		concern concern
+		aspects cluster.Aspects
+		// text keeps apart what has neither a step nor a kind in common.
+		text string
 	}
-	return s.name + ":"
-}
-
-func countReasons(steps []*step) int {
-	count := 0
-	for _, s := range steps {
-		count += len(s.reasons)
+	likenessOf := func(r *reason) likeness {
+		switch {
+		case r.Kind != gap.Other:
+			return likeness{step: r.Step, kind: r.Kind, concern: min(r.concern, ofSettings)}
+		case r.Step == gap.NoStep && r.Aspects != 0:
+			return likeness{aspects: r.Aspects}
+		case r.Step == gap.NoStep:
+			return likeness{text: r.Reason}
+		}
+		return likeness{step: r.Step, concern: r.concern}
 	}
-	return count
-}
-
-// fitsScreen tells whether there is room for this many reasons of each step.
-func fitsScreen(steps []*step, each int) bool {
-	count, length := 0, 0
-	for _, s := range steps {
-		for _, r := range s.first(each) {
-			count++
-			length += len(r.line(false))
+	var entries []entry
+	for _, like := range list.Group(reasons, likenessOf) {
+		if len(like) >= least {
+			entries = append(entries, like)
+		} else {
+			entries = append(entries, apart(like)...)
 		}
 	}
-	return count <= mostReasons && length <= mostText
+	slices.SortStableFunc(entries, func(a, b entry) int { return a[0].compare(b[0]) })
+	return entries
+}
+
+var likelyHeld = map[concern]string{ofGroups: "node groups", ofDriver: "the driver", ofClasses: "storage classes"}
+
+// line names as many of the entry's reasons as fit in a few lines. Without verbose, a long reason is cut short.
+func (e entry) line(verbose bool) string {
+	first := e[0]
+	if len(e) == 1 || first.Kind == gap.Other {
+		const mostLines = 4
+		text := first.line(verbose)
+		if !verbose {
+			text = clipped(text, len(underStep), mostLines)
+		}
+		if len(e) > 1 {
+			text += fmt.Sprintf(" And %d more like it.", len(e)-1)
+		}
+		return text
+	}
+	text := fmt.Sprintf("%d %s", len(e), first.Kind.Plural())
+	if held := likelyHeld[first.concern]; held != "" {
+		text += ", and likely hold " + held
+	}
+	names := list.Map(list.Group(e, func(r *reason) string { return r.Name }), func(same []*reason) string { return same[0].Name })
+	withNames := func(n int) string {
+		if n < len(names) {
+			return fmt.Sprintf("%s: %s and others.", text, strings.Join(names[:n], ", "))
+		}
+		return text + ": " + strings.Join(names, ", ") + "."
+	}
+	room, n := 2, 1
+	if first.concern == ofGroups {
+		room = 3
+	}
+	for n < len(names) && len(Wrap(withNames(n+1), screenWidth-len(underStep))) <= room {
+		n++
+	}
+	return withNames(n)
+}
+
+// bySteps gathers the entries that one action would get checked. A step stands where its first entry does.
+func bySteps(entries []entry) [][]entry {
+	return list.Group(entries, func(e entry) gap.Step { return e[0].Step })
+}
+
+// The bullets of an entry without a step, whose reason says what to do, and of one under its step.
+const (
+	alone     = "  - "
+	underStep = "    - "
+)
+
+// entries writes them under their steps.
+func (p *Page) entries(entries []entry, verbose bool) {
+	for _, ofStep := range bySteps(entries) {
+		bullet := alone
+		if step := ofStep[0][0].Step; step != gap.NoStep {
+			bullet = underStep
+			p.Paragraph("  ", Plain, step.String()+":", Bold)
+		}
+		for _, e := range ofStep {
+			p.Paragraph(bullet, Plain, e.line(verbose), Plain)
+		}
+	}
 }

@@ -28,9 +28,10 @@ func (r Run) GitHub(w io.Writer) error {
 			}
 		}
 	}
-	if steps := r.steps(); len(steps) > 0 {
+	if r.HasGaps() {
 		var p Page
-		p.gaps(steps, r.Verbose)
+		r.opening(&p)
+		r.notChecked(&p, ownLines)
 		level := "notice"
 		if r.Failure == OnGaps {
 			level = "error"

@@ -34,7 +34,7 @@ func everywhere(name string) report.Run {
 	run := runOf(d)
 	run.Results[0].Cluster.Name = name
 	run.Results = append(run.Results, report.Result{Cluster: &cluster.Cluster{Name: "other"}})
-	run.Skipped = []cluster.Gap{{Rule: cluster.AllRules, Reason: name, Step: gap.Mend}}
+	run.Skipped = []cluster.Gap{{Rule: cluster.AllRules, Reason: name, Step: gap.Fix}}
 	run.Accepted = []report.Accepted{{Finding: d, Reason: name, By: cluster.Place{File: name}}}
 	run.Baseline.Written = name
 	return run

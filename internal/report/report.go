@@ -26,9 +26,16 @@ func NewResult(c *cluster.Cluster, found check.Report) Result {
 
 // Run is the outcome for all of the input.
 type Run struct {
-	Results []Result
+	// Clusters are those that were checked, each variant apart. Results may also hold what variants share.
+	Clusters []cluster.Cluster
+	Results  []Result
 	// Skipped lists input that was passed over, and so belongs to no cluster.
 	Skipped []cluster.Gap
+	// Unrelated lists input that was not read, and cannot bear on volumes.
+	Unrelated  []cluster.Gap
+	Invocation Invocation
+	// NamedFiles are those among the paths that are no folders.
+	NamedFiles []string
 	// FirstFile is where SARIF, which needs a place for everything, puts what has none.
 	FirstFile string
 	Read      Counts

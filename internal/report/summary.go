@@ -71,8 +71,14 @@ func (r Run) summary() string {
 	for _, level := range bySeverity {
 		found.count(severities[level], string(level))
 	}
-	if len(found) == 0 {
+	switch {
+	case len(found) > 0:
+	case r.hasGroups():
 		found = tally{"no findings"}
+	case r.isOfChartsAlone():
+		found = tally{"no findings, as far as a chart shows"}
+	default:
+		found = tally{"no findings, but no node group was read"}
 	}
 	line := fmt.Sprintf("Checked %s: %s.", cmp.Or(r.examined(), "nothing"), phrase.And(found))
 
@@ -113,6 +119,9 @@ func (r Run) examined() string {
 	things.count(r.distinct(func(c *cluster.Cluster) []string { return identities(c.Workloads) }), "workload")
 	things.count(r.distinct(func(c *cluster.Cluster) []string { return identities(c.Claims) }), "claim")
 	things.count(r.distinct(func(c *cluster.Cluster) []string { return identities(c.Volumes) }), "volume")
+	if len(drivers) > 2 {
+		drivers = []string{fmt.Sprintf("%d versions of the driver", len(drivers))}
+	}
 	text := phrase.And(append(things, drivers...))
 	switch {
 	case len(clusters) > 1:

@@ -30,12 +30,11 @@ func (job Job) form(input read.Result) ([]cluster.Cluster, []cluster.Gap, error)
 	// Values are input enough, unless another job has had them.
 	hasValues := len(input.Stated.Values) > 0 && len(job.Request.Scope.After) == 0
 	if !hasValues && !slices.ContainsFunc(clusters, func(c cluster.Cluster) bool { return !c.IsEmpty() }) {
-		// What may hold a cluster comes first.
 		var gaps []cluster.Gap
 		for i := range clusters {
 			gaps = append(gaps, clusters[i].Gaps...)
 		}
-		return nil, listed(slices.Concat(gaps, bare, input.NotRead)), nil
+		return nil, slices.Concat(gaps, bare, input.NotRead), nil
 	}
 	if len(clusters) == 0 {
 		clusters = []cluster.Cluster{{}}
@@ -52,13 +51,13 @@ func (job Job) form(input read.Result) ([]cluster.Cluster, []cluster.Gap, error)
 	return clusters, slices.Concat(input.NotRead, bare), nil
 }
 
-// listed returns each gap that has a reason once, as a gap of no cluster.
-func listed(gaps []cluster.Gap) []cluster.Gap {
+// ofNoCluster returns each gap that has a reason once, without its object.
+func ofNoCluster(gaps []cluster.Gap) []cluster.Gap {
 	var all []cluster.Gap
-	seen := map[cluster.Gap]bool{}
-	for _, g := range cluster.Listed(gaps) {
-		if g = cluster.NotRead(g.Step, gap.Nothing, "%s", g.Reason); !seen[g] {
-			all, seen[g] = append(all, g), true
+	seen := map[string]bool{"": true}
+	for _, g := range gaps {
+		if g.Rule, g.Object = cluster.AllRules, (cluster.Object{}); !seen[g.Reason] {
+			all, seen[g.Reason] = append(all, g), true
 		}
 	}
 	return all
@@ -108,19 +107,12 @@ func (job Job) setAsideDeclared(c *cluster.Cluster, g *cluster.Group, lacking []
 	return true
 }
 
-// nothingToCheck says what was looked for, and why anything was passed over.
-func (job Job) nothingToCheck(notRead []cluster.Gap) error {
+// nothingToCheck says what was looked for.
+func (job Job) nothingToCheck() error {
 	var names []string
 	for _, path := range slices.Concat(job.Paths, job.Request.ValuesPaths) {
 		names = append(names, files.PlaceOf(path).File)
 	}
-	message := "no node group, EBS CSI driver, storage class, workload or volume was found."
-	if len(notRead) > 0 {
-		isNoChart := func(g cluster.Gap) bool { return g.Step != gap.RenderChart }
-		message += " " + notRead[max(0, slices.IndexFunc(notRead, isNoChart))].Reason
-	}
-	if len(notRead) > 1 {
-		message += fmt.Sprintf(" %d more could not be read: --allow-empty lists them.", len(notRead)-1)
-	}
-	return fmt.Errorf("%s: Nothing to check: %s", phrase.And(names), message)
+	return fmt.Errorf("%s: Nothing to check: no node group, EBS CSI driver, storage class, workload or volume was found.",
+		phrase.And(names))
 }

@@ -5,6 +5,7 @@ package run
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
@@ -17,6 +18,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/accept"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/comments"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Job is a job of the configuration, ready to be run.
@@ -49,14 +51,14 @@ type Outcome struct {
 	empty error
 }
 
-// Check runs the jobs in their order. The paths are those that the user named.
-func Check(file *config.File, paths []string, jobs []Job) (*Outcome, error) {
+// Check runs the jobs in their order.
+func Check(file *config.File, invocation report.Invocation, jobs []Job) (*Outcome, error) {
 	if err := canShare(jobs); err != nil {
 		return nil, err
 	}
 	last := jobs[len(jobs)-1]
 	o := &Outcome{ignores: newIgnores(file), isWhole: last.IsWhole && last.Cluster == nil}
-	o.run.Root = repositoryOf(paths)
+	o.run.Root, o.run.Invocation = repositoryOf(invocation.Paths), invocation
 	for _, job := range jobs {
 		job.Request.Paths = job.Paths
 		excludes := file.Excluder(job.Paths)
@@ -110,7 +112,7 @@ func (o *Outcome) add(job Job) error {
 		return err
 	}
 	if len(clusters) == 0 {
-		err := job.nothingToCheck(notRead)
+		err := job.nothingToCheck()
 		o.empty = cmp.Or(o.empty, err)
 		if job.Cluster != nil {
 			o.skip(cluster.NotRead(gap.NoStep, gap.Nothing, "Cluster %s: %v", job.Cluster.Name, err))
@@ -119,6 +121,7 @@ func (o *Outcome) add(job Job) error {
 	o.skip(notRead...)
 	o.declared = append(o.declared, input.Declared...)
 	o.trails = append(o.trails, input.Trail)
+	o.run.NamedFiles = append(o.run.NamedFiles, input.NamedFiles...)
 	o.run.FirstFile = cmp.Or(o.run.FirstFile, input.FirstFile)
 	o.run.Read.Add(report.Counts(input.Counts))
 	o.ignores.begin(job, written)
@@ -160,19 +163,30 @@ func namesOf(clusters []cluster.Cluster) map[string]bool {
 }
 
 func (o *Outcome) skip(gaps ...cluster.Gap) {
-	o.run.Skipped = listed(slices.Concat(o.run.Skipped, gaps))
+	isUnrelated := func(g cluster.Gap) bool { return g.IsUnrelated }
+	o.run.Skipped = ofNoCluster(slices.Concat(o.run.Skipped, cluster.Listed(gaps)))
+	o.run.Unrelated = ofNoCluster(slices.Concat(o.run.Unrelated, list.Where(gaps, isUnrelated)))
 }
 
 // Run merges the findings for printing. It fails where there was nothing to check.
-func (o *Outcome) Run() (report.Run, error) { return o.merged(o.Reports), o.empty }
+func (o *Outcome) Run() (report.Run, error) { return o.merged(o.Reports), o.emptiness() }
+
+// emptiness is nil where there was something to check.
+func (o *Outcome) emptiness() error {
+	if o.empty == nil {
+		return nil
+	}
+	return fmt.Errorf("%w%s", o.empty, o.run.WhyEmpty())
+}
 
 func (o *Outcome) merged(reports []check.Report) report.Run {
 	run := o.run
+	run.Clusters = o.Clusters
 	run.Results = report.NewResults(o.Clusters, reports)
 	run.Accepted = slices.Clone(o.ignores.accepted)
 	if unused := o.ignores.unused(); len(unused) > 0 {
 		result := report.Result{Cluster: &cluster.Cluster{}, Findings: report.Merge(unused), OfIgnores: true}
 		run.Results = append(run.Results, result)
 	}
-	return run
+	return run.WithoutMootGaps()
 }

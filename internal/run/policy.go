@@ -28,7 +28,7 @@ type Policy struct {
 // Apply returns what is to be printed, with the reason why it fails, if it does.
 func (p Policy) Apply(o *Outcome) (report.Run, error) {
 	if o.empty != nil && !config.IsOn(p.AllowEmpty) {
-		return report.Run{}, o.empty
+		return report.Run{}, o.emptiness()
 	}
 	run, err := p.newFindings(o)
 	if err != nil {

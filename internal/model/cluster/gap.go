@@ -20,6 +20,15 @@ type Gap struct {
 	Aspects Aspects
 	// Hides is what the cluster may have because of it, beyond what was read.
 	Hides gap.Things
+	// Likely is what something shows it to hold. It decides which gap is shown first, and nothing for the rules.
+	Likely gap.Things
+	// IsUnrelated is set for input that cannot bear on volumes. That is counted, and is not listed as not checked.
+	IsUnrelated bool
+	// Kind and Name stand for the input in a line that names several.
+	Kind gap.Kind
+	Name string
+	// Folder is the one that the step's command needs, where there is such a command.
+	Folder string
 }
 
 // AllRules stands in Gap.Rule for input that no rule saw.
@@ -30,14 +39,33 @@ func NotRead(step gap.Step, hides gap.Things, format string, arguments ...any) G
 	return Gap{Rule: AllRules, Step: step, Hides: hides, Reason: fmt.Sprintf(format, arguments...)}
 }
 
+// Unread returns the gap for input that was judged without being read.
+func Unread(step gap.Step, guess gap.Guess, format string, arguments ...any) Gap {
+	g := NotRead(step, guess.May, format, arguments...)
+	g.Likely, g.IsUnrelated = guess.Likely, guess.IsUnrelated()
+	return g
+}
+
+// Of returns the gap with the kind and the name of what was not read.
+func (g Gap) Of(kind gap.Kind, name string) Gap {
+	g.Kind, g.Name = kind, name
+	return g
+}
+
+// In returns the gap with its folder.
+func (g Gap) In(folder string) Gap {
+	g.Folder = folder
+	return g
+}
+
 // At returns the gap with the place of what was not read.
 func (g Gap) At(place Place) Gap {
 	g.Object.Place = place
 	return g
 }
 
-// AddGap lists input that no rule saw. Copies of the cluster keep their own lists.
-func (c *Cluster) AddGap(g Gap) { c.Gaps = append(slices.Clip(c.Gaps), g) }
+// AddGap lists input that no rule saw. Like Add, it appends in place: a copy of a cluster must clip its list first.
+func (c *Cluster) AddGap(g Gap) { c.Gaps = append(c.Gaps, g) }
 
 // AddNotRead is AddGap of NotRead.
 func (c *Cluster) AddNotRead(step gap.Step, hides gap.Things, format string, arguments ...any) {
@@ -48,7 +76,7 @@ func (c *Cluster) AddNotRead(step gap.Step, hides gap.Things, format string, arg
 // the user has said so, or what was read implies it.
 func (c *Cluster) AddUnlisted(things gap.Things) {
 	if g := (Gap{Rule: AllRules, Hides: things}); things != gap.Nothing && !slices.Contains(c.Gaps, g) {
-		c.AddGap(g)
+		c.Gaps = append(slices.Clip(c.Gaps), g) // copies are given settings of their own
 	}
 }
 
@@ -64,7 +92,7 @@ func (c *Cluster) Hidden() gap.Things {
 // MayLack tells whether the cluster may have any of these things beyond what was read.
 func (c *Cluster) MayLack(things gap.Things) bool { return c.Hidden().Has(things) }
 
-// Listed returns the gaps that a report names.
+// Listed returns the gaps that a report names as not checked.
 func Listed(gaps []Gap) []Gap {
-	return slices.DeleteFunc(slices.Clone(gaps), func(g Gap) bool { return g.Reason == "" })
+	return slices.DeleteFunc(slices.Clone(gaps), func(g Gap) bool { return g.Reason == "" || g.IsUnrelated })
 }

@@ -26,6 +26,7 @@ var runningCures = []Cure{
 // as they are what the cluster will become. Workloads, claims and volumes are the cluster's, and any that it lacks.
 func (c *Cluster) Observe(running Cluster, keepsAllGroups bool) {
 	if len(c.Groups)+len(c.Before.Groups) == 0 {
+		running.Gaps = slices.Clip(running.Gaps) // it may be laid under other variants too
 		running.AddGap(Gap{
 			Rule: AllRules, Step: gap.Declare,
 			Reason: "Groups were read from their nodes. A group at zero nodes is invisible, " +

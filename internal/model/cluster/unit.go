@@ -17,6 +17,8 @@ type Unit struct {
 
 	// IsRoot is set for Terraform's source, and IsPlan for a plan or a state. A plan beside its source has both.
 	IsRoot, IsPlan bool
+	// IsChart is set for a chart that nothing in the input installs.
+	IsChart bool
 	// IsLibrary is set for a root that looks like a module for others to call.
 	IsLibrary bool
 	// Makes lists the clusters that Terraform creates.
@@ -53,8 +55,9 @@ type Running struct {
 
 // Member is a unit of a cluster, and why it is one.
 type Member struct {
-	Path string
-	By   Bond
+	Path    string
+	By      Bond
+	IsChart bool
 }
 
 // Bond is the step of the rule that put a unit into a cluster.

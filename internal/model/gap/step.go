@@ -6,7 +6,9 @@ type Step uint8
 // The steps. With NoStep, the gap's reason says what to do.
 const (
 	NoStep Step = iota
-	Mend
+	Fix
+	Unlock
+	Decrypt
 	Include
 	OneCluster
 	OwnConfig
@@ -34,6 +36,7 @@ const (
 	SupplyValues
 	ValuesFlag
 	Build
+	Plugins
 	Remote
 	Operator
 	NodePools
@@ -56,7 +59,9 @@ const (
 const DumpCommand = "kubectl get pods,events,persistentvolumeclaims,persistentvolumes,volumeattachments,nodes,csinodes,storageclasses,daemonsets,deployments,statefulsets,csidrivers -A -o yaml"
 
 var headings = [...]string{
-	Mend:         "Mend these files",
+	Fix:          "Fix these files",
+	Unlock:       "Run git-crypt unlock, and check again",
+	Decrypt:      "Decrypt these files, and check again",
 	Include:      "Check a folder that holds these too",
 	OneCluster:   "Check one cluster at a time",
 	OwnConfig:    "Check each of these folders on its own, and exclude it here",
@@ -74,7 +79,7 @@ var headings = [...]string{
 	CallModule:       "Call these modules, or exclude them",
 	RunProvider:      "Run terraform plan",
 	KeepSecretsApart: "Keep secrets apart from these values",
-	Terragrunt:       "Check a plan of each Terragrunt unit",
+	Terragrunt:       "Check these Terragrunt units by their plans (terragrunt show -json tfplan)",
 	AddonVersion:     "Pass the driver's version with --addon-version",
 
 	Render:       "Render these templates, and check the result",
@@ -83,7 +88,8 @@ var headings = [...]string{
 	ChartVersion: "Pass the driver's version with --chart-version",
 	SupplyValues: "Supply these values, or pass the driver's with --values",
 	ValuesFlag:   "Pass Helm values after --values",
-	Build:        "Mend these overlays until kustomize build takes them",
+	Build:        "Fix these overlays until kustomize build takes them",
+	Plugins:      "Build these overlays with their plugins, and check the result",
 	Remote:       "Build what lies in other repositories, and check the result",
 	Operator:     "Check the workloads and claims that these objects make, from kubectl get",
 	NodePools:    "Check the NodePools too",

@@ -4,6 +4,7 @@ package layout
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -67,6 +68,12 @@ func IsShared(name string) bool { return slices.Contains(ofAll, strings.TrimPref
 
 // IsSample tells the name of a folder whose content shows how something is used.
 func IsSample(name string) bool { return slices.Contains(ofSamples, strings.ToLower(name)) }
+
+// aside matches a path through samples, tests or code that is no longer used.
+var aside = regexp.MustCompile(`(?i)(^|[/\\(])_?(docs?|examples?|samples?|tests|e2e|fixtures?|deprecated|archived?)($|[/\\)])`)
+
+// IsAside tells whether a text names such a path.
+func IsAside(p string) bool { return aside.MatchString(p) }
 
 // Cluster returns prod and infra for infra/clusters/prod/apps, and no name for a path outside such a layout.
 func Cluster(p string) (name, outer string) {

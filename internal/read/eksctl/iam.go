@@ -71,7 +71,7 @@ func (r reader) policies(hasDrivers bool, arns []string, inline *value.Node) []i
 	if inline != nil {
 		policy, err := iam.Read(fmt.Sprintf("the policy at %s", r.Place.From(inline.Origin)), inline)
 		if err != nil {
-			r.Gapf(gap.Mend, gap.Nothing, "a policy was not read: %v", err)
+			r.Gapf(gap.Fix, gap.Nothing, "a policy was not read: %v", err)
 		}
 		policies = append(policies, policy)
 	}

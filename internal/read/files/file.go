@@ -111,19 +111,27 @@ func ReadArgument(path string, stdin io.Reader, limit int) ([]byte, error) {
 func (in *Input) Fail(f *File, err error) error {
 	in.Take(f)
 	err = f.Place().Fault(err)
+	_, isTooLarge := errors.AsType[*TooLargeError](err)
 	switch {
 	case f.IsNamed:
 		return err
+	case isTooLarge:
+		in.skipUnseen(gap.NoStep, phrase.Sentence(err.Error())+" Exclude it, or check its parts.")
 	case errors.Is(err, ErrOutside):
 		in.skipLink(f.Path)
 	default:
-		in.Skip(gap.Mend, phrase.Sentence(err.Error()))
+		in.skipUnseen(gap.Fix, phrase.Sentence(err.Error()))
 	}
 	return nil
 }
 
 func (in *Input) skipLink(path string) {
-	in.Skip(gap.Include, fmt.Sprintf("%s is a link that leads out of the checked folders: name it too.", path))
+	in.skipUnseen(gap.Include, fmt.Sprintf("%s is a link that leads out of the checked folders: name it too.", path))
+}
+
+// skipUnseen lists a file or a folder of whose content nothing is known.
+func (in *Input) skipUnseen(step gap.Step, reason string) {
+	in.NotRead = append(in.NotRead, cluster.NotRead(step, gap.Anything, "%s", reason))
 }
 
 // Skip lists something as not read. The step is the heading under which gaps with one cure are printed.

@@ -111,7 +111,7 @@ func (w *walk) subfolder(path string) {
 	if err := w.folder(path); errors.Is(err, ErrOutside) {
 		w.skipLink(path)
 	} else if err != nil {
-		w.Skip(gap.Mend, phrase.Sentence(PlaceOf(path).Fault(err).Error()))
+		w.skipUnseen(gap.Fix, phrase.Sentence(PlaceOf(path).Fault(err).Error()))
 	}
 }
 

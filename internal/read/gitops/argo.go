@@ -90,7 +90,7 @@ func (t *Tree) deploySource(app application, source *value.Node) {
 			release.Version = match[1]
 		}
 	default:
-		t.elsewhere(written, "%s leads to %s in %s, which was not found in the checked folders.",
+		t.elsewhere(repository, written, "%s leads to %s in %s, which was not found in the checked folders.",
 			describe(app.Deferred), shown(cmp.Or(written, ".")), shown(repository))
 		return
 	}
@@ -161,7 +161,7 @@ func (t *Tree) addHelmSettings(release *helm.Release, app application, helmPath 
 	}
 	if app.patched || helmPath.IsUnknown() {
 		release.ValuesUnknown = true
-		t.gap(gap.SupplyValues, gap.Nothing, "%s has values that its templates do not settle.", describe(app.Deferred))
+		t.lacksValues(release, gap.SupplyValues, "%s has values that its templates do not settle.", describe(app.Deferred))
 	}
 }
 

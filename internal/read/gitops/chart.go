@@ -14,6 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -46,24 +47,28 @@ func (t *Tree) render(release helm.Release) {
 	if canRender && err == nil || len(t.reader.valuesBeside(dir)) == 0 {
 		t.Used[dir] = true
 	}
+	var lacking gap.Guess
+	if slices.ContainsFunc(missing, func(name string) bool { return !unread.IsStatelessChart(name) }) {
+		lacking = ofWorkloads
+	}
 	switch {
 	case len(missing) > 0 && err != nil:
-		t.skipChart(dir, gap.Dependencies, "The chart %s was not rendered, as it lacks %s: run helm dependency build %s.",
+		t.skipChart(release, lacking, gap.Dependencies, "The chart %s was not rendered, as it lacks %s: run helm dependency build %s.",
 			chart, phrase.And(missing), argument)
 	case release.PostRendered:
-		t.skipChart(dir, gap.RenderChart,
+		t.skipChart(release, lacking, gap.RenderChart,
 			"The chart %s was not read, as what %s renders is patched afterwards.", chart, release)
 	case !canRender:
-		t.skipChart(dir, gap.RenderChart,
+		t.skipChart(release, lacking, gap.RenderChart,
 			"The chart %s was not read, as values of %s are secret or not known.", chart, release)
 	case err != nil:
-		t.skipChart(dir, gap.RenderChart,
+		t.skipChart(release, lacking, gap.RenderChart,
 			"The chart %s was not rendered%s: %s Run helm template %s with its values.",
 			chart, t.valuesNote(), phrase.Sentence(err.Error()), argument)
 	default:
 		if len(missing) > 0 {
-			t.gap(gap.Dependencies, gap.Nothing, "The chart %s was rendered without %s: run helm dependency build %s.",
-				chart, phrase.And(missing), argument)
+			t.addGap(cluster.Unread(gap.Dependencies, lacking,
+				"The chart %s was rendered without %s: run helm dependency build %s.", chart, phrase.And(missing), argument))
 		}
 		t.Charts[dir] = true
 		t.add(slices.DeleteFunc(objects, isTest), inNamespace(release.Namespace, false))
@@ -103,7 +108,7 @@ func (t *Tree) installDependencies(parent helm.Release, dependencies []render.De
 			release.Values, release.ValuesUnknown = release.Subchart(key)
 		}
 		release.Chart, release.Version, release.Dir, release.InGit = dependency.Chart, dependency.Version, "", false
-		release.VersionAt = value.Origin{}
+		release.VersionAt, release.IsDependency = value.Origin{}, true
 		for _, declared := range t.reader.description(parent.Dir).At("dependencies").Elements() {
 			if cmp.Or(declared.TextAt("alias"), declared.TextAt("name")) == dependency.Keys[0] {
 				release.VersionAt = declared.OriginAt("version")
@@ -122,13 +127,13 @@ func (t *Tree) installDependencies(parent helm.Release, dependencies []render.De
 	return list.Distinct(missing)
 }
 
-// mayDecide matches a file that could make what some rule reports the absence of.
-var mayDecide = regexp.MustCompile(
-	`kind"?:\s*["']?(StorageClass|NodePool|Application)|ebs-csi|toolkit\.fluxcd\.io|helmCharts:`)
-
-// skipChart lists a chart as not read.
-func (t *Tree) skipChart(dir string, step gap.Step, format string, arguments ...any) {
-	t.gap(step, anythingIf(t.reader.anyFileMatches(dir, mayDecide)), format, arguments...)
+// skipChart lists a chart as not read. The guess is that for the dependencies that it lacks.
+func (t *Tree) skipChart(release helm.Release, lacking gap.Guess, step gap.Step, format string, arguments ...any) {
+	guess := t.reader.guessChart(release).Or(lacking)
+	if release.PostRendered || release.ValuesUnknown {
+		guess = guess.Or(ofWorkloads)
+	}
+	t.addGap(cluster.Unread(step, guess, format, arguments...).Of(gap.LocalChart, t.placeOf(release.Dir).File))
 }
 
 func (r *Reader) anyFileMatches(dir string, pattern *regexp.Regexp) bool {

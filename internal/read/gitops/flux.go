@@ -19,7 +19,7 @@ func (t *Tree) followKustomization(d kube.Deferred) {
 	path := spec.TextAt("path")
 	dir, found := t.reader.locate(d.Place, path)
 	if !found || isTop(path) && spec.TextAt("sourceRef", "name") != bootstrapSource {
-		t.elsewhere(path, "%s leads to %s in the source %q, which was not found in the checked folders.",
+		t.elsewhere("", path, "%s leads to %s in the source %q, which was not found in the checked folders.",
 			describe(d), shown(cmp.Or(path, ".")), shown(spec.TextAt("sourceRef", "name")))
 		return
 	}
@@ -115,7 +115,7 @@ func (t *Tree) addValuesFrom(release *helm.Release, d kube.Deferred, reference *
 	holder, found := t.lookUp(d, kind, namespaceOf(d.Node), name)
 	if !found && reference.At("optional").Is(true) {
 		if release.Product() != "" || release.Dir != "" {
-			t.gap(gap.SupplyValues, gap.Nothing, "%s was checked without the optional %s %q, which is not in the input.",
+			t.lacksValues(release, gap.SupplyValues, "%s was checked without the optional %s %q, which is not in the input.",
 				describe(d), kind, shown(name))
 		}
 		return
@@ -133,7 +133,7 @@ func (t *Tree) addValuesFrom(release *helm.Release, d kube.Deferred, reference *
 	}
 	if !found || !readable || isSecret && release.Product() != helm.Driver {
 		release.ValuesUnknown = true
-		t.gap(gap.SupplyValues, gap.Nothing, "%s takes values from %s %q, which is not in the input or is not read.",
+		t.lacksValues(release, gap.SupplyValues, "%s takes values from %s %q, which is not in the input or is not read.",
 			describe(d), kind, shown(name))
 		return
 	}

@@ -62,7 +62,7 @@ func (t *Tree) addFile(path string, change edit) {
 	t.Used[path] = true
 	text, err := t.reader.Folders.ReadFile(path, kube.MaxSize)
 	if err != nil {
-		t.unread(gap.Mend, "%v.", t.placeOf(path).Fault(err))
+		t.unread(gap.Fix, "%v.", t.placeOf(path).Fault(err))
 		return
 	}
 	for document, err := range value.Documents(string(text)) {

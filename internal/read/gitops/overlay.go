@@ -3,15 +3,18 @@ package gitops
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -43,14 +46,8 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 	}
 	t.reader.Progress(t.placeOf(overlay.First()).File)
 	objects, err := t.reader.Build(overlay)
-	if err != nil && len(overlay.Resources) == 0 {
-		// It is in no cluster, and may be sound with the overlay that it was written for.
-		t.gap(gap.Include, gap.Nothing, "%s is a component that no overlay in the checked folders uses, "+
-			"and it does not build alone.", t.placeOf(overlay.First()))
-		return
-	} else if err != nil {
-		t.gap(gap.Build, anythingIf(t.reader.mayDecide(overlay, included)),
-			"%s was not built: %s", t.placeOf(overlay.First()), phrase.Sentence(err.Error()))
+	if err != nil {
+		t.skipOverlay(overlay, included, err)
 		return
 	}
 	for _, path := range overlay.Resources {
@@ -66,32 +63,41 @@ func (t *Tree) build(overlay render.Overlay, change edit) {
 			t.install(release)
 		}
 		if k.Root.At("helmChartInflationGenerator") != nil {
-			t.unread(gap.Build, "%s has a helmChartInflationGenerator, which is not read: use helmCharts.",
+			t.unread(gap.Plugins, "%s has a helmChartInflationGenerator, which is not read: use helmCharts.",
 				t.placeOf(k.File))
 		}
 	}
 }
 
-// mayDecide tells whether an overlay that was not built could hold a class, a driver or nodes.
-func (r *Reader) mayDecide(overlay render.Overlay, included []*render.Kustomization) bool {
-	files := slices.Clone(overlay.Resources)
-	for _, k := range included {
-		files = append(files, k.File)
-		files = append(files, k.Files...)
+func (t *Tree) skipOverlay(overlay render.Overlay, included []*render.Kustomization, fault error) {
+	place, guess := t.placeOf(overlay.First()), t.reader.guessOverlay(overlay, included)
+	if len(overlay.Resources) == 0 {
+		// It is in no cluster, and may be sound with the overlay that it was written for.
+		guess.May &= gap.Workloads
+		if slices.ContainsFunc(included, func(k *render.Kustomization) bool { return k.Root.At("helmCharts") != nil }) {
+			guess = guess.Or(ofWorkloads)
+		}
+		t.addGap(cluster.Unread(gap.Include, guess, "%s is a component that no overlay in the checked folders uses, "+
+			"and it does not build alone.", place).Of(gap.Component, place.File))
+		return
 	}
-	return slices.ContainsFunc(files, func(path string) bool {
-		text, _ := r.Folders.ReadFile(path, kube.MaxSize) // a folder has none
-		return mayDecide.Match(text)
-	})
+	step := gap.Build
+	if errors.Is(fault, render.ErrPlugin) {
+		step = gap.Plugins
+	}
+	t.addGap(cluster.Unread(step, guess.Or(ofWorkloads), "%s was not built: %s", place, phrase.Sentence(fault.Error())).
+		Of(gap.Overlay, place.File))
 }
 
 func (t *Tree) noteAbsent(k *render.Kustomization) {
 	for _, absent := range k.Absent {
 		place := t.placeOf(k.File).At(absent.Entry.Line)
 		if absent.Remote {
-			t.elsewhere(absent.Entry.Text, "%s: %s is remote, and nothing is fetched.", place, shown(absent.Entry.Text))
+			t.elsewhere("", absent.Entry.Text, "%s: %s is remote, and nothing is fetched.", place, shown(absent.Entry.Text))
 		} else {
-			t.unread(gap.Include, "%s: %s is outside the checked folders: name it too.", place, absent.Entry.Text)
+			guess := unread.Address(absent.Entry.Text)
+			t.addGap(cluster.Unread(gap.Include, guess, "%s: %s is outside the checked folders: name it too.",
+				place, absent.Entry.Text).Of(gap.Path, absent.Entry.Text))
 		}
 	}
 }

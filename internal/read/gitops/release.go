@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helmvalues"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
@@ -57,7 +59,7 @@ func (t *Tree) install(release helm.Release) {
 func (t *Tree) addValuesFile(release *helm.Release, path, written string) {
 	if path == "" {
 		release.ValuesUnknown = true
-		t.gap(gap.SupplyValues, gap.Nothing, "The values file %s of %s is not in the checked folders.", shown(written), release)
+		t.lacksValues(release, gap.SupplyValues, "The values file %s of %s is not in the checked folders.", shown(written), release)
 		return
 	}
 	t.Used[path] = true
@@ -68,11 +70,15 @@ func (t *Tree) addValuesFile(release *helm.Release, path, written string) {
 	if added := len(release.Values) - 1; err == nil && added >= 0 && isEncrypted(release.Values[added].Root) {
 		release.Values = release.Values[:added]
 		release.ValuesUnknown = true
-		t.gap(gap.SupplyValues, gap.Nothing, "%s is encrypted.", t.placeOf(path))
+		t.lacksValues(release, gap.SupplyValues, "%s is encrypted.", t.placeOf(path))
 	}
 	if err != nil {
 		release.ValuesUnknown = true
-		t.gap(gap.Mend, gap.Nothing, "%s", phrase.Sentence(t.placeOf(path).Fault(err).Error()))
+		step := gap.Fix
+		if _, isTooLarge := errors.AsType[*files.TooLargeError](err); isTooLarge || errors.Is(err, value.ErrTemplate) {
+			step = gap.RenderChart
+		}
+		t.lacksValues(release, step, "%s", phrase.Sentence(t.placeOf(path).Fault(err).Error()))
 	}
 }
 
@@ -93,7 +99,7 @@ func (t *Tree) addValuesText(release *helm.Release, place cluster.Place, text *v
 		if !isSettled(text.Text) {
 			fault = "are not known"
 		}
-		t.gap(gap.SupplyValues, gap.Nothing, "The values of %s %s.", release, fault)
+		t.lacksValues(release, gap.SupplyValues, "The values of %s %s.", release, fault)
 	}
 }
 

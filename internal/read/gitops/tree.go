@@ -5,7 +5,6 @@ package gitops
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -32,6 +31,8 @@ type Reader struct {
 	Neighbours []*Tree
 	// runaways holds the charts that passed a limit.
 	runaways map[string]error
+	// guesses holds what the folders of charts that were not rendered may hold.
+	guesses map[string]gap.Guess
 }
 
 // Tree is all that one entry point deploys to one cluster.
@@ -177,38 +178,6 @@ func (t *Tree) mayFollow() bool {
 			t.placeOf(t.Entry), mostFollowed)
 	}
 	return t.followed <= mostFollowed
-}
-
-// definitions matches the paths under which projects keep their CustomResourceDefinitions, which no rule reads.
-var definitions = regexp.MustCompile(`(?i)(^|[/._-])crds?($|[/._?-])`)
-
-// elsewhere lists a path that was not followed.
-func (t *Tree) elsewhere(path, format string, arguments ...any) {
-	switch {
-	case !isSettled(path):
-		t.unread(gap.Settle, format, arguments...)
-	case definitions.MatchString(path):
-		t.gap(gap.Remote, gap.Nothing, format, arguments...)
-	default:
-		t.unread(gap.Remote, format, arguments...)
-	}
-}
-
-// unread lists something that could hold a class, a driver or nodes.
-func (t *Tree) unread(step gap.Step, format string, arguments ...any) {
-	t.gap(step, gap.Anything, format, arguments...)
-}
-
-func (t *Tree) gap(step gap.Step, hides gap.Things, format string, arguments ...any) {
-	t.Set.AddPart(cluster.Cluster{Gaps: []cluster.Gap{cluster.NotRead(step, hides, format, arguments...)}})
-}
-
-// anythingIf is what some input hides, by whether it may hold a class, a driver or nodes.
-func anythingIf(mayDecide bool) gap.Things {
-	if mayDecide {
-		return gap.Anything
-	}
-	return gap.Nothing
 }
 
 // describe names an object in a message.

@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -37,7 +38,8 @@ type otherChart struct {
 	part cluster.Cluster
 	// mentions are the paths of the values that speak of storage.
 	mentions []string
-	hides    gap.Things
+	// hides is what else than workloads the chart may make, and likely what its values speak of.
+	hides, likely gap.Things
 	// isSwitchedOff is set when the values turn persistence off.
 	isSwitchedOff bool
 }
@@ -54,17 +56,29 @@ func readOther(set *kube.Set, r Release) {
 	isOfStorage := strings.Contains(name, "ebs-") || strings.Contains(strings.ReplaceAll(name, "-", ""), "storageclass")
 	if isOfStorage {
 		c.hides = gap.Anything
+		c.likely |= cmp.Or(unread.Address(name).Likely, gap.Classes)
 	}
+	label := r.ChartName()
+	if (name == "chart" || name == "helm") && !cluster.IsUnknown(r.Name) {
+		label = r.Name // the name of a repository's only chart says nothing
+	}
+	add := func(step gap.Step, guess gap.Guess, format string, arguments ...any) {
+		g := cluster.Unread(step, guess, "The chart %s is not in the input"+format, slices.Insert(arguments, 0, any(r.ChartName()))...)
+		c.part.AddGap(g.Of(gap.RemoteChart, label))
+	}
+	ofStorage := gap.Guess{May: c.hides | gap.Workloads, Likely: cmp.Or(c.likely, gap.Workloads)}
 	switch {
 	case len(c.mentions) > 0 && !r.Sensitive:
-		c.part.AddNotRead(gap.RenderChart, c.hides, "The chart %s is not in the input, and %s gives it %s.",
-			r.ChartName(), r, phrase.And(c.mentions))
+		add(gap.RenderChart, ofStorage, ", and %s gives it %s.", r, phrase.And(c.mentions))
 	case len(c.mentions) > 0 || c.hides != gap.Nothing || slices.Contains(statefulCharts, name) && !c.isSwitchedOff:
-		c.part.AddNotRead(gap.RenderChart, c.hides, "The chart %s is not in the input, and %s may declare storage.",
-			r.ChartName(), r)
+		add(gap.RenderChart, ofStorage, ", and %s may declare storage.", r)
 	case r.InGit:
-		c.part.AddNotRead(gap.Remote, gap.Nothing,
-			"The chart %s is not in the input: %s takes it from a Git repository.", r.ChartName(), r)
+		add(gap.Remote, ofStorage, ": %s takes it from a Git repository.", r)
+	case r.IsDependency: // its parent is listed
+	case c.isSwitchedOff || unread.IsStatelessChart(name):
+		add(gap.RenderChart, gap.Guess{}, ", and %s asks for no storage.", r)
+	default:
+		add(gap.RenderChart, gap.Guess{May: gap.Workloads}, ", so what %s makes by default is not known.", r)
 	}
 	set.AddPart(c.part)
 }
@@ -124,11 +138,11 @@ func (c *otherChart) visit(path []string, v *value.Node) {
 	switch {
 	case key == "storageclasses", key == "storageclass" && v.At("create").Is(true),
 		v.TextAt("kind") == "StorageClass", strings.Contains(v.Text, "kind: StorageClass"):
-		c.hides = gap.Anything
+		c.hides, c.likely = gap.Anything, c.likely|gap.Classes
 	case ofDriver.MatchString(key) && (v.Kind == value.Map || v.Is(true)):
-		c.hides = gap.Anything
+		c.hides, c.likely = gap.Anything, c.likely|gap.Driver
 	case key == string(Karpenter) && v.At("enabled").Is(true):
-		c.hides |= gap.Groups
+		c.hides, c.likely = c.hides|gap.Groups, c.likely|gap.Groups
 	case key == "volumeclaimtemplate":
 		c.addClaim(path, cmp.Or(v.TextAt("spec", "storageClassName"), class))
 	case isClaim && v.At("enabled").Is(true):

@@ -29,6 +29,8 @@ type Release struct {
 	Repository string
 	// InGit is set for a chart that is a folder of a Git repository: as a rule the team's own, and no published one.
 	InGit bool
+	// IsDependency is set for a chart that one in the input lacks.
+	IsDependency bool
 	// Dir is the folder of a chart that is in the input.
 	Dir string
 	// Version is the chart's, or a range of them.

@@ -52,7 +52,7 @@ func (s *Set) Parts(rest *cluster.Cluster, hasNodePool bool) ([]cluster.Cluster,
 		if err != nil && !written.salvaged {
 			return nil, err
 		} else if err != nil {
-			rest.AddNotRead(gap.Mend, gap.Nothing, "%s", phrase.Sentence(err.Error()))
+			rest.AddNotRead(gap.Fix, gap.Nothing, "%s", phrase.Sentence(err.Error()))
 		}
 		if owner != nil {
 			groups[owner] = append(groups[owner], group)

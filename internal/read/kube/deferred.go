@@ -120,7 +120,7 @@ func (r *reader) spellDeferred() {
 		_, isNear := phrase.NearMiss(written, []string{group})
 		if written == group && r.Object.Kind == "" {
 			r.SpellKeys(r.Object.Node, "kind")
-			r.Gapf(gap.Mend, gap.Anything, "An object of %s was not read, as it has no kind.", group)
+			r.Gapf(gap.Fix, gap.Anything, "An object of %s was not read, as it has no kind.", group)
 		} else if written == group {
 			r.Spell(r.OriginOf("kind"), object.RoleKind, r.Object.Kind, leadingKinds[group]...)
 		} else if isNear && slices.Contains(leadingKinds[group], r.Object.Kind) {

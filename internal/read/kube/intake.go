@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -82,7 +84,7 @@ func (in *intake) object(o object.Object) error {
 	}
 	in.found.Join(&r.found)
 	if r.Err != nil {
-		in.found.skip(in.place, r.Err, gap.Nothing)
+		in.found.skip(in.place, r.Err, gap.Guess{May: gap.Workloads})
 	}
 	return nil
 }
@@ -112,20 +114,27 @@ func (in *intake) known(o object.Object, k kind) error {
 	}
 	isTemplate := errors.Is(r.Err, value.ErrTemplate)
 	ofTemplate := r.Err
+	lost := gap.Guess{May: cmp.Or(k.holds, gap.Workloads)}
 	if isTemplate {
-		in.found.skip(in.place, ofTemplate, gap.Nothing)
+		text, _ := json.Marshal(o.Plain()) // it was parsed from YAML
+		guess := unread.Template(string(text))
+		in.found.skip(in.place, ofTemplate, gap.Guess{May: guess.May & gap.Workloads})
+		if k.holds == gap.Nothing && guess.IsUnrelated() {
+			lost = guess
+		}
+		lost.Likely = guess.Likely
 		o.Node = withoutPlaceholders(o.Node)
 		r = in.read(o, read)
 	}
 	switch unknown := r.Unknown(); {
 	case isTemplate && (r.Err != nil || len(unknown) > 0):
-		in.found.skip(in.place, ofTemplate, k.holds)
+		in.found.skip(in.place, ofTemplate, lost)
 	case r.Err != nil:
 		in.found.rest.Misspellings = append(in.found.rest.Misspellings, r.Part.Misspellings...)
-		in.found.skip(in.place, r.Err, k.holds)
+		in.found.skip(in.place, r.Err, lost)
 	case len(unknown) > 0:
 		place := in.placeOf(o)
-		in.found.rest.AddGap(cluster.NotRead(gap.Settle, k.holds, "%s: %s was not read, as this is not known: %s.",
+		in.found.rest.AddGap(cluster.Unread(gap.Settle, lost, "%s: %s was not read, as this is not known: %s.",
 			place, o, phrase.And(unknown)).At(place))
 	default:
 		in.found.Join(&r.found)
@@ -158,21 +167,26 @@ func withoutPlaceholders(node *value.Node) *value.Node {
 // SkipText lists a text that cannot be read, if it seems to hold anything that the rules read.
 func (s *Set) SkipText(place cluster.Place, text string, err error) {
 	if holds, bears := mayHold(text); bears {
-		s.skip(place, err, holds)
+		guess := gap.Guess{May: cmp.Or(holds, gap.Workloads), Likely: unread.Manifests(text).Likely}
+		if holds == gap.Nothing && errors.Is(err, value.ErrTemplate) && unread.Template(text).IsUnrelated() {
+			guess = gap.Guess{}
+		}
+		s.skip(place, err, guess)
 	}
 }
 
-func (s *Set) skip(place cluster.Place, err error, holds gap.Things) {
-	g := cluster.NotRead(gap.Mend, holds, "%s", phrase.Sentence(place.Fault(err).Error())).At(place)
-	if errors.Is(err, value.ErrTemplate) {
-		g = cluster.NotRead(gap.Render, holds, "%s looks like a template: render it first.", place.At(0)).At(place.At(0))
+// skip lists a fault. All that is a template in one file makes one gap.
+func (s *Set) skip(place cluster.Place, err error, guess gap.Guess) {
+	gapOf := func(guess gap.Guess) cluster.Gap {
+		if file := place.At(0); errors.Is(err, value.ErrTemplate) {
+			return cluster.Unread(gap.Render, guess, "%s looks like a template: render it first.", file).
+				At(file).Of(gap.Template, file.String())
+		}
+		return cluster.Unread(gap.Fix, guess, "%s", phrase.Sentence(place.Fault(err).Error())).At(place)
 	}
-	isSame := func(other cluster.Gap) bool {
-		other.Hides = holds
-		return other == g
-	}
-	if at := slices.IndexFunc(s.rest.Gaps, isSame); at >= 0 {
-		s.rest.Gaps[at].Hides |= holds
+	g := gapOf(guess)
+	if at := slices.IndexFunc(s.rest.Gaps, func(other cluster.Gap) bool { return other.Reason == g.Reason }); at >= 0 {
+		s.rest.Gaps[at] = gapOf(guess.Or(gap.Guess{May: s.rest.Gaps[at].Hides, Likely: s.rest.Gaps[at].Likely}))
 	} else {
 		s.rest.AddGap(g)
 	}

@@ -141,7 +141,7 @@ func (r *reader) poolLimits(written map[string]*value.Node) karpenter.Limits {
 		case isQuantity:
 			limits[corev1.ResourceName(name)] = &quantity
 		case !cluster.IsUnknown(object.OrUnknown(node.Text)):
-			r.Gapf(gap.Mend, gap.Nothing, "the limit on %s in %s is not a quantity such as 1000 or 64Gi.", name, r.Object)
+			r.Gapf(gap.Fix, gap.Nothing, "the limit on %s in %s is not a quantity such as 1000 or 64Gi.", name, r.Object)
 		}
 	}
 	return limits

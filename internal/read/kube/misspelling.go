@@ -90,7 +90,7 @@ func (r *reader) checkMissingVersion(k kind) {
 	}
 	r.SpellKeys(r.Object.Node, "apiVersion")
 	if len(r.Part.Misspellings) == 0 && r.Object.At("metadata") != nil {
-		r.Gapf(gap.Mend, gap.Nothing, "%s was not read, as it has no apiVersion.", r.Object)
+		r.Gapf(gap.Fix, gap.Nothing, "%s was not read, as it has no apiVersion.", r.Object)
 	}
 }
 

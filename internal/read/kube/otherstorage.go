@@ -30,7 +30,7 @@ func (r *reader) noteStorage(read ...*value.Node) {
 		return
 	}
 	if key, ok := storageKey(r.Object.At("spec"), read); ok {
-		r.Gapf(gap.Operator, gap.Nothing, "%s asks for storage in a way that is not read (%s).", r.Object, key)
+		r.Gapf(gap.Operator, gap.Workloads, "%s asks for storage in a way that is not read (%s).", r.Object, key)
 	}
 }
 

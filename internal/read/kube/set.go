@@ -74,7 +74,7 @@ func (s *Set) Salvage(place cluster.Place, text string) {
 func (s *Set) SalvageObject(place cluster.Place, document *value.Node) {
 	in := intake{place: place, salvages: true}
 	if err := in.document(document); err != nil {
-		in.found.skip(place, err, gap.Anything)
+		in.found.skip(place, err, gap.InDoubt)
 	}
 	s.Join(&in.found)
 }

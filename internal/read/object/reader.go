@@ -84,7 +84,7 @@ func (r *Reader) DecodeAs(node *value.Node, name string, target any) bool {
 func (r *Reader) DecodeAside(node *value.Node, name string, target any) bool {
 	err := r.Decoder.Decode(node, name, target)
 	if err != nil && !errors.Is(err, value.ErrTemplate) {
-		r.Part.AddNotRead(gap.Mend, gap.Nothing, "%s", phrase.Sentence(r.Place.Fault(err).Error()))
+		r.Part.AddNotRead(gap.Fix, gap.Nothing, "%s", phrase.Sentence(r.Place.Fault(err).Error()))
 	}
 	return !r.Excuse(name) && err == nil
 }

@@ -26,13 +26,21 @@ var overlayComplaints = []complaint{
 	{`already registered id`, "an object is included twice"},
 	{`no matches for Id|unique target for patch|no resource matches|does not match a config|cannot merge`,
 		"it changes an object that is not among its own"},
-	{`external plugin|loading generator plugins`, "it needs a plugin, and none is run"},
 }
+
+// ErrPlugin is the error for an overlay that may well be sound.
+var ErrPlugin = errors.New("it needs a plugin, and none is run")
+
+var needsPlugin = regexp.MustCompile(`external plugin|loading generator plugins`)
 
 // overlayFault describes what kustomize complains of.
 func (r *Renderer) overlayFault(complaint string, overlay Overlay, included []*Kustomization) error {
 	k, rest := innermost(configuration.ReplaceAllString(complaint, ""), included)
-	cause := errors.New(cmp.Or(reword(rest, overlayComplaints), r.refusal(overlay)))
+	wording := reword(rest, overlayComplaints)
+	cause := errors.New(cmp.Or(wording, r.refusal(overlay)))
+	if wording == "" && needsPlugin.MatchString(rest) {
+		cause = ErrPlugin
+	}
 	fault := r.unsoundFile(rest, overlay, included, k)
 	if k != nil {
 		return cmp.Or(fault, r.placeWithin(k, rest).Fault(cause))

@@ -14,8 +14,8 @@ import (
 
 // stepOrder puts the steps first that cost least.
 var stepOrder = []gap.Step{
-	gap.Variables, gap.Init, gap.Include, gap.Mend, gap.KeepSecretsApart,
-	gap.Subnets, gap.Plan,
+	gap.Variables, gap.Init, gap.Include, gap.Fix, gap.KeepSecretsApart,
+	gap.Subnets, gap.Terragrunt, gap.Plan,
 }
 
 // causeOf sums up why arguments of a resource are unknown, by the first step to take.
@@ -109,12 +109,24 @@ func (in *reader) explainGroup(g cluster.Group, more func(cluster.Aspects) []str
 	in.zoneCauses = nil
 }
 
+var likelyOfType = map[string]gap.Things{eksCluster: gap.Groups, eksAddon: gap.Driver}
+
 // addUnknown names what could not be used, with the cause of the arguments at fault.
 func (in *reader) addUnknown(
 	part *cluster.Cluster, hides gap.Things, reason string, r *resource.Resource, arguments ...string,
 ) {
 	cause := in.causeOf(r, arguments...)
-	part.AddNotRead(cause.Step, hides, "%s %s", reason, cause.Reason)
+	guess := gap.Guess{May: hides, Likely: likelyOfType[r.Type]}
+	if hides != gap.Anything {
+		guess.Likely = hides
+	} else if (r.Type == kubectlManifest || r.Type == kubernetesObject) && installsDefinitions(r.Address) {
+		guess = gap.Guess{}
+	}
+	g := cluster.Unread(cause.Step, guess, "%s %s", reason, cause.Reason)
+	if cause.Step != gap.Include {
+		g.Folder = in.folder
+	}
+	part.AddGap(g)
 }
 
 // doubt names a resource that may or may not exist, and keeps the rules from reporting the absence of one like it.
@@ -148,7 +160,7 @@ func (in *reader) fail(err error) {
 	case in.hasPlan:
 		in.err = cmp.Or(in.err, err)
 	default:
-		in.part("").AddNotRead(gap.Mend, gap.Anything, "%s", phrase.Sentence(err.Error()))
+		in.part("").AddNotRead(gap.Fix, gap.Anything, "%s", phrase.Sentence(err.Error()))
 	}
 }
 
@@ -162,6 +174,9 @@ func (in *reader) addCures() {
 			})
 			if at >= 0 {
 				part.Gaps[i] = g.CuredBy(in.cures[at])
+			}
+			if g.Step == gap.Settle && g.Hides == gap.Anything && installsDefinitions(g.Object.Place.Address) {
+				part.Gaps[i].Hides, part.Gaps[i].IsUnrelated, part.Gaps[i].Kind = gap.Nothing, true, gap.Definitions
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func (in *reader) noteExposed() {
 	for _, r := range in.Managed("ebsk8s_csi_addon") {
 		if in.hasPlan && r.At("configuration_values").IsNull() && in.installsOnlyPlainValues() &&
 			!r.At("sensitive_configuration_values").IsNull() {
-			in.part("").AddNotRead(gap.Mend, gap.Nothing, "%s "+source.NullOutput, r.Place)
+			in.part("").AddNotRead(gap.Fix, gap.Nothing, "%s "+source.NullOutput, r.Place)
 		}
 		for _, name := range []string{"values", "vpc_cni_values"} {
 			exposed := slices.ContainsFunc(r.At(name).SensitiveItems(), resource.Value.IsSensitive)

@@ -88,7 +88,7 @@ func (in *reader) doubtObjects(r *resource.Resource) {
 		part.Workloads = slices.DeleteFunc(part.Workloads, func(w cluster.Workload) bool { return !w.MountsVolumes() })
 		if len(part.Drivers)+len(part.Classes)+len(part.AttributesClasses)+len(part.Groups) > 0 {
 			hides = gap.Anything
-		} else if !part.IsEmpty() || len(part.Gaps) > 0 {
+		} else if !part.IsEmpty() || len(cluster.Listed(part.Gaps)) > 0 {
 			hides |= gap.Workloads
 		}
 	}

@@ -108,7 +108,7 @@ func (in *reader) declaredGroup(r *resource.Resource) (cluster.Group, bool) {
 	if g.InEveryZone {
 		g.InEveryZone = false // unlike eksctl, the module has no subnets of its own
 		reason := declared.call.Module + " is given no subnet_ids."
-		in.zoneCauses = append(in.zoneCauses, resource.Cause{Step: gap.Mend, Reason: reason})
+		in.zoneCauses = append(in.zoneCauses, resource.Cause{Step: gap.Fix, Reason: reason})
 	}
 	in.explainGroup(g, declared.argumentsFor, append(templates, declared.call)...)
 	return g, true

@@ -1,22 +1,24 @@
 package terraform
 
 import (
+	"errors"
+	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-var (
-	// ofClusters matches the names and sources of code that may add to a cluster.
-	ofClusters = regexp.MustCompile(`(?i)eks|k8s|kube|helm|karpenter|ebs.?csi|argo|flux|oidc_provider`)
-	// ofOtherThings matches the sources of well-known modules that make nothing for a cluster.
-	ofOtherThings = regexp.MustCompile(`terraform-aws-modules/|cloudposse/(label|vpc|dynamic-subnets)/|aws-ia/vpc/`)
-	ofNodes       = regexp.MustCompile(`(?i)/eks/|terraform-aws-eks|autoscaling`)
-)
+// ofClusters matches the names and sources of code that may add to a cluster.
+var ofClusters = regexp.MustCompile(`(?i)eks|k8s|kube|helm|karpenter|ebs.?csi|argo|flux|oidc_provider`)
 
 // ownChecks are the provider's resources that run the rules, on groups that the code may not make itself.
 var ownChecks = []string{"ebsk8s_cluster_check", "ebsk8s_csi_addon"}
@@ -27,27 +29,29 @@ func (in *reader) noteUnread(root *source.Root) []cluster.Gap {
 	hasCluster := slices.ContainsFunc(in.parts, isCluster)
 	var apart cluster.Cluster
 	for _, call := range root.Unread() {
-		isHarmless := ofOtherThings.MatchString(call.Source) && !ofNodes.MatchString(call.Source)
-		words := slices.Concat([]string{call.Source, call.Place.Address}, call.Arguments)
+		guess := unread.Module(call.Call)
+		// A role for some other service account leaves the controller's as it is.
+		isOtherRole := guess == gap.Guess{May: gap.Access}
 		part := &apart
-		if hasCluster || !isHarmless && slices.ContainsFunc(words, ofClusters.MatchString) {
+		if !guess.IsUnrelated() && !isOtherRole && (hasCluster || guess.Likely != gap.Nothing || call.IsForCluster()) {
 			part = in.part("")
 		}
-		hides := gap.Anything
-		if isHarmless {
-			hides = gap.Nothing
-		}
-		part.AddNotRead(call.Cause.Step, hides, "%s", call.Cause.Reason)
+		name := fmt.Sprintf("module.%s (%s)", call.Label, filepath.Dir(call.Place.File))
+		part.AddGap(cluster.Unread(call.Cause.Step, guess, "%s", call.Cause.Reason).Of(gap.Module, name).In(call.Folder))
 	}
 	// A file of variables may switch on all that the root makes.
-	if files := root.UnusedVariableFiles(); len(files) > 0 &&
+	if unused := root.UnusedVariableFiles(); len(unused) > 0 &&
 		(hasCluster || slices.ContainsFunc(root.Words(), ofClusters.MatchString)) {
 		part := &apart
 		if hasCluster {
 			part = in.part("")
 		}
-		part.AddNotRead(gap.Variables, gap.Nothing, "%s was checked without %s. Pass one with --var-file.",
-			root.Folder, phrase.And(files))
+		g := cluster.NotRead(gap.Variables, gap.Nothing, "%s was checked without %s. Pass one with --var-file.",
+			root.Folder, phrase.And(unused))
+		if !in.hasGroups() {
+			g.Likely = root.Guess().Likely
+		}
+		part.AddGap(g.Of(gap.VariableFile, filepath.Join(root.Folder, unused[0])))
 	}
 	for _, folder := range root.OnlyTried(ofClusters) {
 		apart.AddNotRead(gap.CallModule, gap.Nothing,
@@ -68,16 +72,43 @@ func noteBroken(readings []Reading) {
 		if reading.broken == nil {
 			continue
 		}
-		fault := phrase.Sentence(reading.broken.Err().Error())
-		gaps := []cluster.Gap{
-			cluster.NotRead(gap.Mend, gap.Anything, "%s The root module in %s was not read.", fault, reading.Folder),
-		}
-		words := reading.broken.Words()
+		words, err, guess := reading.broken.Words(), reading.broken.Err(), reading.broken.Guess()
 		standsAlone := hasCluster && slices.ContainsFunc(words, source.MakesCluster.MatchString)
-		if !standsAlone && slices.ContainsFunc(words, ofClusters.MatchString) {
+		addsToCluster := !standsAlone && slices.ContainsFunc(words, ofClusters.MatchString)
+		// A mistake may have garbled the very words by which the root is judged.
+		if addsToCluster || stepFor(err) == gap.Fix {
+			guess = guess.Or(gap.InDoubt)
+		}
+		gaps := []cluster.Gap{cluster.Unread(stepFor(err), guess, "%s The root module in %s was not read.",
+			phrase.Sentence(err.Error()), reading.Folder).In(reading.Folder)}
+		if addsToCluster {
 			readings[i].Parts = []cluster.Cluster{{Gaps: gaps}}
 		} else {
 			readings[i].NotRead = gaps
 		}
 	}
 }
+
+// stepFor asks for a fix only of code that has a mistake.
+func stepFor(fault error) gap.Step {
+	_, isTooLarge := errors.AsType[*files.TooLargeError](fault)
+	switch {
+	case errors.Is(fault, source.ErrLocked):
+		return gap.Unlock
+	case errors.Is(fault, source.ErrEncrypted):
+		return gap.Decrypt
+	case errors.Is(fault, value.ErrTemplate):
+		return gap.Render
+	case isTooLarge:
+		return gap.Plan
+	}
+	return gap.Fix
+}
+
+// installsDefinitions tells a resource that is named for CRDs, which are often downloaded during the plan.
+func installsDefinitions(address string) bool {
+	address = instanceKey.ReplaceAllString(address, "")
+	return unread.IsDefinitions(address[strings.LastIndex(address, ".")+1:])
+}
+
+var instanceKey = regexp.MustCompile(`\[("[^"]*"|[^\]]*)\]`)

@@ -152,7 +152,7 @@ func (e *Evaluator) template(source, variables Traced) Traced {
 	template, err := ParseTemplate([]byte(text), at.Filename, at.Start)
 	if err != nil {
 		e.Fail()
-		return Computed(e.Because(gap.Mend, "A template that the code renders cannot be parsed: %v.", err))
+		return Computed(e.Because(gap.Fix, "A template that the code renders cannot be parsed: %v.", err))
 	}
 	return e.EvaluateAs(value.Templated, template, func(name string) Traced { return e.attribute(variables, name) })
 }

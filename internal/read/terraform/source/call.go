@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 )
 
 // child returns the module that a call makes.
@@ -28,17 +31,28 @@ func (in *instance) child() *module {
 	in.called = m
 	address := constant(in.block.Body, "source")
 	if m.unread = m.findCode(address); m.unread != nil {
+		m.noteUnread()
 		m.config = newConfig("")
-		m.root.noteUnread(in, address, *m.unread)
 	}
 	return m
 }
 
-func (r *Root) noteUnread(call *instance, address string, cause resource.Cause) {
-	if !slices.ContainsFunc(r.unread, func(other Unread) bool { return other.Cause == cause }) {
-		arguments := slices.Sorted(maps.Keys(call.block.Body.Attributes))
-		r.unread = append(r.unread, Unread{Place: call.place(), Cause: cause, Source: address, Arguments: arguments})
+func (m *module) noteUnread() {
+	r := m.root
+	if slices.ContainsFunc(r.unread, func(other Unread) bool { return other.Cause == *m.unread }) {
+		return
 	}
+	call := Unread{Place: m.call.place(), Cause: *m.unread, Call: callOf(m.call.block)}
+	isKubernetes := func(provider *hclsyntax.Block) bool { return unread.IsKubernetes(provider.Labels[0]) }
+	for in := m.call; in != nil; in = in.module.call {
+		call.InheritsKubernetes = call.InheritsKubernetes || slices.ContainsFunc(in.module.config.providers, isKubernetes)
+	}
+	if call.Cause.Step == gap.Init {
+		call.Folder = r.Folder
+	} else if m.config != nil && errors.Is(m.config.err, files.ErrOutside) {
+		call.Folder = m.config.folder
+	}
+	r.unread = append(r.unread, call)
 }
 
 // findCode sets the module's config, or says why there is none. The source is not quoted, as it may hold a token.
@@ -53,7 +67,7 @@ func (m *module) findCode(address string) *resource.Cause {
 	switch {
 	case m.depth > MaxModuleDepth:
 		r.err = cmp.Or(r.err, m.call.place().Fault(fmt.Errorf("modules are nested more than %d deep", MaxModuleDepth)))
-		return because(gap.Mend, "it is nested too deeply")
+		return because(gap.Fix, "it is nested too deeply")
 	case parent.config.isOutline:
 		m.config = outlineNamed(address)
 	case isLocal(address):
@@ -63,16 +77,16 @@ func (m *module) findCode(address string) *resource.Cause {
 		m.config = r.tree.load(filepath.Join(r.Folder, onDisk.Dir))
 		m.isInstalled = true
 	default:
-		return because(gap.Init, "its code is not here. terraform init fetches it")
+		return because(gap.Init, "its code is not here")
 	}
 
 	fault, isFault := errors.AsType[*cluster.InputError](m.config.err)
 	switch {
 	case !isFault:
 		return nil
-	case fault.Place.Line > 0:
+	case fault.Place.Line > 0, errors.Is(fault, ErrLocked), errors.Is(fault, ErrEncrypted):
 		r.err = cmp.Or(r.err, m.config.err)
-		return because(gap.Mend, fault.Error())
+		return because(gap.Fix, fault.Error())
 	case m.isInstalled:
 		return because(gap.Init, fault.Error())
 	}

@@ -78,7 +78,7 @@ func parse(path string, text []byte, holdsVariables bool) (*hclsyntax.Body, erro
 		return parseJSON(path, text, holdsVariables)
 	}
 	file, diagnostics := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	return file.Body.(*hclsyntax.Body), expression.FaultOf(path, diagnostics)
+	return file.Body.(*hclsyntax.Body), unfinished(expression.FaultOf(path, diagnostics), text)
 }
 
 func placeOf(at hcl.Range) cluster.Place {

@@ -90,7 +90,10 @@ func (m *module) because(step gap.Step, format string, args ...any) traced {
 
 // undeclared is no error for try to catch, as a tool such as Terragrunt may add the declaration.
 func (m *module) undeclared(name string) traced {
-	return m.because(gap.Mend, "%s is used in %s, and not declared there.", name, m.config.folder)
+	if m.root.tree.HasTerragrunt {
+		return m.because(gap.Terragrunt, "%s is not declared in %s, so Terragrunt may generate it.", name, m.config.folder)
+	}
+	return m.because(gap.Plan, "%s is used in %s, and not declared there.", name, m.config.folder)
 }
 
 func (m *module) local(name string) traced {

@@ -30,7 +30,7 @@ func ownFunctions(e *expression.Evaluator) map[string]expression.Function {
 			result, err := function(trees...)
 			if err != nil {
 				e.Fail()
-				e.Because(gap.Mend, "provider::ebsk8s::%s fails: %s", name, phrase.Sentence(err.Error()))
+				e.Because(gap.Fix, "provider::ebsk8s::%s fails: %s", name, phrase.Sentence(err.Error()))
 				return unknown
 			}
 			return expression.FromNode(result)
@@ -64,7 +64,7 @@ func (in *instance) ownAttribute(name string) traced {
 		tree := expression.Computed(cty.ObjectVal(arguments)).Node(value.Origin{})
 		result := run(generate.Request{Arguments: tree, Facts: r.facts(), OutputsOnly: true})
 		for _, fault := range result.Faults {
-			r.e.Because(gap.Mend, "%s: %s", in.place(), phrase.Sentence(fault.Error()))
+			r.e.Because(gap.Fix, "%s: %s", in.place(), phrase.Sentence(fault.Error()))
 		}
 		return expression.FromNode(result.Outputs)
 	})
@@ -72,7 +72,7 @@ func (in *instance) ownAttribute(name string) traced {
 	case isWithdrawn && name == "sensitive_configuration_values":
 		return in.module.because(gap.KeepSecretsApart, "%s has sensitive_values, which are not read.", in.place())
 	case isWithdrawn && name == "configuration_values":
-		return in.module.because(gap.Mend, "%s "+NullOutput, in.place())
+		return in.module.because(gap.Fix, "%s "+NullOutput, in.place())
 	}
 	return r.e.Optional(outputs, name)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 )
 
 // Options is what decides a root's values beside its code.
@@ -57,9 +58,9 @@ type Root struct {
 type Unread struct {
 	Place cluster.Place
 	Cause resource.Cause
-	// Source is where the module comes from, and Arguments are the names of those that it is given.
-	Source    string
-	Arguments []string
+	unread.Call
+	// Folder is the one that the cause's step needs: the root's, or that of a module outside the checked folders.
+	Folder string
 }
 
 // Evaluate prepares a root. The work is done as its resources are asked for.
@@ -165,7 +166,7 @@ func (r *Root) settle(owner any, name string, work func() traced) expression.Res
 	case kept != nil:
 		return *kept
 	case isBegun:
-		return expression.Result{Traced: unknown, Causes: []resource.Cause{{Step: gap.Mend, Reason: name + " depends on itself."}}}
+		return expression.Result{Traced: unknown, Causes: []resource.Cause{{Step: gap.Fix, Reason: name + " depends on itself."}}}
 	}
 	r.memos[key] = nil
 	result := r.e.Settle(name, work)

@@ -36,6 +36,9 @@ type Files interface {
 
 // Tree is the code in the checked folders. It parses each module once.
 type Tree struct {
+	// HasTerragrunt is set where that may add files to a module before Terraform reads it.
+	HasTerragrunt bool
+
 	files   Files
 	configs map[string]*config
 	// byPath spares a look at the file system for a path that was seen before.

@@ -167,11 +167,11 @@ func (m *module) declaredVariable(name string, block *hclsyntax.Block) traced {
 	case m.call == nil:
 		return m.unknownVariable(name, gap.Variables, "has no value: give it with --var or --var-file")
 	default:
-		return m.unknownVariable(name, gap.Mend, "gets no value from "+m.call.address)
+		return m.unknownVariable(name, gap.Fix, "gets no value from "+m.call.address)
 	}
 	converted := e.Convert(given.Value, kind, withDefaults)
 	if !converted.IsKnown() && given.IsWhollyKnown() {
-		return m.unknownVariable(name, gap.Mend, "is given a value that does not fit its type")
+		return m.unknownVariable(name, gap.Fix, "is given a value that does not fit its type")
 	}
 	given.Value = converted
 	return given
