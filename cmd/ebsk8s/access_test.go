@@ -262,7 +262,7 @@ func TestADriverInAnotherRootIsJudgedWithTheNodesRole(t *testing.T) {
 		"they lack it":              {bare, chart, "", "would have no AWS credentials"},
 		"a third root gives a role": {bare, chart, association, "would wait for a Pod Identity agent"},
 		"no cluster":                {"", chart, "", "not checked: The controller's IAM settings are not in the input"},
-		"no driver":                 {bare, "", "", "not checked: The input shows no driver"},
+		"no driver":                 {bare, "", "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, map[string]string{"eks/main.tf": test.cluster, "addons/main.tf": test.addons, "iam/main.tf": test.iam})

@@ -156,7 +156,7 @@ func TestRequireCheckedAndAllowEmpty(t *testing.T) {
 	checkWith("").expect(t, exitClean, "Not checked")
 	checkWith("--require-checked").expect(t, exitFindings, "because of --require-checked")
 	checkWith("none").expect(t, exitUnusable, "Nothing to check")
-	checkWith("none --allow-empty --require-checked").expect(t, exitClean, "Checked nothing: no findings.")
+	checkWith("none --allow-empty --require-checked").expect(t, exitClean, "Checked nothing: no findings, but no node group was read.")
 	checkWith("none --allow-empty --format json").expect(t, exitClean, `"findings": []`)
 	checkWith("unread --allow-empty").expect(t, exitClean, "Terragrunt is not read")
 	checkWith("unread --allow-empty --require-checked").expect(t, exitFindings)

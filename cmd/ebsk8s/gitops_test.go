@@ -159,8 +159,7 @@ replicas: [{name: far, count: 2}, {name: big-db, count: 500}]
 -- db/db.yaml --
 DATABASE
 `,
-			found:   []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit a/kustomization.yaml:3"},
-			skipped: []string{"is remote"},
+			found: []string{"startup-taint-missing cluster.yaml:5", "workload-does-not-fit a/kustomization.yaml:3"},
 		},
 		"with nothing left out, a change needs its object": {
 			files:   classInBase + "-- a/kustomization.yaml --\nresources: [../base]\nreplicas: [{name: far, count: 2}]\n",
@@ -486,10 +485,7 @@ func TestSummaryAndVerbose(t *testing.T) {
 	}
 	inRepository(t, archive)
 	short := ebsk8s("", "check")
-	short.expect(t, exitFindings, "Read 35 files, 31 overlays and 1 chart.\n", "(30 in all):", "--verbose lists")
-	if _, rest, _ := strings.Cut(short.stdout, "Not checked\n"); strings.Count(rest, "\n") > 24 {
-		t.Errorf("more than a screen:\n%s", rest)
-	}
+	short.expect(t, exitFindings, "Read 35 files, 31 overlays and 1 chart.\n", "30 bases and paths were not followed", "--verbose lists")
 	if got := strings.Count(ebsk8s("", "check", "--verbose").stdout, "is remote"); got != 30 {
 		t.Errorf("--verbose lists %d", got)
 	}

@@ -28,7 +28,7 @@ func (r Run) GitHub(w io.Writer) error {
 			}
 		}
 	}
-	if r.HasGaps() {
+	if lack, _ := r.lackOfGroups(); lack != "" || r.HasGaps() {
 		var p Page
 		r.opening(&p)
 		r.notChecked(&p, ownLines)

@@ -99,7 +99,8 @@ func TestGitHub(t *testing.T) {
 	want := []string{
 		`::error file=a%2Cb%25.yaml,line=7,title=ebsk8s group-spans-zones::Node group "50%25" spans zones%0Aa,b%25.yaml:7` + rest,
 		`::notice title=ebsk8s group-spans-zones::Node group "db" spans zones%0Astdin:2` + rest,
-		"::notice title=ebsk8s not checked::Not checked%0A  - one, two: No version.%0A  - a.yaml is a template.",
+		"::notice title=ebsk8s not checked::Cluster demo: 2 node groups, no driver, 1 class, no workload.%0A" +
+			"Not checked%0A  - a.yaml is a template.%0A  - one, two: No version.",
 	}
 	if diff := cmp.Diff(want, strings.Split(written(t, run.GitHub), "\n")[:3]); diff != "" {
 		t.Error(diff)

@@ -34,6 +34,7 @@ func runOf(diagnostics ...finding.Finding) report.Run {
 	c := &cluster.Cluster{Name: "demo", Groups: make([]cluster.Group, 2), Classes: make([]cluster.Class, 1)}
 	gaps := []cluster.Gap{{Rule: "one", Reason: "No version."}, {Rule: "two", Reason: "No version."}}
 	return report.Run{
+		Clusters:  []cluster.Cluster{*c},
 		Results:   []report.Result{report.NewResult(c, check.Report{Findings: diagnostics, NotChecked: gaps})},
 		Skipped:   []cluster.Gap{{Rule: cluster.AllRules, Reason: "a.yaml is a template."}},
 		FirstFile: "first.yaml",
@@ -78,7 +79,9 @@ func holds(t *testing.T, output string, texts ...string) {
 func oneLine(output string) string { return strings.Join(strings.Fields(output), " ") }
 
 func TestText(t *testing.T) {
-	const want = `Node group "db"
+	const want = `Cluster demo: 2 node groups, no driver, 1 class, no workload.
+
+Node group "db"
   error    Node group "db" spans zones
            my cluster.yaml:7 (group-spans-zones)
            A pod could wait for a node.
@@ -97,8 +100,8 @@ Node groups "api" and "web"
            Fix: Split it.
 
 Not checked
-  - one, two: No version.
   - a.yaml is a template.
+  - one, two: No version.
 
 Checked 2 node groups and 1 storage class: 1 error, 1 warning and 1 note. Not fully checked: 2 rules and some of the input.
 `
@@ -117,8 +120,8 @@ func TestJSON(t *testing.T) {
 			`"cluster": "demo", "objects": [ { "kind": "NodeGroup", "name": "db", "namespace": "", "address": "", `+
 			`"file": "my cluster.yaml", "line": 7, "fingerprint": "`,
 		`"subject": "api, module.web"`, `"name": "web", "namespace": "", "address": "module.web"`,
-		`{ "rule": "*", "reason": "a.yaml is a template." }`)
-	holds(t, oneLine(written(t, report.Run{}.JSON)), `{ "findings": [], "not_checked": [] }`)
+		`{ "rule": "*", "reason": "a.yaml is a template.", "may_hide": [] }`)
+	holds(t, oneLine(written(t, report.Run{}.JSON)), `{ "clusters": [], "findings": [], "not_checked": [] }`)
 }
 
 func TestControlCharactersAreSpelledOut(t *testing.T) {

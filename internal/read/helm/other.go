@@ -40,7 +40,7 @@ type otherChart struct {
 	mentions []string
 	// hides is what else than workloads the chart may make, and likely what its values speak of.
 	hides, likely gap.Things
-	// isSwitchedOff is set when the values turn persistence off.
+	// isSwitchedOff is set when the values turn persistence off, which may leave that of another component on.
 	isSwitchedOff bool
 }
 
@@ -75,10 +75,10 @@ func readOther(set *kube.Set, r Release) {
 	case r.InGit:
 		add(gap.Remote, ofStorage, ": %s takes it from a Git repository.", r)
 	case r.IsDependency: // its parent is listed
-	case c.isSwitchedOff || unread.IsStatelessChart(name):
+	case unread.IsStatelessChart(name):
 		add(gap.RenderChart, gap.Guess{}, ", and %s asks for no storage.", r)
 	default:
-		add(gap.RenderChart, gap.Guess{May: gap.Workloads}, ", so what %s makes by default is not known.", r)
+		add(gap.RenderChart, gap.Guess{May: gap.Workloads}, ", so it is not known whether %s makes claims.", r)
 	}
 	set.AddPart(c.part)
 }

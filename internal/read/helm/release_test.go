@@ -55,7 +55,7 @@ func describe(t *testing.T, r helm.Release) string {
 	for _, claim := range c.Claims {
 		say(true, "claim of %s at %s", *claim.Class, claim.Place)
 	}
-	for _, gap := range c.Gaps {
+	for _, gap := range cluster.Listed(c.Gaps) {
 		say(true, "%s", gap.Reason)
 	}
 	return strings.Join(words, "; ")
@@ -92,16 +92,17 @@ func TestRead(t *testing.T) {
 		"Cilium, unsaid":   {"cilium", "", "", "network unknown"},
 		"Karpenter": {"oci://example.com/karpenter/karpenter", "1.5.0", "", "Karpenter 1.5.0; Karpenter is installed by " +
 			name + ", but no NodePool was found with it, so the nodes that it launches were not checked."},
-		"no storage":      {"web", "", "resources: {limits: {cpu: 1}}", ""},
-		"storage off":     {"web", "", "persistence: {enabled: false, storageClass: gp3}", ""},
-		"bucket":          {"web", "", "s3: {storageClass: GLACIER}", ""},
-		"objects":         {"web", "", "a: 1\nextraObjects: [" + class + "]", "class fast at values.yaml:2"},
-		"objects as text": {"web", "", "extraDeploy: ['" + class + "']", "class fast at values.yaml:1"},
+		"no storage":       {"metrics-server", "", "resources: {limits: {cpu: 1}}", ""},
+		"an unknown chart": {"web", "", "", "The chart web is not in the input, so it is not known whether " + name + " makes claims."},
+		"storage off":      {"traefik", "", "persistence: {enabled: false, storageClass: gp3}", ""},
+		"bucket":           {"velero", "", "s3: {storageClass: GLACIER}", ""},
+		"objects":          {"keda", "", "a: 1\nextraObjects: [" + class + "]", "class fast at values.yaml:2"},
+		"objects as text":  {"keda", "", "extraDeploy: ['" + class + "']", "class fast at values.yaml:1"},
 		"a claim": {"web", "", "db:\n  persistence: {enabled: true, storageClass: gp3}",
 			"claim of gp3 at values.yaml:2; The chart web is not in the input, and " + name + " gives it db.persistence."},
 		"a claim under another key": {"web", "", "dataStorage: {enabled: true, size: 20Gi, storageClass: gp2}",
 			"claim of gp2 at values.yaml:1; The chart web is not in the input, and " + name + " gives it dataStorage."},
-		"a bucket with a size": {"web", "", "s3: {enabled: true, size: 5, storageClass: GLACIER}", ""},
+		"a bucket with a size": {"velero", "", "s3: {enabled: true, size: 5, storageClass: GLACIER}", ""},
 		"perhaps a claim": {"web", "", "global: {storageClass: gp3}",
 			"The chart web is not in the input, and " + name + " gives it global.storageClass."},
 		"classes": {"web", "", "storageClasses: [{name: a}]",

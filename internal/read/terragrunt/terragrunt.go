@@ -38,22 +38,29 @@ type Code func(folder string, called Wrapped) (gap.Guess, bool)
 
 // Skip names Terragrunt's units as not read. It also tells whether there are any.
 func Skip(in *files.Input, code Code) (wrapped Wrapped, isUsed bool) {
+	var units []*files.File
+	holdsUnits := map[string]bool{}
 	for f := range in.Untaken() {
-		if name := filepath.Base(f.Path); name != "terragrunt.hcl" && name != "terragrunt.stack.hcl" {
-			continue
+		if name := filepath.Base(f.Path); name == "terragrunt.hcl" || name == "terragrunt.stack.hcl" {
+			units = append(units, f)
+			for dir := filepath.Dir(f.Identity); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+				holdsUnits[filepath.Dir(dir)] = true
+			}
 		}
+	}
+	for _, f := range units {
 		data, err := in.Text(f)
 		in.Take(f)
 		text, folder := string(data), filepath.Dir(f.Path)
-		wrapped, isUsed = append(wrapped, endsOf(submatches(unitSource, text))...), true
+		wrapped = append(wrapped, endsOf(submatches(unitSource, text))...)
 		guess := gap.InDoubt
 		if err == nil {
-			guess = judge(folder, text, code)
+			guess = judge(folder, text, holdsUnits[filepath.Dir(f.Identity)], code)
 		}
 		g := cluster.Unread(gap.Terragrunt, guess, "%s: Terragrunt is not read.", f.Path)
 		in.NotRead = append(in.NotRead, g.Of(gap.TerragruntUnit, folder).In(folder))
 	}
-	return wrapped, isUsed
+	return wrapped, len(units) > 0
 }
 
 func submatches(pattern *regexp.Regexp, text string) []string {
@@ -74,7 +81,7 @@ func endsOf(sources []string) (ends Wrapped) {
 }
 
 // judge goes by the code of the unit's module where the input has that, and else by the call.
-func judge(folder, text string, code Code) gap.Guess {
+func judge(folder, text string, holdsUnits bool, code Code) gap.Guess {
 	sources := submatches(chosenSource, text)
 	if sources == nil {
 		sources = submatches(unitSource, text)
@@ -95,8 +102,8 @@ func judge(folder, text string, code Code) gap.Guess {
 		all = all.Or(guess)
 	}
 	beside, hasCode := code(folder, nil)
-	// Without a module it takes one from what it includes, or else is itself what units include.
-	if sources == nil && !hasCode && isCaller.MatchString(text) {
+	// Without a module it takes one from what it includes, or else is what the units below it include.
+	if sources == nil && !hasCode && (!holdsUnits || isCaller.MatchString(text)) {
 		return all.Or(unread.Module(call))
 	}
 	return all.Or(beside)

@@ -68,6 +68,7 @@ var (
 		gitops csi ebs add-?ons? charts? node-?(group|pool)s? workers? irsa pod-identity`))
 	ofOtherClouds = regexp.MustCompile(words(`aks gke azurerm`))
 	ofRoles       = regexp.MustCompile(words(`iam roles? polic(y|ies) irsa oidc pod-identity`))
+	ofKeys        = regexp.MustCompile(words(`kms`))
 	ofInstances   = regexp.MustCompile(words(`autoscal(e|ing) asg ec2`))
 	// ofOtherThings has services of AWS and the like, and no software that a cluster could run in their place.
 	ofOtherThings = regexp.MustCompile(words(`acm alb api-?gateway athena auth0 aurora budgets? cidr cloudfront cloudtrail
@@ -164,6 +165,8 @@ func Module(c Call) gap.Guess {
 	switch {
 	case (slices.Contains(otherClouds, o.provider) || ofOtherClouds.MatchString(own) && !ofCluster.MatchString(own)) && !c.reachesKubernetes():
 		return gap.Guess{}
+	case ofKeys.MatchString(own) && c.mentions(namesDriver) && !c.isTied():
+		return gap.Guess{May: gap.Access} // its policy may shut the driver out
 	case isPlain && ofRoles.MatchString(whole):
 		return c.role(gap.Access)
 	case isPlain && ofInstances.MatchString(o.name) && !strings.HasPrefix(o.name, "ecs-"):

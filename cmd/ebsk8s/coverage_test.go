@@ -1,0 +1,188 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func moduleCall(label, source, arguments string) string {
+	return fmt.Sprintf("module %q {\n  source = %q\n  %s\n}\n", label, source, arguments)
+}
+
+const (
+	ownModules = "git::https://127.0.0.1:9/modules.git//"
+	someClass  = "-- k8s/class.yaml --\nCLASS\nmetadata: {name: fast}\n"
+)
+
+func TestWithoutGroupsTheReportOpensWithTheCure(t *testing.T) {
+	eks := moduleCall("eks", ownModules+"eks", "")
+	const byVariable = "variable \"groups\" {}\nresource \"aws_eks_node_group\" \"all\" {\n  for_each = var.groups\n}\n"
+	for name, test := range map[string]struct{ files, args, want string }{
+		"a module": {
+			"-- a/main.tf --\n" + moduleCall("x", ownModules+"x", "") + "-- examples/b/main.tf --\n" + eks + "-- my eks/main.tf --\n" + eks,
+			"", "terraform -chdir='my eks' init -backend=false && ebsk8s check .",
+		},
+		"a module in doubt": {
+			"-- main.tf --\n" + moduleCall("x", ownModules+"x", "") + "-- a.tfvars --\n", "--var token=hunter2 --var-file a.tfvars",
+			"terraform init -backend=false && ebsk8s check --var-file a.tfvars .",
+		},
+		"a module outside": {
+			"-- live/main.tf --\n" + moduleCall("eks", "../lib/eks", "") + "-- lib/eks/main.tf --\n", "live k8s",
+			"ebsk8s check k8s live lib/eks",
+		},
+		"a file of variables": {"-- eks/main.tf --\n" + byVariable + "-- eks/prod.tfvars --\n", "", "ebsk8s check --var-file eks/prod.tfvars ."},
+		"a variable": {
+			"-- eks/main.tf --\n" + byVariable, "",
+			"(cd eks && terraform plan -out=tfplan >&2 && terraform show -json tfplan) | ebsk8s check - .",
+		},
+		"locked variables": {
+			"-- eks/main.tf --\n" + byVariable + "-- eks/terraform.tfvars --\n\x00GITCRYPT\x00abc", "", "git-crypt unlock && ebsk8s check .",
+		},
+		"Terragrunt": {
+			"-- live/db/terragrunt.hcl --\nterraform {\n  source = \"tfr:///terraform-aws-modules/rds/aws?version=6.0.0\"\n}\n" +
+				"-- live/main/terragrunt.hcl --\nterraform {\n  source = \"../../lib//nodes\"\n}\n-- lib/nodes/main.tf --\n" + byVariable,
+			"", "(cd live/main && terragrunt plan -out=tfplan >&2 && terragrunt show -json tfplan) | ebsk8s check - .",
+		},
+		"no cluster": {"-- main.tf --\n" + moduleCall("db", "terraform-aws-modules/rds/aws", ""), "", "ebsk8s check --live ."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inRepository(t, test.files+someClass)
+			o := checkWith(test.args)
+			o.expect(t, exitClean, "no findings, but no node group was read")
+			lines := strings.Split(o.stdout, "\n")
+			if !strings.HasPrefix(lines[0], "No node group was read.") || lines[1] != "  "+test.want {
+				t.Errorf("want %q after the first line of:\n%s", test.want, o.stdout)
+			}
+			checkWith(test.args+" --format markdown").expect(t, exitClean, "**No node group was read.", "`"+test.want+"`")
+		})
+	}
+}
+
+func TestNothingToCheckNamesTheCure(t *testing.T) {
+	inRepository(t, "-- a/main.tf --\n"+moduleCall("app", ownModules+"app", "")+moduleCall("eks", ownModules+"eks", ""))
+	checkWith("").expect(t, exitUnusable, "module.eks was not read", "Run: terraform -chdir=a init -backend=false && ebsk8s check .\n")
+}
+
+func TestAChartAloneIsNotAskedForACluster(t *testing.T) {
+	inRepository(t, "-- Chart.yaml --\nCHART\n-- templates/db.yaml --\nDATABASE\n")
+	o := checkWith("--require-checked")
+	o.expect(t, exitClean, "Only charts were read", "no findings, as far as a chart shows")
+	if strings.Contains(o.stdout, "--live") || strings.Contains(o.stdout, "IAM") {
+		t.Error(o.stdout)
+	}
+}
+
+func TestWhatIsUnrelatedIsCountedAndIsNoGap(t *testing.T) {
+	for name, test := range map[string]struct{ files, unrelated, gap string }{
+		"a module": {
+			"-- main.tf --\n" + moduleCall("db", ownModules+"rds", "ARGUMENT"),
+			"name = \"${var.cluster_name}-db\"", "providers = { kubernetes = kubernetes.main }",
+		},
+		"a base":  {"-- a/kustomization.yaml --\nresources: ['https://127.0.0.1:9/ARGUMENT']\n", "config/crd", "config/default"},
+		"a chart": {"-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: ARGUMENT, sourceRef: {kind: HelmRepository}}}}\n", "keda", "shop"},
+		"values": {
+			"-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: ARGUMENT, sourceRef: {kind: HelmRepository}}}, " +
+				"valuesFrom: [{kind: Secret, name: far}]}\n", "keda", "cilium",
+		},
+		"a chart that fails": {
+			"-- app/Chart.yaml --\nCHART\n-- app/templates/a.yaml --\nARGUMENT: {{ required \"a tag\" .Values.tag }}\n", "image", "claimName",
+		},
+		"a template": {"-- a.yaml.j2 --\napiVersion: apps/v1\nkind: Deployment\nspec: {% if a %}{ARGUMENT: []}{% endif %}\n", "containers", "volumes"},
+		"a Helmfile": {"-- helmfile.yaml --\nreleases:\n  - name: a\n    chart: repo/ARGUMENT\n", "cert-manager", "postgresql"},
+		"a Terragrunt unit": {
+			"-- live/terragrunt.hcl --\n-- live/a/terragrunt.hcl --\nterraform {\n  source = \"../../lib//a\"\n}\n" +
+				"-- lib/a/main.tf --\nresource \"ARGUMENT\" \"a\" {}\n", "aws_s3_bucket", "helm_release",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := "-- cluster.yaml --\nADDON\n" + test.files
+			inRepository(t, strings.Replace(files, "ARGUMENT", test.unrelated, 1))
+			checkWith("--require-checked").expect(t, exitClean, "Passed over as unrelated: ")
+			checkWith("--verbose").expect(t, exitClean, "Passed over, as unrelated to volumes\n  - ")
+			checkWith("--format json").expect(t, exitClean, `"not_checked": []`, `"unrelated": [`)
+			inRepository(t, strings.Replace(files, "ARGUMENT", test.gap, 1))
+			checkWith("--require-checked").expect(t, exitFindings, "Not checked")
+		})
+	}
+}
+
+func TestAScriptForS3IsNotListed(t *testing.T) {
+	inRepository(t, "-- cluster.yaml --\nADDON\n-- s3.sh --\necho '{\"StorageClass\": \"INTELLIGENT_TIERING\"}'\n")
+	checkWith("--require-checked").expect(t, exitClean)
+	write(t, "nodes.sh", "eksctl create nodegroup \\\n  --cluster demo\n")
+	checkWith("--require-checked").expect(t, exitFindings, "nodes.sh: A script that makes nodes is not read")
+}
+
+func TestTheGapThatMattersComesFirst(t *testing.T) {
+	code := "-- main.tf --\n"
+	for i := range 30 {
+		code += moduleCall(fmt.Sprint("app", i), ownModules+"app", "")
+	}
+	inRepository(t, code+moduleCall("storage", ownModules+"storage-class", "")+moduleCall("addons", ownModules+"addons", "")+
+		moduleCall("main", ownModules+"eks", "")+someClass)
+	_, rest, _ := strings.Cut(checkWith("").stdout, "Not checked")
+	for _, text := range []string{"module.main ", "module.addons ", "module.storage ", "30 modules were not read"} {
+		var isFound bool
+		if _, rest, isFound = strings.Cut(rest, text); !isFound {
+			t.Fatalf("want %q next in:\n%s", text, checkWith("").stdout)
+		}
+	}
+}
+
+func TestNoSoundFileIsSaidToNeedAFix(t *testing.T) {
+	const group = "resource \"aws_eks_node_group\" \"a\" {\n  count = var.count_of_groups\n}\n"
+	for want, files := range map[string]string{
+		"Terragrunt may generate it": "-- eks/main.tf --\n" + group + "-- terragrunt.hcl --\n",
+		"Render these templates":     "-- eks/main.tf --\nlocals {\n  bucket = <your_bucket>\n}\n" + group,
+		"git-crypt has locked it":    "-- eks/main.tf --\n" + group + "-- eks/terraform.tfvars --\n\x00GITCRYPT\x00abc",
+		"SOPS has encrypted it":      "-- eks/main.tf --\n" + group + "-- eks/terraform.tfvars --\n{\"data\": \"ENC[AES256_GCM,data:a]\"}",
+		"with their plugins": "-- a/kustomization.yaml --\ngenerators: [own.yaml]\n" +
+			"-- a/own.yaml --\n{apiVersion: example.com/v1, kind: Own, metadata: {name: a}}\n",
+	} {
+		t.Run(want, func(t *testing.T) {
+			inRepository(t, files)
+			o := checkWith("--allow-empty")
+			if o.expect(t, exitClean, want); strings.Contains(o.stdout, "Fix these") {
+				t.Error(o.stdout)
+			}
+		})
+	}
+}
+
+func TestJSONSaysWhatWasReadAndWhatMayBeHidden(t *testing.T) {
+	overlay := "resources: [../../base]\n"
+	inRepository(t, "-- cluster.yaml --\nADDON\n-- base/kustomization.yaml --\nresources: [db.yaml]\n-- base/db.yaml --\nDATABASE\n"+
+		"-- overlays/a/kustomization.yaml --\n"+overlay+"-- overlays/b/kustomization.yaml --\n"+overlay+
+		"-- values.yaml --\nstorageClass: gp3\n")
+	type covered struct {
+		Name, Variant              string
+		Groups, Classes, Workloads int
+		Driver                     *string
+		Paths                      []string
+	}
+	var got struct {
+		Clusters   []covered
+		NotChecked []struct {
+			MayHide []string `json:"may_hide"`
+		} `json:"not_checked"`
+	}
+	if err := json.Unmarshal([]byte(checkWith("--format json --addon-version v1.50.0-eksbuild.1").stdout), &got); err != nil {
+		t.Fatal(err)
+	}
+	driver := new("v1.50.0-eksbuild.1")
+	want := []covered{
+		{"demo", "a", 2, 0, 1, driver, []string{".", "overlays/a"}},
+		{"demo", "b", 2, 0, 1, driver, []string{".", "overlays/b"}},
+	}
+	if diff := cmp.Diff(want, got.Clusters); diff != "" {
+		t.Error(diff)
+	}
+	if len(got.NotChecked) != 1 || fmt.Sprint(got.NotChecked[0].MayHide) != "[workloads]" {
+		t.Errorf("got %v", got.NotChecked)
+	}
+	checkWith("base/db.yaml --format json").expect(t, exitClean, `"driver": null`, `"base/db.yaml"`)
+}

@@ -1,0 +1,58 @@
+package report_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+)
+
+// crowdedRun has many clusters and gaps with long names, and no finding.
+func crowdedRun(random *rand.Rand) report.Run {
+	name := func() string { return fmt.Sprint(strings.Repeat("folder/", random.IntN(14)), random.IntN(1000)) }
+	someGaps := func(most int) (gaps []cluster.Gap) {
+		for range random.IntN(most) {
+			guess := gap.Guess{May: gap.Anything, Likely: gap.Things(random.IntN(32))}
+			g := cluster.Unread(gap.Step(random.IntN(int(gap.Dump))), guess, "%s", strings.Repeat(name()+" ", 1+random.IntN(12)))
+			gaps = append(gaps, g.Of(gap.Kind(random.IntN(int(gap.Definitions))), name()).In(name()))
+		}
+		return gaps
+	}
+	run := report.Run{
+		Skipped: someGaps(100), Unrelated: someGaps(100), Failure: report.OnGaps,
+		Read: report.Counts{Files: 1000, Roots: 100, Plans: 10, Overlays: 100, Charts: 100, Releases: 100},
+	}
+	for range random.IntN(40) {
+		run.Invocation.Paths = append(run.Invocation.Paths, name())
+	}
+	groups := random.IntN(2)
+	var reports []check.Report
+	for range random.IntN(30) {
+		c := cluster.Cluster{Name: name(), Groups: make([]cluster.Group, groups), Drivers: []cluster.Driver{{Installer: cluster.Addon}}}
+		run.Clusters, reports = append(run.Clusters, c), append(reports, check.Report{NotChecked: someGaps(5)})
+	}
+	run.Results = report.NewResults(run.Clusters, reports)
+	return run
+}
+
+func TestAllButTheFindingsFitsOnAScreen(t *testing.T) {
+	random := rand.New(rand.NewPCG(21, 1))
+	for range 60 {
+		run := crowdedRun(random)
+		text, lines := asText(t, run, report.Style{Width: 80}), 0
+		for line := range strings.Lines(text) {
+			lines += max(1, (len(line)-1+79)/80)
+		}
+		if lines > 24 {
+			t.Fatalf("%d lines:\n%s", lines, text)
+		}
+		if piped := asText(t, run, report.Style{}); oneLine(piped) != oneLine(text) {
+			t.Fatalf("a pipe gets\n%s\nand a terminal\n%s", piped, text)
+		}
+	}
+}
