@@ -27,7 +27,8 @@ func TestWithoutGroupsTheReportOpensWithTheCure(t *testing.T) {
 			"", "terraform -chdir='my eks' init -backend=false && ebsk8s check .",
 		},
 		"a module in doubt": {
-			"-- main.tf --\n" + moduleCall("x", ownModules+"x", "") + "-- a.tfvars --\n", "--var token=hunter2 --var-file a.tfvars",
+			"-- main.tf --\nvariable \"token\" {}\n" + moduleCall("x", ownModules+"x", "") + "-- a.tfvars --\n",
+			"--var token=hunter2 --var-file a.tfvars",
 			"terraform init -backend=false && ebsk8s check --var-file a.tfvars .",
 		},
 		"a module outside": {
@@ -40,7 +41,7 @@ func TestWithoutGroupsTheReportOpensWithTheCure(t *testing.T) {
 			"(cd eks && terraform plan -out=tfplan >&2 && terraform show -json tfplan) | ebsk8s check - .",
 		},
 		"locked variables": {
-			"-- eks/main.tf --\n" + byVariable + "-- eks/terraform.tfvars --\n\x00GITCRYPT\x00abc", "", "git-crypt unlock && ebsk8s check .",
+			"-- eks/main.tf --\n" + byVariable + "-- eks/terraform.tfvars --\n\x00GITCRYPT\x00abc\n", "", "git-crypt unlock && ebsk8s check .",
 		},
 		"Terragrunt": {
 			"-- live/db/terragrunt.hcl --\nterraform {\n  source = \"tfr:///terraform-aws-modules/rds/aws?version=6.0.0\"\n}\n" +

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"sort"
 	"strings"
 	"unicode/utf8"
 )
@@ -32,9 +33,6 @@ func clipped(text string, indent, most int) string {
 		return text
 	}
 	kept := []rune(text)
-	kept = kept[:min(len(kept), most*screenWidth)]
-	for !fits(string(kept) + "...") {
-		kept = kept[:len(kept)-1]
-	}
-	return string(kept) + "..."
+	tooLong := sort.Search(min(len(kept), most*screenWidth), func(n int) bool { return !fits(string(kept[:n]) + "...") })
+	return string(kept[:max(tooLong-1, 0)]) + "..."
 }

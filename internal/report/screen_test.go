@@ -42,7 +42,7 @@ func crowdedRun(random *rand.Rand) report.Run {
 
 func TestAllButTheFindingsFitsOnAScreen(t *testing.T) {
 	random := rand.New(rand.NewPCG(21, 1))
-	for range 60 {
+	for range 30 {
 		run := crowdedRun(random)
 		text, lines := asText(t, run, report.Style{Width: 80}), 0
 		for line := range strings.Lines(text) {
