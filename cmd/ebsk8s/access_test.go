@@ -77,6 +77,7 @@ func TestKeysInSource(t *testing.T) {
 	const grant = `grantee_principal = aws_iam_role.ebs.arn
 operations = ["CreateGrant", "Decrypt", "GenerateDataKeyWithoutPlaintext"]`
 	toRole := `jsonencode({ Statement = [{ Effect = "Allow", Action = "kms:*", Principal = { AWS = ` + role + ` } }] })`
+	europe := block(`provider "aws"`, `alias = "europe"`, `region = "eu-west-1"`)
 	alias := block(`resource "aws_kms_alias" "a"`, `name = "alias/disks"`, "target_key_id = aws_kms_key.disks.key_id")
 	edits{
 		"as advised":     {[]string{"", fmt.Sprintf(mayUseKeyAt, theKeysARN)}, ""},
@@ -95,6 +96,21 @@ operations = ["CreateGrant", "Decrypt", "GenerateDataKeyWithoutPlaintext"]`
 		"the default key": {
 			[]string{", kmsKeyId = " + theKeysARN, "", "", block(`resource "aws_ebs_default_kms_key" "d"`, "key_arn = "+theKeysARN)},
 			"the account's default",
+		},
+		"asymmetric":                {[]string{`description = "Volumes"`, `customer_master_key_spec = "RSA_2048"`}, "only a symmetric key"},
+		"the module's, for signing": {module(`key_usage = "SIGN_VERIFY"`), "only a symmetric key"},
+		"in another region":         {[]string{`description = "Volumes"`, "provider = aws.europe", "", europe}, "names a key in eu-west-1"},
+		"by its own region":         {[]string{`description = "Volumes"`, `region = "eu-west-1"`}, "names a key in eu-west-1"},
+		"the module's, there":       {append(module("providers = { aws = aws.europe }"), "", europe), "names a key in eu-west-1"},
+		"one alias in two regions": {
+			[]string{theKeysARN, `"alias/disks"`, "", alias, "", europe, "", block(`resource "aws_kms_key" "b"`, "provider = aws.europe"),
+				"", block(`resource "aws_kms_alias" "b"`, "provider = aws.europe", `name = "alias/disks"`, "target_key_id = aws_kms_key.b.id")},
+			"refused the key aws_kms_key.disks",
+		},
+		"another region's default key": {
+			[]string{", kmsKeyId = " + theKeysARN, "", `description = "Volumes"`, "provider = aws.europe", "", europe,
+				"", block(`resource "aws_ebs_default_kms_key" "d"`, "provider = aws.europe", "key_arn = "+theKeysARN)},
+			"",
 		},
 		"the module":           {module(), "module.kms.aws_kms_key.this[0]"},
 		"its users alone":      {module("key_users = " + role), "allows kms:CreateGrant to"},
@@ -165,6 +181,103 @@ func TestAClaimThatIsRestoredFromASnapshot(t *testing.T) {
 		"a new volume":        {[]string{"", onVolumes, "", claim(`storageClassName = "gp2"`)}, ""},
 		"restored already":    {[]string{"", onVolumes, "", claim(restore + `, volumeName = "pvc-1"`)}, ""},
 	}.judge(t, "role-without-policy", "controller-credentials")
+}
+
+func TestWhatEachReleaseOfAModuleAllows(t *testing.T) {
+	const iam5, podIdentity = "iam/aws//modules/iam-role-for-service-accounts-eks", "eks-pod-identity/aws"
+	const restore, clone = "VolumeSnapshot", "PersistentVolumeClaim"
+	with := func(source, version, kind string) []string {
+		arguments := []string{`source = "terraform-aws-modules/` + source + `"`, `version = "` + version + `"`}
+		pairs := []string{"= aws_iam_role.ebs.arn", "= module.role.iam_role_arn", "", block(`resource "kubernetes_manifest" "claim"`,
+			`manifest = { apiVersion = "v1", kind = "PersistentVolumeClaim", metadata = { name = "copy" },
+			  spec = { storageClassName = "gp2", dataSource = { kind = "`+kind+`", name = "old" } } }`)}
+		if source == podIdentity {
+			return append(pairs, "", block(`module "role"`, append(arguments, "attach_aws_ebs_csi_policy = true")...))
+		}
+		return append(pairs, "pod_identity_association {", "service_account_role_arn = module.role.iam_role_arn\ntimeouts {",
+			"", block(`module "role"`, append(arguments, "attach_ebs_csi_policy = true",
+				`oidc_providers = { a = { provider_arn = "p", namespace_service_accounts = ["kube-system:ebs-csi-controller-sa"] } }`)...))
+	}
+	const noRestore, noClone = "could not be restored", "could not be cloned"
+	edits{
+		"iam 5.46":          {with(iam5, "5.46.0", restore), noRestore},
+		"iam 5.47":          {with(iam5, "5.47.0", restore), ""},
+		"patches of 5.39":   {with(iam5, "~> 5.39.0", restore), noRestore},
+		"any from 5.39":     {with(iam5, "~> 5.39", restore), ""},
+		"below 5.47":        {with(iam5, ">= 5.0, < 5.47", restore), noRestore},
+		"iam 4":             {with(iam5, "~> 4.14", restore), noRestore},
+		"no clone":          {with(iam5, "~> 5.0", clone), noClone},
+		"pod identity 1.5":  {with(podIdentity, "1.5.0", restore), noRestore},
+		"pod identity 1.6":  {with(podIdentity, "1.6.0", restore), ""},
+		"its clones at 2.1": {with(podIdentity, "2.1.0", clone), noClone},
+		"and at 2.2":        {with(podIdentity, "2.2.0", clone), ""},
+	}.judge(t, "key-without-permission", "controller-credentials")
+}
+
+func TestAServiceAccountThatTerraformMakes(t *testing.T) {
+	const metadata = `name = "ebs-csi-controller-sa"
+namespace = "kube-system"`
+	const annotations = `annotations = { "eks.amazonaws.com/role-arn" = aws_iam_role.node.arn }`
+	byChart := func(account string) []string {
+		return []string{`addon_name    = "aws-ebs-csi-driver"`, `addon_name = "other"`, "", account,
+			"", block(`resource "helm_release" "ebs"`, `chart = "aws-ebs-csi-driver"`, `namespace = "kube-system"`,
+				`set = [{ name = "controller.serviceAccount.create", value = "false" }]`)}
+	}
+	const refused = "The policies of aws_iam_role.node do not allow"
+	edits{
+		"typed": {byChart(block(`resource "kubernetes_service_account" "a"`, block("metadata", metadata, annotations))), refused},
+		"annotated": {
+			byChart(block(`resource "kubernetes_annotations" "a"`, `kind = "ServiceAccount"`, block("metadata", metadata), annotations)), refused,
+		},
+		"elsewhere": {byChart(""), "not checked: The controller's service account is made elsewhere"},
+	}.judge(t, "key-without-permission", "controller-credentials")
+}
+
+func TestTheTagsOfAVolumeThatTerraformMakes(t *testing.T) {
+	const tags = `tags = { "ebs.csi.aws.com/cluster" = true }`
+	with := func(argument string, more ...string) []string {
+		return append(more, "service-role/AmazonEBSCSIDriverPolicy", "AmazonEBSCSIDriverPolicyV2",
+			"", block(`resource "aws_ebs_volume" "a"`, argument), "", block(`resource "kubernetes_persistent_volume" "a"`,
+				block("metadata", `name = "a"`),
+				block("spec", block("persistent_volume_source", block("aws_elastic_block_store", "volume_id = aws_ebs_volume.a.id")))))
+	}
+	edits{
+		"none":           {with(""), "a tag that aws_ebs_volume.a lacks"},
+		"as advised":     {with(tags), ""},
+		"the provider's": {with("", `region = "us-east-1"`, `region = "us-east-1"`+"\n"+block("default_tags", tags)), ""},
+		"a tag apart": {with("", "", block(`resource "aws_ec2_tag" "a"`,
+			"resource_id = aws_ebs_volume.a.id", `key = "ebs.csi.aws.com/cluster"`, `value = "true"`)), ""},
+		"not known": {with("tags = var.tags", "", `variable "tags" {}`), "does not show all tags"},
+	}.judge(t, "key-without-permission", "controller-credentials")
+}
+
+func TestVeleroInSource(t *testing.T) {
+	chart := func(values string, role ...string) []string {
+		return []string{
+			"", block(`resource "helm_release" "v"`, `name = "backup"`, `chart = "velero"`, `namespace = "ops"`,
+				`values = [yamlencode({ configuration = { volumeSnapshotLocation = [{ provider = "aws" }] } }), "`+values+`"]`),
+			"", block(`module "role"`, append(role, `source = "terraform-aws-modules/eks-pod-identity/aws"`, "attach_velero_policy = true",
+				`associations = { a = { cluster_name = "demo", namespace = "ops", service_account = "backup-velero-server" } }`)...),
+		}
+	}
+	blueprints := func(settings string) []string {
+		return []string{"", block(`module "addons"`, `source = "aws-ia/eks-blueprints-addons/aws"`, "enable_velero = true", settings)}
+	}
+	const refused = "Velero could not restore"
+	edits{
+		"by Pod Identity": {chart(""), refused},
+		"with the key":    {chart("", "velero_kms_arns = ["+theKeysARN+"]"), ""},
+		"CSI snapshots":   {chart("configuration: {features: EnableCSI}"), ""},
+		"file backups":    {chart("configuration: {defaultVolumesToFsBackup: true}"), ""},
+		"no snapshots":    {chart("snapshotsEnabled: false"), ""},
+		"in no schedule":  {chart("schedules: {daily: {template: {snapshotVolumes: false}}}"), ""},
+		"a secret":        {chart("credentials: {existingSecret: keys}"), ""},
+		"another account": {chart("serviceAccount: {server: {name: other}}"), "Velero's role is not in the input"},
+		"the blueprints":  {blueprints(""), refused},
+		"with a statement": {
+			blueprints(`velero = { policy_statements = [{ actions = ["kms:CreateGrant", "kms:ReEncrypt*"], resources = [` + theKeysARN + `] }] }`), "",
+		},
+	}.judge(t, "key-without-permission", "restore-key-denied")
 }
 
 func TestATrustPolicyCopiedFromAnotherRegion(t *testing.T) {

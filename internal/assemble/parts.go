@@ -101,7 +101,8 @@ func mayHave(c, part *cluster.Cluster) {
 	c.Access.Add(part.Access)
 	needsClasses := len(c.Claims)+len(c.Workloads) > 0
 	c.AddUnlisted(part.Hidden())
-	if len(part.Drivers) > 0 || part.ControllerHasRole {
+	isControllers := func(role cluster.Role) bool { return role.Account.Name == cluster.ControllerServiceAccount }
+	if len(part.Drivers) > 0 || part.ControllerHasRole || slices.ContainsFunc(part.Accounts, isControllers) {
 		c.AddUnlisted(gap.Anything)
 	}
 	if needsClasses && len(part.Classes) > 0 {

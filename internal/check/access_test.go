@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	roleARN     = "arn:aws:iam::111111111111:role/ebs"
-	trustsPods  = "{Effect: Allow, Action: [sts:AssumeRole, sts:TagSession], Principal: {Service: pods.eks.amazonaws.com}}"
-	allowsKeys  = "{Effect: Allow, Action: [kms:CreateGrant, kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext], Resource: '*'}"
-	lendingNode = "instanceType: m7i.large, iam: {withAddonPolicies: {ebs: true}}"
+	roleARN      = "arn:aws:iam::111111111111:role/ebs"
+	trustsPods   = "{Effect: Allow, Action: [sts:AssumeRole, sts:TagSession], Principal: {Service: pods.eks.amazonaws.com}}"
+	allowsKeys   = "{Effect: Allow, Action: [kms:CreateGrant, kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext], Resource: '*'}"
+	fromSnapshot = "dataSource: {kind: VolumeSnapshot, name: nightly}"
+	lendingNode  = "instanceType: m7i.large, iam: {withAddonPolicies: {ebs: true}}"
 )
 
 func trustsToken(subject string) string {
@@ -53,6 +54,8 @@ func withAccount(spoil func(account)) func(*cluster.Cluster) {
 	}
 }
 
+func withoutRole(c *cluster.Cluster) { c.Roles, c.ControllerHasRole = nil, false }
+
 func TestRolesThatCannotServe(t *testing.T) {
 	spoiled := func(spoil func(account)) scene { return scene{change: withAccount(spoil)} }
 	having := func(policies ...iam.Policy) func(account) { return func(a account) { a.role.Policies = policies } }
@@ -60,6 +63,23 @@ func TestRolesThatCannotServe(t *testing.T) {
 		return spoiled(func(a account) { a.given.ByPodIdentity, a.role.Trust = false, statements(trustsToken(subject)) })
 	}
 	noZones := having(statements("{Effect: Allow, NotAction: ec2:DescribeAvailabilityZones}"))
+	besideToken := func(a account) {
+		a.Roles = append(a.Roles, cluster.Role{
+			Field: "arn", Made: &iam.Role{Trust: iam.TrustsAll(), Policies: []iam.Policy{iam.Managed(iam.DriverPolicy)}},
+		})
+	}
+	onFargate := func(a account) {
+		a.Groups = append(a.Groups, cluster.NewFargate("f", cluster.Place{}, []cluster.FargateSelector{{Namespace: "kube-system"}}))
+	}
+	withAutoMode := func(a account) {
+		a.Groups, a.Access.HasAgent = append(a.Groups, cluster.NewAutoMode(cluster.Place{})), false
+	}
+	onOwnAccount := func(a account) {
+		a.given.Account.Name = cluster.ControllerServiceAccount
+		a.Accounts = a.Roles
+		withoutRole(a.Cluster)
+	}
+	variable := func(name string) string { return "controller: {env: [{name: " + name + ", value: 'true'}]}" }
 	late := withAccount(func(a account) { a.given.FollowsDriver = true })
 	cases{
 		"sound":     {spoiled(func(account) {}), silent},
@@ -88,12 +108,92 @@ func TestRolesThatCannotServe(t *testing.T) {
 		"too late":          {scene{change: late}, "by depends_on"},
 		"late, but by node": {scene{group: lendingNode, change: late}, silent},
 		"another namespace": {spoiled(func(a account) { a.given.Account.Namespace = "default" }), "goes to the service account default:"},
-		"only some nodes": {scene{group: lendingNode, change: func(c *cluster.Cluster) { c.Roles, c.ControllerHasRole = nil, false }},
+		"only some nodes": {scene{group: lendingNode, change: withoutRole},
 			`warning: Node group "system" can take the driver's controller`},
+		"an association wins":       {spoiled(func(a account) { a.role.Policies = nil; besideToken(a) }), "wins over the role in arn."},
+		"unless it misses":          {spoiled(func(a account) { a.given.Account.Namespace = "default"; besideToken(a) }), silent},
+		"late, but by token":        {spoiled(func(a account) { a.given.FollowsDriver = true; besideToken(a) }), silent},
+		"on Fargate":                {spoiled(onFargate), `Fargate profile "f" selects its pods`},
+		"by token on Fargate":       {spoiled(func(a account) { a.Roles = nil; besideToken(a); onFargate(a) }), silent},
+		"beside Auto Mode":          {spoiled(withAutoMode), "only on its own nodes"},
+		"on Auto Mode alone":        {spoiled(func(a account) { a.Groups = nil; withAutoMode(a) }), silent},
+		"its own account":           {spoiled(onOwnAccount), silent},
+		"whose role lacks a policy": {spoiled(func(a account) { a.role.Policies = nil; onOwnAccount(a) }), "refused by EC2"},
+		"an account elsewhere": {scene{values: "controller: {serviceAccount: {create: false}}", change: func(c *cluster.Cluster) {
+			withoutRole(c)
+			c.Drivers[0].Installer = cluster.Chart
+		}}, notChecked + "is made elsewhere"},
+		"a harmless variable": {scene{values: variable("AWS_USE_FIPS_ENDPOINT"), change: withAccount(having())}, "refused by EC2"},
+		"keys in a variable":  {scene{values: variable("AWS_ACCESS_KEY_ID"), change: withAccount(having())}, silent},
+		"no metadata": {
+			scene{group: lendingNode, values: variable(cluster.IMDSDisabledVariable), change: withoutRole},
+			"warning: The driver's controller would have no AWS credentials",
+		},
+		"another region's volumes": {
+			spoiled(having(statements("{Effect: Allow, Action: 'ec2:Describe*'}, {Effect: Allow, Action: '*', Resource: 'arn:aws:ec2:eu-west-1:*:*'}"))),
+			"do not allow ec2:CreateVolume",
+		},
 		"one of two serves": {spoiled(func(a account) {
 			a.Roles = append(a.Roles, cluster.Role{Made: &iam.Role{}})
 		}), silent},
 	}.judge(t, "controller-credentials")
+}
+
+func TestCallsThatOnlySomeVolumesNeed(t *testing.T) {
+	with := func(policy iam.Policy, objects string, disks ...cluster.Disk) scene {
+		return scene{more: classWith("") + objects, change: withAccount(func(a account) {
+			a.role.Policies, a.Access.Disks = []iam.Policy{policy}, disks
+		})}
+	}
+	first, second := iam.Managed(iam.DriverPolicy), iam.Managed(iam.DriverPolicy+"V2")
+	old := statements("{Effect: Allow, NotAction: [ec2:CreateVolume, ec2:CopyVolumes]}, " +
+		"{Effect: Allow, Action: ec2:CreateVolume, Condition: {StringLike: {aws:RequestTag/CSIVolumeName: '*'}}}")
+	restore := claimOnFast("data", "9Gi", fromSnapshot)
+	clone := claimOnFast("data", "9Gi", "dataSource: {kind: PersistentVolumeClaim, name: other}")
+	disk := func(key string) cluster.Disk {
+		return cluster.Disk{Name: "aws_ebs_volume.a", ID: "vol-1", Tags: map[string]string{key: "true"}}
+	}
+	cases{
+		"a restore":        {with(second, restore), silent},
+		"an old restore":   {with(old, restore), "could not be restored"},
+		"a clone":          {with(first, clone), silent},
+		"an old clone":     {with(old, clone), "do not allow ec2:CopyVolumes"},
+		"any volume":       {with(first, ebsVolume(""), disk("a")), silent},
+		"untagged":         {with(second, ebsVolume(""), disk("a")), `Give aws_ebs_volume.a the tag "ebs.csi.aws.com/cluster" = "true"`},
+		"advice: tagged":   {with(second, ebsVolume(""), disk(iam.DriverTag)), silent},
+		"once in-tree":     {with(second, ebsVolume(""), disk("kubernetes.io/created-for/pvc/name")), silent},
+		"a disk elsewhere": {with(second, ebsVolume("")), notChecked + "attaches only tagged volumes"},
+		"the driver's own": {with(second, volumeIn("pvc-1", "us-east-1a", "data")), silent},
+	}.judge(t, "controller-credentials")
+}
+
+func TestRestoreKeyDenied(t *testing.T) {
+	const arn = "arn:aws:iam::111111111111:role/velero"
+	const allows = "{Effect: Allow, Action: [kms:CreateGrant, 'kms:ReEncrypt*'], Resource: '*'}"
+	location := object("velero.io/v1", "VolumeSnapshotLocation", "a", "spec: {provider: aws}")
+	annotated := object("v1", "ServiceAccount", "velero, annotations: {eks.amazonaws.com/role-arn: '"+arn+"'}", "")
+	server := func(flag string) string {
+		return object("apps/v1", "Deployment", "velero", "spec: {template: {spec: {serviceAccountName: velero, "+
+			"containers: [{name: velero, image: 'velero/velero:v1.16.0', args: [server, "+flag+"]}]}}}")
+	}
+	whole := server("") + annotated + location
+	with := func(key, objects, policy string) scene {
+		return scene{more: classWith("kmsKeyId: "+key) + objects, change: withAccount(func(a account) {
+			a.Access.Roles = append(a.Access.Roles, &iam.Role{Name: "velero", ARNs: []string{arn}, Policies: []iam.Policy{statements(policy)}})
+		})}
+	}
+	const disks = "alias/disks"
+	cases{
+		"no policy":        {with(disks, whole, ""), `warning: StorageClass "fast" has volumes that Velero could not restore`},
+		"the driver's":     {with(disks, whole, allowsKeys), "allows kms:ReEncryptFrom and kms:ReEncryptTo to velero"},
+		"as advised":       {with(disks, whole, allows), silent},
+		"AWS's key":        {with("alias/aws/ebs", whole, ""), silent},
+		"no location":      {with(disks, server("")+annotated, ""), silent},
+		"CSI snapshots":    {with(disks, server("--features=EnableCSI")+annotated+location, ""), silent},
+		"file backups":     {with(disks, server("--default-volumes-to-fs-backup")+annotated+location, ""), silent},
+		"a role elsewhere": {with(disks, server("")+location, ""), notChecked + "Velero's role is not in the input"},
+		"a key elsewhere":  {with("alias/other", whole, ""), notChecked + "its KMS key or"},
+	}.judge(t, "restore-key-denied")
 }
 
 func TestRolesThatEksctlMakes(t *testing.T) {
@@ -124,7 +224,10 @@ func TestKMSKeyDenied(t *testing.T) {
 			a.key.Policies = append(a.key.Policies, iam.Grant("g", roleARN, operations, false))
 		}
 	}
-	byDefault := func(a account) { lacking(a); a.Access.DefaultKey = "1" }
+	byDefault := func(a account) { lacking(a); a.Access.Defaults = []cluster.VolumeDefaults{{Key: "1"}} }
+	inEurope := func(a account) { a.key.Region, a.key.ARNs = "eu-west-1", nil }
+	restoring := encrypted(disks, func(account) {})
+	restoring.more += claimOnFast("data", "9Gi", fromSnapshot)
 	cases{
 		"as advised": {encrypted(disks, func(account) {}), silent},
 		"only the EBS policy": {
@@ -140,10 +243,23 @@ func TestKMSKeyDenied(t *testing.T) {
 		"a Deny":            {encrypted(disks, func(a account) { a.role.Policies[0] = iam.Managed("AWSDenyAll") }), "Exempt the role"},
 		"disabled":          {encrypted(disks, func(a account) { a.key.IsDisabled = true }), "Enable the key"},
 		"the default key":   {encrypted("encrypted: 'true'", byDefault), "the account's default"},
-		"not encrypted":     {encrypted("", byDefault), silent},
-		"AWS's key":         {encrypted("kmsKeyId: alias/aws/ebs", lacking), silent},
-		"a key elsewhere":   {encrypted("kmsKeyId: alias/other", lacking), notChecked + "its KMS key is not in the input"},
-		"a role elsewhere":  {encrypted(disks, func(a account) { a.Access.Roles = nil }), notChecked + "role_arn, is not in the input"},
+		"another region's default": {encrypted("encrypted: 'true'", func(a account) {
+			byDefault(a)
+			a.Access.Defaults[0].Region = "eu-west-1"
+		}), silent},
+		"asymmetric":                 {encrypted(disks, func(a account) { a.key.IsUnfit = true }), "only a symmetric key"},
+		"an ARN in another region":   {encrypted("kmsKeyId: 'arn:aws:kms:eu-west-1:111111111111:key/2'", lacking), "a key in eu-west-1"},
+		"a placeholder":              {encrypted("kmsKeyId: 'arn:aws:kms:REGION:ACCOUNT:key/2'", lacking), notChecked + "is not in the input"},
+		"an id in another region":    {encrypted("kmsKeyId: '1'", inEurope), "to a key in us-east-1"},
+		"an alias in another region": {encrypted(disks, inEurope), notChecked + "is not in the input"},
+		"a replica": {encrypted("kmsKeyId: '1'", func(a account) {
+			a.Access.Keys = append(a.Access.Keys, &iam.Key{Aliases: []string{"1"}, Region: "eu-west-1"})
+		}), silent},
+		"a restore":        {restoring, "allows kms:ReEncryptFrom and kms:ReEncryptTo"},
+		"not encrypted":    {encrypted("", byDefault), silent},
+		"AWS's key":        {encrypted("kmsKeyId: alias/aws/ebs", lacking), silent},
+		"a key elsewhere":  {encrypted("kmsKeyId: alias/other", lacking), notChecked + "its KMS key is not in the input"},
+		"a role elsewhere": {encrypted(disks, func(a account) { a.Access.Roles = nil }), notChecked + "role_arn, is not in the input"},
 		"the node's role": {scene{group: lendingNode, more: classWith(disks), change: withAccount(func(a account) {
 			a.Roles, a.ControllerHasRole = nil, false
 		})}, `to the role of "db"`},

@@ -16,7 +16,7 @@ import (
 // ofWholeObjects are the rules whose object is itself the line at fault, or has no one setting that is.
 var ofWholeObjects = []string{
 	"input-misspelled", "secret-in-values", "values-invalid", "values-ignored", "group-destroyed-first", "driver-removed",
-	"controller-credentials",
+	"controller-credentials", "volume-zone-undeclared",
 }
 
 // ownLine breaks a text so that a word begins a line.
@@ -102,6 +102,14 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 			more: class("a", "parameters: {encrypted: 'true', kmsKeyId: off-key}"),
 			change: func(c *cluster.Cluster) {
 				c.Access.Keys = []*iam.Key{{Name: "off", Aliases: []string{"off-key"}, IsDisabled: true}}
+			},
+		}},
+		{"restore-key-denied", "kmsKeyId", "", scene{
+			more: class("a", "parameters: {encrypted: 'true', kmsKeyId: k}"),
+			change: func(c *cluster.Cluster) {
+				account := iam.ServiceAccount{Name: "velero"}
+				c.Veleros, c.HasSnapshotLocation = []cluster.Velero{{Account: account}}, true
+				c.Accounts, c.Access.Keys = []cluster.Role{{Account: account, Made: &iam.Role{}}}, []*iam.Key{{Aliases: []string{"k"}}}
 			},
 		}},
 		{"storage-class-topology", "allowedTopologies", "", scene{more: class("a", "allowedTopologies: [{matchLabelExpressions: [{key: a, values: [a]}]}]")}},

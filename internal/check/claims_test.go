@@ -168,6 +168,42 @@ func TestStorageClassMissing(t *testing.T) {
 	}.judge(t, "storage-class-missing")
 }
 
+func TestVolumeZoneUndeclared(t *testing.T) {
+	const second = large + ", availabilityZones: [us-east-1b]"
+	const tolerant = "tolerations: [{operator: Exists}]"
+	free, named := ebsVolume(""), dataClaim("volumeName: disk")
+	app := func(pod string) string { return mounting(cluster.Deployment, "app", "", pod) }
+	onHost := ebsVolume("nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [a]}]}]}}")
+	madeHere := func(c *cluster.Cluster) { c.Access.Disks = []cluster.Disk{{ID: "vol-1", Zone: "us-east-1b"}} }
+	cases{
+		"two zones":      {scene{group: second, more: free + named + app(tolerant)}, `"disk" names no zone, and its pod can run in several`},
+		"a known zone":   {scene{group: second, more: free + named + app(tolerant), change: madeHere}, "zone to be us-east-1b"},
+		"by its class":   {scene{group: second, more: free + dataClaim("storageClassName: ''") + app(tolerant)}, "names no zone"},
+		"a pool":         {scene{more: nodePool("") + free + named + app(""), change: func(c *cluster.Cluster) { c.Groups[1].TakeEveryZone(nil) }}, "names no zone"},
+		"one zone":       {scene{group: large, more: free + named + app(tolerant)}, silent},
+		"one takes it":   {scene{group: second, more: free + named + app("")}, silent},
+		"the pod pins":   {scene{group: second, more: free + named + app(tolerant+", nodeSelector: {topology.kubernetes.io/zone: us-east-1b}")}, silent},
+		"advice: a zone": {scene{group: second, more: volumeIn("disk", "us-east-1a", "data") + named + app(tolerant)}, silent},
+		"a host":         {scene{group: second, more: onHost + named + app(tolerant)}, silent},
+		"no pod":         {scene{group: second, more: free}, notChecked + "its pod is not in the input"},
+		"in part":        {scene{more: free + named + app(tolerant), change: partial}, notChecked + "only in part"},
+	}.judge(t, "volume-zone-undeclared")
+}
+
+func TestPoolsWithTypesThatAreTooSmall(t *testing.T) {
+	types := func(names string) string {
+		return nodePool("{key: node.kubernetes.io/instance-type, operator: In, values: [" + names + "]}")
+	}
+	const both = "m5.large, m7i.large"
+	cases{
+		"one of two":      {scene{more: types(both) + store("db", 1, 28, "")}, `warning: StatefulSet "db" would mount 28 volumes in one pod, and NodePool "apps"`},
+		"all suffice":     {scene{more: types(both) + store("db", 1, 20, "")}, silent},
+		"the pod chooses": {scene{more: types(both) + store("db", 1, 28, "nodeSelector: {karpenter.k8s.aws/instance-family: m7i}")}, silent},
+		"none suffices":   {scene{more: types("m5.large") + store("db", 1, 28, "")}, "error: "},
+		"a broad pool":    {scene{more: nodePool("") + store("db", 1, 8, "")}, silent},
+	}.judge(t, "workload-does-not-fit")
+}
+
 func TestPodVolumeZoneConflict(t *testing.T) {
 	const zone, host = "topology.kubernetes.io/zone", "kubernetes.io/hostname"
 	const ofA = "labelSelector: {matchLabels: {app: a}}"

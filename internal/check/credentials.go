@@ -1,13 +1,10 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
@@ -25,10 +22,12 @@ var controllerCredentials = Rule{
 		"From driver 1.49, ebs-csi-controller restarts and logs: Failed health check",
 	Why: "Without a role of its own, the controller falls back on the node's role. That needs the EBS policy, and a " +
 		"hop limit of 2 to be in reach. A policy's ARN in a field for a role fails too. These are errors. A role " +
-		"that is given and cannot serve is a warning: its policies lack the driver's calls or cannot restore a " +
-		"claim's snapshot, its trust policy shuts the controller out, it goes to another service account, or Pod " +
-		"Identity lacks its agent or comes after the driver. So is a controller that lives on its node's role, and " +
-		"can land on a group that lends it none. A missing role is a warning too where one root module makes the " +
+		"that is given and cannot serve is a warning: its policies lack the driver's calls, its trust policy shuts " +
+		"the controller out, it goes to another service account, or Pod Identity lacks its agent, comes after the " +
+		"driver or meets Fargate. So is a role that cannot restore a claim's snapshot, clone a claim, or attach a " +
+		"volume that was made by hand. With a Pod Identity association, only that role counts. Another warning is " +
+		"for a controller that lives on its node's role, and can land on a group that lends it none. " +
+		"A missing role is a warning too where one root module makes the " +
 		"cluster and another installs the driver, as a third may give the role.",
 	Fix: advise(giveRole),
 }
@@ -62,6 +61,11 @@ func checkCredentials(t *topology.Topology, out *output) {
 		without.Severity = cluster.Warning
 		without.Fix += " If a further root module gives it a role, check that one too."
 	}
+	if controller := t.Driver.Deployed.Controller; controller != nil && controller.IMDSDisabled {
+		without.Severity = cluster.Warning
+		without.Detail = "It has no role, Pod Identity or secret, and " + cluster.IMDSDisabledVariable +
+			" keeps it from the role of its node. No volume would be created or attached."
+	}
 	out.Judge(t.Driver.ControllerObject(), controllerHasCredentials(t).Not(), without, only("no credentials"))
 	for _, g := range hostsWithoutRole(t) {
 		var settings []cluster.Setting
@@ -77,7 +81,7 @@ func checkCredentials(t *topology.Topology, out *output) {
 	}
 	if len(policies) == 0 {
 		checkRoles(t, out)
-		checkRestores(t, out)
+		checkFurtherCalls(t, out)
 	}
 }
 
@@ -102,30 +106,20 @@ func eksctlCredentialsAdvice(installer cluster.Installer) string {
 	return " If you use eksctl, set iam.withOIDC or the add-on's useDefaultPodIdentityAssociations."
 }
 
-// controllerAccount returns the controller's service account. Either part may be unknown text.
-func controllerAccount(t *topology.Topology) iam.ServiceAccount {
-	account := iam.ServiceAccount{Namespace: cmp.Or(t.Driver.Namespace, cluster.UnknownText), Name: cluster.UnknownText}
-	isShown := !t.Driver.Assumed || t.Cluster.DefaultValues
-	if t.Driver.Namespace == "" && t.Driver.Installer == cluster.Addon && isShown {
-		account.Namespace = chart.Namespace
-	}
-	if controller := t.Driver.Deployed.Controller; controller != nil && isShown {
-		account.Name = cmp.Or(controller.ServiceAccount, account.Name)
-	}
-	return account
-}
-
 // controllerHasCredentials tells whether the controller gets a role, a secret, or a node's role that will do.
 func controllerHasCredentials(t *topology.Topology) topology.Answer {
 	controller := t.Driver.Deployed.Controller
 	needless := t.Driver.Assumed && t.HasOnlyAutoMode()
 	switch {
-	case needless, t.Cluster.ByKops, t.Cluster.ControllerHasRole:
+	case needless, t.Cluster.ByKops, t.Cluster.ControllerHasRole, len(t.ControllerRoles()) > 0:
 		return topology.Yes
 	case t.Driver.LacksController() != nil:
 		return topology.Maybe(t.Driver.LacksController())
-	case controller == nil || controller.HasCredentials:
+	case controller == nil, controller.HasOtherCredentials, controller.HasCredentials && t.Driver.Running:
 		return topology.Yes
+	case controller.HasCredentials:
+		return topology.Unsure("The controller's service account is made elsewhere, and the input gives it no role. " +
+			"Add what makes the account, or its Pod Identity association.")
 	case !t.ShowsDriver():
 		return topology.Yes // no controller, and so no role to ask for
 	case !t.Driver.RoleShown:

@@ -45,16 +45,18 @@ func describeSize(row *catalog.InstanceType) string {
 
 var architectureMismatch = Rule{
 	ID: "architecture-mismatch", Level: cluster.Error, check: checkArchitectures, OfGroup: true,
-	Title: "A group's instance types do not fit its image",
+	Title: "A group's image does not fit its instance types or its Kubernetes version",
 	Symptom: "InvalidParameterException: [m7g.large] is not a valid instance type for requested " +
 		"amiType AL2023_x86_64_STANDARD",
 	Why: "A group has one image, and an image runs on one processor architecture. " +
-		"The group fails to create, or to launch some of its types.",
+		"The group fails to create, or to launch some of its types. " +
+		"An image that EKS does not publish for the Kubernetes version, as Amazon Linux 2 from 1.33, gives a warning.",
 	Fix: advise(needsGroup.to("Match the AMI type to the instance types, and keep arm64 and x86 types apart")),
 }
 
 func checkArchitectures(t *topology.Topology, out *output) {
 	for _, g := range t.Groups {
+		checkImageExists(t, g, out)
 		if !g.IsAutoScalingGroup() {
 			continue
 		}

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
@@ -22,7 +24,8 @@ var kmsKeyDenied = Rule{
 	Why: "EC2 accepts the request, fails to encrypt the volume, and deletes it. No message names KMS. " +
 		"AmazonEBSCSIDriverPolicy allows nothing on keys, and a key's default policy leaves the decision to the " +
 		"role's policies. The rule reads those, the key's policy and its grants. It also follows a class without a " +
-		"key to the account's default key, and is silent on AWS's own key, alias/aws/ebs.",
+		"key to its region's default key, and is silent on AWS's own key, alias/aws/ebs. " +
+		"A key must also be enabled, symmetric and in the cluster's region.",
 	Fix: advise(restartsNothing.to("Allow the controller's role kms:CreateGrant, kms:Decrypt and " +
 		"kms:GenerateDataKeyWithoutPlaintext on the key").but(usesKey)),
 }
@@ -37,17 +40,38 @@ func checkKeys(t *topology.Topology, out *output) {
 	}
 }
 
+// keyOf returns the name of the customer key that encrypts a class's volumes, or "", and words for whose choice it is.
+func keyOf(t *topology.Topology, class cluster.Class) (reference, whose string) {
+	defaults := t.Cluster.Access.DefaultsIn(t.Region())
+	reference = strings.TrimSpace(class.Parameter("kmsKeyId"))
+	if reference == "" && (defaults.EncryptsAll || class.Parameter("encrypted") == "true") {
+		reference, whose = defaults.Key, ", the account's default"
+	}
+	if iam.IsAWSManaged(reference) {
+		return "", ""
+	}
+	return reference, whose
+}
+
 // checkKeyOf asks whether the controller may use the customer key that encrypts a class's volumes.
 func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
-	access := t.Cluster.Access
-	reference, whose := strings.TrimSpace(class.Parameter("kmsKeyId")), ""
-	if reference == "" && (access.EncryptsAll || class.Parameter("encrypted") == "true") {
-		reference, whose = access.DefaultKey, ", the account's default"
-	}
-	if reference == "" || iam.IsAWSManaged(reference) {
+	reference, whose := keyOf(t, class)
+	if reference == "" {
 		return
 	}
-	key := iam.KeyNamed(access.Keys, reference)
+	key := iam.KeyNamed(t.Cluster.Access.Keys, reference, t.Region())
+	region := iam.RegionOf(reference)
+	if key != nil {
+		region = cmp.Or(key.Region, region)
+	}
+	if region != "" && t.Region() != "" && region != t.Region() && whose == "" {
+		out.Report(class.Object(), finding.Finding{
+			Message: "names a key in " + region + ", and the cluster is in " + t.Region(),
+			Detail:  "EBS takes only a key of the volume's own region." + volumesVanish,
+			Fix:     advise(recreatesClass.to("Set kmsKeyId to a key in %s, or to a replica there", t.Region())),
+		}, only("another region"))
+		return
+	}
 	var f finding.Finding
 	var grounds Grounds
 	var mayUse []topology.Answer
@@ -56,6 +80,10 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 		out.NotChecked(topology.MissingFor(class.Object(), "its KMS key is not in the input. "+
 			"Check the Terraform code that makes the key too, or describe it in kms_keys."))
 		return
+	case key.IsUnfit:
+		f.Detail, grounds = "EBS takes only a symmetric key for encryption."+volumesVanish, because("unfit", key.Name)
+		f.Fix = advise(recreatesClass.to("Leave this key as it is, make another with the default spec and usage, " +
+			"and name that in kmsKeyId"))
 	case key.IsDisabled:
 		f.Detail, grounds = "The key is disabled."+volumesVanish, because("disabled", key.Name)
 		f.Fix = advise(restartsNothing.to("Enable the key, without which its volumes cannot be attached either").
@@ -68,11 +96,17 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 	case len(identities) == 0:
 		mayUse = append(mayUse, topology.Maybe(topology.MissingIAM))
 	default:
+		actions := iam.KeyActions
+		restores := func(claim topology.Claim) bool { return claim.Restores && claim.NeedsVolume() && claim.Wants(class) }
+		if slices.ContainsFunc(t.Claims, restores) {
+			actions = list.Distinct(slices.Concat(actions, iam.RestoreActions))
+		}
 		mayUse = list.Map(identities, func(identity topology.Identity) (answer topology.Answer) {
 			if identity.Role == nil {
 				return topology.Maybe(identity.MissingRole())
 			}
-			answer, f, grounds = mayUseKey(t, key, identity.Role)
+			answer, f, grounds = mayUseKey(t, key, identity.Role, actions)
+			f.Detail += volumesVanish
 			return answer
 		})
 	}
@@ -81,11 +115,13 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 }
 
 // mayUseKey also returns what to say if the role may not.
-func mayUseKey(t *topology.Topology, key *iam.Key, role *iam.Role) (all topology.Answer, f finding.Finding, _ Grounds) {
+func mayUseKey(
+	t *topology.Topology, key *iam.Key, role *iam.Role, needed []string,
+) (all topology.Answer, f finding.Finding, _ Grounds) {
 	var refused []string
 	var isDenied, shutsOutIAM bool
 	all = topology.Yes
-	for _, action := range iam.KeyActions {
+	for _, action := range needed {
 		use := key.Use(role, action)
 		allows := t.OrUnread(use.Decision)
 		if all = all.And(allows); allows.Verdict == verdict.No {
@@ -94,10 +130,10 @@ func mayUseKey(t *topology.Topology, key *iam.Key, role *iam.Role) (all topology
 		}
 	}
 	actions := phrase.And(refused)
-	f.Detail = fmt.Sprintf("No policy or grant allows %s to %s.", actions, role.Name) + volumesVanish
+	f.Detail = fmt.Sprintf("No policy or grant allows %s to %s.", actions, role.Name)
 	switch {
 	case isDenied:
-		f.Detail = fmt.Sprintf("A Deny keeps %s from using it, and the role lacks %s.", role.Name, actions) + volumesVanish
+		f.Detail = fmt.Sprintf("A Deny keeps %s from using it, and the role lacks %s.", role.Name, actions)
 		f.Fix = advise(restartsNothing.to("Exempt the role from the statement that denies it, in the key's policy " +
 			"or its own, and allow it these actions").but(liftsDeny))
 	case shutsOutIAM:

@@ -66,7 +66,6 @@ func TestClaimsThatSelectOrClone(t *testing.T) {
 
 func TestClaimDoesNotSuitClass(t *testing.T) {
 	cold, rate := classWith("type: st1"), classWith("volumeInitializationRate: '200'")
-	const snapshot = "dataSource: {kind: VolumeSnapshot, name: nightly}"
 	cases{
 		"too small": {
 			scene{more: cold + claimOnFast("data", "50Gi", "")},
@@ -78,7 +77,7 @@ func TestClaimDoesNotSuitClass(t *testing.T) {
 		"or perhaps":        {scene{more: cold + claimOnFast("data", "50Gi", withQuick)}, notChecked + "is not in the input"},
 		"one name twice":    {scene{more: cold + classWith("") + claimOnFast("data", "50Gi", "")}, notChecked + "only 1 of the 2"},
 		"no snapshot":       {scene{more: rate + claimOnFast("data", "9Gi", "")}, "only for a volume from a snapshot"},
-		"from a snapshot":   {scene{more: rate + claimOnFast("data", "9Gi", snapshot)}, silent},
+		"from a snapshot":   {scene{more: rate + claimOnFast("data", "9Gi", fromSnapshot)}, silent},
 		"too few IOPS":      {scene{more: classWith("type: io1, iopsPerGB: '10'") + claimOnFast("data", "5Gi", "")}, "at least 100"},
 		"the driver's cure": {scene{more: classWith("type: io1, iopsPerGB: '10', allowAutoIOPSPerGBIncrease: 'true'") + claimOnFast("data", "5Gi", "")}, silent},
 		"another driver":    {scene{more: class("fast", "provisioner: efs.csi.aws.com, parameters: {type: st1}") + claimOnFast("data", "1Gi", "")}, silent},

@@ -13,7 +13,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -37,10 +36,13 @@ func checkRoles(t *topology.Topology, out *output) {
 		var hurdles []hurdle
 		if identity.Given != nil {
 			controller.Place = identity.Given.Place
-			hurdles = append(hurdlesOfDelivery(t, identity.Given, fallsBack()), hurdleOfTrust(t, identity))
+			hurdles = append(hurdlesOfDelivery(t, identity, fallsBack()), hurdleOfTrust(t, identity))
 		}
 		for _, h := range append(hurdles, hurdleOfCalls(t, identity)) {
 			if serves, h.Object = serves.And(h.clears), controller; h.clears.Verdict == verdict.No {
+				if identity.Displaces != nil {
+					h.Detail += " The association wins over the role in " + identity.Displaces.Field + "."
+				}
 				failed = append(failed, h)
 			}
 		}
@@ -58,16 +60,26 @@ func checkRoles(t *topology.Topology, out *output) {
 }
 
 // hurdlesOfDelivery are those by which a role does not reach the controller's pods.
-func hurdlesOfDelivery(t *topology.Topology, given *cluster.Role, fallsBack topology.Answer) []hurdle {
+func hurdlesOfDelivery(t *topology.Topology, identity topology.Identity, fallsBack topology.Answer) []hurdle {
+	given := identity.Given
+	profile, onFargate := t.ControllerOnFargate(t.Driver.Deployed.Controller)
+	fargate := "A Fargate profile"
+	if profile != nil {
+		fargate = fmt.Sprintf("Fargate profile %q", profile.Name)
+	}
+	noAgent := "nothing installs " + cluster.PodIdentityAgent + ", which hands out the credentials."
+	if t.HasAutoMode() {
+		noAgent += " Auto Mode has it only on its own nodes, and the controller prefers the others."
+	}
 	return []hurdle{
-		{isMeantForController(t, given.Account).Or(fallsBack), finding.Finding{
+		{topology.Reaches(*given, t.ControllerAccount()).Or(fallsBack), finding.Finding{
 			Message: "would not get the role that is meant for it",
 			Detail: fmt.Sprintf("The role goes to the service account %s, and the controller runs as %s.",
-				describeAccount(accountOf(t, given)), describeAccount(controllerAccount(t))),
+				describeAccount(accountOf(t, given)), describeAccount(t.ControllerAccount())),
 			Fix: advise(restartsController.to("Give the role to the controller's service account, in its namespace" +
 				thenRestart)),
 		}, only("another service account")},
-		{topology.Certain(!given.FollowsDriver).Or(fallsBack), finding.Finding{
+		{topology.Certain(!given.FollowsDriver || identity.Displaces != nil).Or(fallsBack), finding.Finding{
 			Message: "would start before its Pod Identity association exists",
 			Detail: "The association waits for the driver, by depends_on or by a reference, " +
 				"so the first pods get no credentials. " +
@@ -75,10 +87,15 @@ func hurdlesOfDelivery(t *topology.Topology, given *cluster.Role, fallsBack topo
 			Fix: advise(restartsController.to("Remove that dependency, let the driver depend on the association" +
 				thenRestart)),
 		}, only("association too late")},
-		{topology.Certain(!given.ByPodIdentity).Or(clusterHasAgent(t)), finding.Finding{
+		{topology.Certain(!given.ByPodIdentity).Or(onFargate.Not()), finding.Finding{
+			Message: "would run on Fargate, which Pod Identity does not serve",
+			Detail:  fargate + " selects its pods, and its role comes by an association.",
+			Fix: advise(restartsController.to("Give it the role by IAM roles for service accounts, " +
+				"delete the association" + thenRestart)),
+		}, only("Fargate")},
+		{topology.Certain(!given.ByPodIdentity || profile != nil).Or(clusterHasAgent(t)), finding.Finding{
 			Message: "would wait for a Pod Identity agent that the cluster lacks",
-			Detail: "Its role comes by Pod Identity, and " +
-				"nothing installs " + cluster.PodIdentityAgent + ", which hands out the credentials.",
+			Detail:  "Its role comes by Pod Identity, and " + noAgent,
 			Fix: advise(restartsController.to("Add the add-on %s, and then restart the controller's pods",
 				cluster.PodIdentityAgent)),
 		}, only("no agent")},
@@ -98,7 +115,7 @@ func hurdleOfTrust(t *topology.Topology, identity topology.Identity) hurdle {
 			"OIDC provider, with <issuer>:sub equal to system:serviceaccount:%s, "+
 			"where the issuer has no https://", account)),
 	}, only("not trusted")}
-	switch region := t.Cluster.Region(); {
+	switch region := t.Region(); {
 	case given.ByPodIdentity:
 		h.clears = topology.AnswerOf(role.TrustsPodIdentity(accountOf(t, given), !given.SkipsSessionTags))
 		h.Detail = fmt.Sprintf("The role's trust policy does not let in Pod Identity for %s.", account)
@@ -148,56 +165,23 @@ func hurdleOfCalls(t *topology.Topology, identity topology.Identity) hurdle {
 	return hurdle{all, f, because("refused", refused...)}
 }
 
-// checkRestores asks whether the controller may make volumes, but not one from a claim's snapshot.
-// A role that is not in the input, or may make no volume at all, is for checkRoles to name.
-func checkRestores(t *topology.Topology, out *output) {
-	roles := list.Map(t.Identities(), func(identity topology.Identity) *iam.Role { return identity.Role })
-	if slices.Contains(roles, nil) {
-		return
-	}
-	roles = list.Where(roles, func(role *iam.Role) bool { return role.Allows(iam.CreateVolume).Verdict() != verdict.No })
-	mayRestore := list.Map(roles, func(role *iam.Role) topology.Answer { return t.OrUnread(role.AllowsRestore()) })
-	for _, claim := range t.Claims {
-		needsDriver := claim.NeedsVolume() && slices.ContainsFunc(claim.Classes, cluster.Class.NeedsDriver)
-		if claim.Restores && needsDriver && len(roles) > 0 {
-			out.Judge(claim.Object(), topology.AnyOf(mayRestore).Not(), finding.Finding{
-				Severity: cluster.Warning,
-				Message:  "could not be restored from its snapshot",
-				Detail: fmt.Sprintf("The policies of %s do not allow %s on a snapshot, where a condition on "+
-					"aws:RequestTag never holds. The claim would stay Pending.", roles[len(roles)-1].Name, iam.CreateVolume),
-				Fix: advise(restartsNothing.to("Allow the role %s on arn:*:ec2:*:*:snapshot/*", iam.CreateVolume).
-					but("it can restore any snapshot that the account can")),
-			}, only("restore"))
-		}
-	}
-}
-
 func describeAccount(account iam.ServiceAccount) string {
 	return knownOr(account.Namespace, "<namespace>") + ":" + knownOr(account.Name, "<service account>")
 }
 
 // accountOf returns the service account that assumes a role.
 func accountOf(t *topology.Topology, given *cluster.Role) iam.ServiceAccount {
-	controller := controllerAccount(t)
+	controller := t.ControllerAccount()
 	return iam.ServiceAccount{
 		Namespace: cmp.Or(given.Account.Namespace, controller.Namespace),
 		Name:      cmp.Or(given.Account.Name, controller.Name),
 	}
 }
 
-// isMeantForController gives the benefit of the doubt where the input does not say what the controller runs as.
-func isMeantForController(t *topology.Topology, account iam.ServiceAccount) topology.Answer {
-	if cluster.IsUnknown(account.Namespace + account.Name) {
-		return topology.Unsure("The service account that gets a role is not known. Check again once it is.")
-	}
-	controller := controllerAccount(t)
-	agree := func(given, own string) bool { return given == "" || given == own || cluster.IsUnknown(own) }
-	return topology.Certain(agree(account.Namespace, controller.Namespace) && agree(account.Name, controller.Name))
-}
-
 func clusterHasAgent(t *topology.Topology) topology.Answer {
+	ordinary, _ := t.ControllerHosts()
 	switch {
-	case t.Cluster.Access.HasAgent, t.HasAutoMode():
+	case t.Cluster.Access.HasAgent, t.HasAutoMode() && len(ordinary) == 0:
 		return topology.Yes
 	case t.Cluster.Access.LacksAgent:
 	case !t.Driver.RoleShown || t.Cluster.MayLack(gap.Access):

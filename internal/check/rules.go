@@ -52,10 +52,11 @@ var Rules = []Rule{
 
 	groupDestroyedFirst, zoneAbandoned, driverRemoved,
 
-	podVolumeZoneConflict, rollingUpdateDeadlock, claimSharedAcrossNodes, accessModeUnsupported, storageClassMissing,
+	podVolumeZoneConflict, volumeZoneUndeclared, rollingUpdateDeadlock, claimSharedAcrossNodes, accessModeUnsupported,
+	storageClassMissing,
 	volumeBeingDeleted,
 
-	controllerUnschedulable, controllerCredentials, kmsKeyDenied,
+	controllerUnschedulable, controllerCredentials, kmsKeyDenied, restoreKeyDenied,
 
 	storageClassTopology, immediateBinding, defaultStorageClass, storageClassParameters, provisionerMismatch,
 	xfsOldKernel, claimDoesNotSuitClass,

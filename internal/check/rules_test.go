@@ -95,11 +95,19 @@ func TestInstanceTypeRules(t *testing.T) {
 		"a second group": {scene{group: large, others: []string{"name: b, instanceType: m6i.large, availabilityZones: [us-east-1a]"}}, silent},
 		"in part":        {scene{group: large, change: partial}, notChecked + "only in part"},
 	}.judge(t, "single-instance-type")
+	const al2 = large + ", amiFamily: AmazonLinux2"
+	poolOn := func(image string) string { return strings.Replace(nodePool(""), "amiFamily: AL2023", image, 1) }
 	x86Image := func(c *cluster.Cluster) { c.Groups[1].Image, _ = attach.ParseImage("AL2023_x86_64_STANDARD") }
 	cases{
-		"mixed":       {scene{group: "instanceTypes: [m5.large, m7g.large]"}, `error: Node group "db" would mix x86 and arm64`},
-		"wrong image": {scene{group: "instanceType: m7g.large", change: x86Image}, "cannot boot AL2023_x86_64_STANDARD on m7g.large"},
-		"all arm64":   {scene{group: "instanceTypes: [m6g.large, m7g.large]"}, silent},
+		"mixed":          {scene{group: "instanceTypes: [m5.large, m7g.large]"}, `error: Node group "db" would mix x86 and arm64`},
+		"wrong image":    {scene{group: "instanceType: m7g.large", change: x86Image}, "cannot boot AL2023_x86_64_STANDARD on m7g.large"},
+		"AL2 on 1.33":    {scene{group: al2}, `warning: Node group "db" asks for Amazon Linux 2`},
+		"AL2 on 1.32":    {scene{kubernetes: "1.32", group: al2}, silent},
+		"held at 1.32":   {scene{group: al2, change: func(c *cluster.Cluster) { c.Groups[1].Kubernetes = "1.32" }}, silent},
+		"an own AL2":     {scene{group: al2 + ", ami: ami-1"}, silent},
+		"a pool's alias": {scene{more: poolOn("amiSelectorTerms: [{alias: al2@latest}]")}, "Move its EC2NodeClass"},
+		"a pool's own":   {scene{more: poolOn("amiFamily: AL2, amiSelectorTerms: [{id: ami-1}]")}, silent},
+		"all arm64":      {scene{group: "instanceTypes: [m6g.large, m7g.large]"}, silent},
 	}.judge(t, "architecture-mismatch")
 }
 

@@ -21,7 +21,8 @@ var workloadDoesNotFit = Rule{
 	Why: "The scheduler counts a node's volumes against its limit. " +
 		"A pod with too many claims, a workload whose claims outnumber the slots of its groups at full size, " +
 		"or pods that a required affinity gathers on one node stay Pending. Fargate mounts no EBS volume at all. " +
-		"Volumes that exist are also counted zone by zone, which gives a warning.",
+		"Volumes that exist are also counted zone by zone, which gives a warning. " +
+		"So does a NodePool that allows a type with fewer slots than one pod has claims, as Karpenter does not choose by slots.",
 	Fix: advise(
 		addsNodes.to("Let the groups grow further, or add one of a type with more slots"),
 		restartsPods.to("Loosen the affinity"),
@@ -38,6 +39,7 @@ func checkWorkloadFits(t *topology.Topology, out *output) {
 			continue
 		}
 		room, fits := checkFitsAlone(t, w, out)
+		checkTypesOfPools(t, w, out)
 		if fits {
 			fitting = append(fitting, w)
 		}
@@ -108,6 +110,31 @@ func checkFitsAlone(t *topology.Topology, w *topology.Workload, out *output) (ro
 		return room, true
 	}
 	return 0, false
+}
+
+// checkTypesOfPools finds the NodePools that may launch too small a node for a pod which some other node would take.
+func checkTypesOfPools(t *topology.Topology, w *topology.Workload, out *output) {
+	candidates := t.CandidatesFor(w)
+	if !slices.ContainsFunc(candidates, func(c *topology.Candidate) bool { return c.Most >= w.VolumesPerPod() }) {
+		return
+	}
+	for _, c := range list.Where(candidates, func(c *topology.Candidate) bool { return c.Manager == cluster.Karpenter }) {
+		small, least := c.TooSmallFor(w)
+		small, launches := c.Launches(small)
+		if !out.Holds(launches) {
+			continue
+		}
+		families := list.Distinct(list.Map(small, typeGround))
+		out.At(cluster.OfVolumes).Report(w.Object(), finding.Finding{
+			Severity: cluster.Warning,
+			Message: fmt.Sprintf("would mount %d volumes in one pod, and NodePool %q allows types that take as few as %d",
+				w.VolumesPerPod(), c.Name, least),
+			Detail: fmt.Sprintf("Those are in %s. Karpenter does not choose by volume limit, so it can launch one such "+
+				"node after another while the pod stays Pending.", phrase.And(families)),
+			Fix: advise(restartsPods.to("Give the pods a required node affinity that leaves those out of " +
+				"karpenter.k8s.aws/instance-family")),
+		}, because("too few slots on", families...))
+	}
 }
 
 // checkZonesHaveRoom finds the zones that hold more volumes than the groups there can attach.

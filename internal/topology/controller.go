@@ -7,10 +7,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -53,14 +55,59 @@ func (t *Topology) ControllerOnFargate(controller *cluster.Controller) (*Group, 
 	return t.OnFargate(t.Driver.RunsIn(), controller.Labels)
 }
 
-// ControllerRoles lists the fields that give the controller an IAM role.
+// ControllerAccount returns the controller's service account. Either part may be unknown text.
+func (t *Topology) ControllerAccount() iam.ServiceAccount {
+	account := iam.ServiceAccount{Namespace: cmp.Or(t.Driver.Namespace, cluster.UnknownText), Name: cluster.UnknownText}
+	isShown := !t.Driver.Assumed || t.Cluster.DefaultValues
+	if t.Driver.Namespace == "" && t.Driver.Installer == cluster.Addon && isShown {
+		account.Namespace = chart.Namespace
+	}
+	if controller := t.Driver.Deployed.Controller; controller != nil && isShown {
+		account.Name = cmp.Or(controller.ServiceAccount, account.Name)
+	}
+	return account
+}
+
+// Reaches tells whether a role goes to a service account. What is not known of that account is taken to agree.
+func Reaches(role cluster.Role, account iam.ServiceAccount) Answer {
+	given := role.Account
+	if cluster.IsUnknown(given.Namespace + given.Name) {
+		return Unsure("The service account that gets a role is not known. Check again once it is.")
+	}
+	agree := func(given, own string) bool {
+		return given == "" || own == "" || given == own || cluster.IsUnknown(own)
+	}
+	return Certain(agree(given.Namespace, account.Namespace) && agree(given.Name, account.Name))
+}
+
+// ControllerRoles lists the fields that are meant to give the controller an IAM role.
 func (t *Topology) ControllerRoles() []cluster.Role {
 	roles := slices.Clone(t.Cluster.Roles)
 	if controller := t.Driver.Deployed.Controller; controller != nil && controller.Role.ARN != "" {
 		roles = append(roles, controller.Role)
 	}
+	name := t.ControllerAccount().Name
+	if cluster.IsUnknown(name) {
+		name = cluster.ControllerServiceAccount
+	}
+	for _, role := range t.Cluster.Accounts {
+		isSame := func(other cluster.Role) bool {
+			return other.ARN == role.ARN && other.Made == role.Made && other.ByPodIdentity == role.ByPodIdentity
+		}
+		if role.Account.Name == name && !slices.ContainsFunc(roles, isSame) {
+			roles = append(roles, role)
+		}
+	}
 	slices.SortStableFunc(roles, func(a, b cluster.Role) int { return a.Place.Compare(b.Place) })
 	return roles
+}
+
+// Region is the cluster's. It is "" where that is not known, or where its provider and its zones disagree.
+func (t *Topology) Region() string {
+	if region := t.Cluster.Region(); region == cmp.Or(t.Cluster.StatedRegion, region) {
+		return region
+	}
+	return ""
 }
 
 // MissingIAM stands for settings that would give the controller a role.
@@ -86,22 +133,55 @@ func (t *Topology) ControllerHosts() (lenders []*Group, isHosted bool) {
 	return lenders, isHosted
 }
 
-// LendsRole tells whether pods on the group's nodes can manage volumes with the node's role.
+// LendsRole tells whether the controller can manage volumes with the role of the group's nodes.
 func (t *Topology) LendsRole(g *Group) Answer {
+	controller := t.Driver.Deployed.Controller
+	if controller.IMDSDisabled {
+		return No
+	}
 	hasPolicy := Certain(len(g.VolumeRoles) > 0).Unless(g.Lacks(cluster.NodeRole))
-	lends := hasPolicy.And(t.reachesIMDS(g, false))
+	lends := hasPolicy.And(t.reachesIMDS(g, controller.Pod.HostNetwork))
 	if lends.Verdict == verdict.Maybe {
 		return lends.Unless(g.Lacks(cluster.NodeRole | cluster.Metadata))
 	}
 	return lends
 }
 
-// Identity is a role that the controller is meant to act as.
+// Identity is a role that a pod is meant to act as.
 type Identity struct {
 	// Given is the field that gives it the role. It is nil for the role of its nodes.
 	Given *cluster.Role
 	// Role is nil where the input does not hold it.
 	Role *iam.Role
+	// Displaces is the role for IRSA that the pod would get, but for this association. It is nil without one.
+	Displaces *cluster.Role
+}
+
+// IdentitiesOf is Identities for a service account that is not the controller's.
+func (t *Topology) IdentitiesOf(account iam.ServiceAccount) []Identity {
+	roles := list.Where(t.Cluster.Accounts, func(role cluster.Role) bool {
+		return role.Account.Name == account.Name && Reaches(role, account).Verdict != verdict.No
+	})
+	slices.SortStableFunc(roles, func(a, b cluster.Role) int { return a.Place.Compare(b.Place) })
+	return t.identitiesAmong(roles, account)
+}
+
+// identitiesAmong follows EKS's webhook, which gives a pod that has an association no other role.
+func (t *Topology) identitiesAmong(roles []cluster.Role, account iam.ServiceAccount) []Identity {
+	isAssociation := func(role cluster.Role) bool {
+		return role.ByPodIdentity && Reaches(role, account).Verdict == verdict.Yes
+	}
+	var displaced *cluster.Role
+	if slices.ContainsFunc(roles, isAssociation) {
+		if at := slices.IndexFunc(roles, func(role cluster.Role) bool { return !role.ByPodIdentity }); at >= 0 {
+			displaced = &roles[at]
+		}
+		roles = list.Where(roles, isAssociation)
+	}
+	return list.Map(roles, func(given cluster.Role) Identity {
+		role := cmp.Or(given.Made, iam.RoleNamed(t.Cluster.Access.Roles, given.ARN))
+		return Identity{Given: &given, Role: role.In(t.Region()), Displaces: displaced}
+	})
 }
 
 // Identities is empty where the controller has no role, or gets its credentials in a way that the input does not show.
@@ -111,24 +191,21 @@ func (t *Topology) Identities() []Identity {
 		return nil
 	}
 	if at := slices.IndexFunc(t.Cluster.Roles, func(given cluster.Role) bool { return given.IsStated }); at >= 0 {
-		return []Identity{{&t.Cluster.Roles[at], t.Cluster.Roles[at].Made}}
+		return []Identity{{Given: &t.Cluster.Roles[at], Role: t.Cluster.Roles[at].Made.In(t.Region())}}
 	}
 	if controller.HasOtherCredentials || t.Cluster.ByKops || t.Driver.Assumed && t.HasOnlyAutoMode() {
 		return nil
 	}
-	var identities []Identity
-	for _, given := range t.ControllerRoles() {
-		role := cmp.Or(given.Made, iam.RoleNamed(t.Cluster.Access.Roles, given.ARN))
-		identities = append(identities, Identity{&given, role})
-	}
+	identities := t.identitiesAmong(t.ControllerRoles(), t.ControllerAccount())
 	if len(identities) > 0 || t.Cluster.ControllerHasRole || controller.HasCredentials || !t.Driver.RoleShown {
 		return identities
 	}
 	hosts, _ := t.ControllerHosts()
+	region := t.Region()
 	for _, g := range hosts {
 		if t.LendsRole(g).Verdict == verdict.Yes {
 			for _, role := range g.VolumeRoles {
-				identities = append(identities, Identity{Role: role})
+				identities = append(identities, Identity{Role: role.In(region)})
 			}
 		}
 	}

@@ -55,15 +55,14 @@ func (r *renderer) renderController() {
 			Place: r.driver.PlaceOf(roleAnnotation...),
 		}
 	}
-	setsAWSVariable := slices.ContainsFunc(values.List("env"), func(item any) bool {
+	controller.HasOtherCredentials = r.values.On("awsAccessSecret") || values.On("envFrom") || values.isUnknown("env") ||
+		values.On("podAnnotations", cluster.Kube2IAMAnnotation)
+	for _, item := range values.List("env") {
 		variable, _ := item.(map[string]any)
-		return cluster.MayGiveCredentials(Values(variable).Text("name"))
-	})
+		controller.TakeVariable(Values(variable).Text("name"), Values(variable).Text("value"))
+	}
 	ownAccount := !values.On("serviceAccount", "create") || values.holdsUnknown("serviceAccount")
-	hasSecret := r.values.On("awsAccessSecret") || setsAWSVariable || values.On("envFrom") || values.isUnknown("env")
-	usesKube2IAM := values.On("podAnnotations", cluster.Kube2IAMAnnotation)
-	controller.HasCredentials = controller.Role.ARN != "" || ownAccount || hasSecret || usesKube2IAM
-	controller.HasOtherCredentials = hasSecret || usesKube2IAM
+	controller.HasCredentials = controller.Role.ARN != "" || ownAccount || controller.HasOtherCredentials
 	controller.ServiceAccount = cmp.Or(values.Text("serviceAccount", "name"), cluster.ControllerServiceAccount)
 	if values.isUnknown("serviceAccount", "name") {
 		controller.ServiceAccount = cluster.UnknownText

@@ -1,7 +1,9 @@
 package iam
 
 import (
+	"cmp"
 	"maps"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
@@ -10,67 +12,103 @@ import (
 const (
 	CreateVolume = "ec2:CreateVolume"
 	AttachVolume = "ec2:AttachVolume"
+	CopyVolumes  = "ec2:CopyVolumes"
+	createTags   = "ec2:CreateTags"
 	// DescribeZones is the controller's health check, in releases that have one.
 	DescribeZones = "ec2:DescribeAvailabilityZones"
 )
 
 // VolumeActions are the calls without which the controller cannot bring a new volume to a pod, or move it.
 var VolumeActions = []string{
-	CreateVolume, "ec2:CreateTags", AttachVolume, "ec2:DetachVolume",
+	CreateVolume, createTags, AttachVolume, "ec2:DetachVolume",
 	"ec2:DescribeVolumes", "ec2:DescribeInstances", DescribeZones,
 }
 
-// volumeTags are those that the driver gives every volume, and by which policies tell its volumes from others.
-var volumeTags = map[string]string{
-	"ebs.csi.aws.com/cluster": "true",
-	"csivolumename":           "pvc-" + value.UnknownText,
+// The tags by which the driver's policies tell its volumes from others. Kubernetes gave the second to in-tree volumes.
+const (
+	DriverTag = "ebs.csi.aws.com/cluster"
+	claimTag  = "kubernetes.io/created-for/pvc/name"
+)
+
+// volumeTags are those that the driver gives every volume.
+var volumeTags = map[string]string{DriverTag: "true", "CSIVolumeName": "pvc-" + value.UnknownText}
+
+// Allows tells whether the role may take one of the VolumeActions or CopyVolumes, as the controller takes it.
+func (r *Role) Allows(action string) Decision {
+	volume := "volume/vol-" + value.UnknownText
+	switch action {
+	case CreateVolume:
+		return r.decideOn(action, volume, tagsUnder(volumeTags, requestTags))
+	case createTags:
+		return r.allowsTagging("CreateVolume")
+	case CopyVolumes:
+		return r.decideOn(action, volume, tagsUnder(volumeTags, requestTags)).
+			And(r.decideOn(action, volume, tagsUnder(volumeTags, resourceTags...))).And(r.allowsTagging("CopyVolumes"))
+	case AttachVolume, "ec2:DetachVolume":
+		return r.decideOn(action, volume, tagsUnder(volumeTags, resourceTags...)).
+			And(r.decideOn(action, "instance/i-"+value.UnknownText, nil))
+	}
+	return r.Decide(Request{Action: action, Resource: []string{"*"}, Context: r.context(nil)}) // these take no resource
 }
 
-// Allows tells whether the role may take one of the VolumeActions, as the controller takes it.
-func (r *Role) Allows(action string) Decision {
-	requests := requestsFor(action)
-	d := r.Decide(requests[0])
-	for _, request := range requests[1:] {
-		d = d.And(r.Decide(request))
+func (r *Role) allowsTagging(whileCalling string) Decision {
+	context := tagsUnder(volumeTags, requestTags)
+	context["ec2:createaction"] = whileCalling
+	return r.decideOn(createTags, "volume/vol-"+value.UnknownText, context)
+}
+
+// AllowsAttaching tells whether the role may attach a volume that the driver did not make, and that has these tags.
+func (r *Role) AllowsAttaching(tags map[string]string, mayHaveMore bool) Decision {
+	context := tagsUnder(tags, resourceTags...)
+	if !mayHaveMore {
+		for _, prefix := range resourceTags {
+			context[prefix] = ""
+		}
 	}
-	return d
+	return r.decideOn(AttachVolume, "volume/vol-"+value.UnknownText, context)
 }
 
 // AllowsRestore tells whether the role may make a volume from a snapshot that the driver took.
 // Since January 2025 EC2 checks CreateVolume on the snapshot too, and there without the new volume's tags.
 func (r *Role) AllowsRestore() Decision {
-	context := map[string]string{noRequestTags: ""}
-	for _, prefix := range []string{"aws:resourcetag/", "ec2:resourcetag/"} {
-		context[prefix+"ebs.csi.aws.com/cluster"] = "true"
-		context[prefix+"csivolumesnapshotname"] = "snapshot-" + value.UnknownText
-	}
-	snapshot := ARN("ec2", "snapshot/snap-"+value.UnknownText)
-	return r.Decide(Request{Action: CreateVolume, Resource: []string{snapshot}, Context: context})
+	tags := map[string]string{DriverTag: "true", "CSIVolumeSnapshotName": "snapshot-" + value.UnknownText}
+	context := tagsUnder(tags, resourceTags...)
+	context[requestTags] = ""
+	return r.decideOn(CreateVolume, "snapshot/snap-"+value.UnknownText, context)
 }
 
-// requestsFor returns one request for each resource on which EC2 checks the action.
-func requestsFor(action string) []Request {
-	volume := Request{Action: action, Resource: []string{ARN("ec2", "volume/vol-"+value.UnknownText)}}
-	switch action {
-	case CreateVolume:
-		volume.Context = tagsUnder("aws:requesttag/")
-	case "ec2:CreateTags":
-		volume.Context = tagsUnder("aws:requesttag/")
-		volume.Context["ec2:createaction"] = "CreateVolume"
-	case AttachVolume, "ec2:DetachVolume":
-		volume.Context = tagsUnder("aws:resourcetag/")
-		maps.Copy(volume.Context, tagsUnder("ec2:resourcetag/"))
-		return []Request{volume, {Action: action, Resource: []string{ARN("ec2", "instance/i-"+value.UnknownText)}}}
-	default:
-		volume.Resource = []string{"*"} // these take no resource
+// decideOn asks about one resource of EC2 in the role's region.
+func (r *Role) decideOn(action, resource string, context map[string]string) Decision {
+	fields := fieldsOf(ARN("ec2", resource))
+	fields[regionField] = cmp.Or(r.Region, value.UnknownText)
+	if strings.HasPrefix(resource, "snapshot/") {
+		fields[accountField] = "" // a snapshot's ARN has none
 	}
-	return []Request{volume}
+	return r.Decide(Request{Action: action, Resource: []string{strings.Join(fields, ":")}, Context: r.context(context)})
 }
 
-func tagsUnder(prefix string) map[string]string {
+// context adds the keys that every call of the role carries.
+func (r *Role) context(own map[string]string) map[string]string {
 	context := map[string]string{}
-	for key, value := range volumeTags {
-		context[prefix+key] = value
+	if r.Region != "" {
+		context["aws:requestedregion"] = r.Region
+	}
+	if arn := r.fullARN(); arn != "" {
+		context["aws:principalarn"] = arn
+	}
+	for _, key := range accountKeys {
+		context[key] = cmp.Or(fieldOf(r.fullARN(), accountField), value.UnknownText)
+	}
+	maps.Copy(context, own)
+	return context
+}
+
+func tagsUnder(tags map[string]string, prefixes ...string) map[string]string {
+	context := map[string]string{}
+	for _, prefix := range prefixes {
+		for key, value := range tags {
+			context[prefix+strings.ToLower(key)] = value
+		}
 	}
 	return context
 }

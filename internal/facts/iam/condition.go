@@ -1,6 +1,8 @@
 package iam
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
@@ -19,11 +21,17 @@ var unjudgeable = Condition{Operator: value.UnknownText}
 const (
 	subjectKey  = ":sub"
 	audienceKey = ":aud"
-	// viaServiceKey holds the service alone, without the region and the domain that follow it.
+	// viaServiceKey holds the service and, behind a dot, the region if that is known. It has no domain.
 	viaServiceKey = "kms:viaservice"
-	// noRequestTags is present for a resource to which the request gives no tag.
-	noRequestTags = "aws:requesttag/"
 )
+
+// The prefixes of the keys for tags. Where Request.Context has a bare prefix, it has all the tags that there are.
+const requestTags = "aws:requesttag/"
+
+var resourceTags = []string{"aws:resourcetag/", "ec2:resourcetag/"}
+
+// accountKeys hold the caller's account.
+var accountKeys = []string{"aws:principalaccount", "kms:calleraccount"}
 
 var comparisons = map[string]func(wanted, given string) verdict.Verdict{
 	"StringEquals": equals, "StringEqualsIgnoreCase": equalsInAnyCase, "StringLike": matches,
@@ -54,11 +62,29 @@ func (c Condition) holds(context map[string]string) verdict.Verdict {
 		return verdict.Of(mayBeAbsent || forAll || isNegated && !forAny)
 	}
 	return negatedIf(isNegated, anyOf(c.Values, func(wanted string) verdict.Verdict {
-		if strings.EqualFold(c.Key, viaServiceKey) {
-			wanted, _, _ = strings.Cut(wanted, ".")
+		switch key := strings.ToLower(c.Key); {
+		case key == viaServiceKey:
+			return compareServices(compare, wanted, given)
+		case slices.Contains(accountKeys, key) && isUnknown(wanted+given):
+			return verdict.Yes // as in an ARN
 		}
 		return compare(wanted, given)
 	}))
+}
+
+// withoutWildcards gives a text that a pattern matches, and that it does not equal.
+var withoutWildcards = strings.NewReplacer("*", "x", "?", "x")
+
+// compareServices compares names such as ec2.us-east-1.amazonaws.com. A region that is not known is the wanted one.
+func compareServices(compare func(wanted, given string) verdict.Verdict, wanted, given string) verdict.Verdict {
+	service, rest, _ := strings.Cut(wanted, ".")
+	region, _, _ := strings.Cut(rest, ".")
+	givenService, givenRegion, _ := strings.Cut(given, ".")
+	if region == "" || region == "amazonaws" && strings.HasSuffix(service, "*") || isOpen(region) {
+		return compare(service, givenService)
+	}
+	return min(compare(service, givenService), compare(region, cmp.Or(givenRegion, withoutWildcards.Replace(region))),
+		verdict.Of(region != "amazonaws"))
 }
 
 // lookUp returns the request's value for the condition's key, and whether it has one.
@@ -69,10 +95,11 @@ func (c Condition) lookUp(context map[string]string) (string, verdict.Verdict) {
 			return context[claim], verdict.Of(beginsWithHost(strings.TrimSuffix(key, claim)))
 		}
 	}
-	if _, hasNone := context[noRequestTags]; hasNone && strings.HasPrefix(key, noRequestTags) {
-		return "", verdict.No
-	}
 	value, isKnown := context[key]
+	prefix, _, _ := strings.Cut(key, "/")
+	if _, hasAllTags := context[prefix+"/"]; hasAllTags && !isOpen(key) {
+		return value, verdict.Of(isKnown)
+	}
 	return value, max(verdict.Of(isKnown), verdict.Maybe)
 }
 

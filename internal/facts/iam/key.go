@@ -1,6 +1,7 @@
 package iam
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 // KeyActions are what the driver's manual asks for on a key that encrypts volumes.
 var KeyActions = []string{"kms:CreateGrant", "kms:Decrypt", "kms:GenerateDataKeyWithoutPlaintext"}
 
+// RestoreActions are what EC2 does with a key, in its caller's name, to make a volume from a snapshot under that key.
+var RestoreActions = []string{"kms:CreateGrant", "kms:ReEncryptFrom", "kms:ReEncryptTo"}
+
 // Key is a customer managed KMS key.
 type Key struct {
 	// Name is how a message refers to it.
@@ -19,21 +23,31 @@ type Key struct {
 	// ARNs holds each way in which the input may spell its ARN. Aliases holds its id and its aliases.
 	ARNs, Aliases []string
 	// Policies holds its key policy, and a policy for each of its grants.
-	Policies   []Policy
+	Policies []Policy
+	// Region is "" where it is not known.
+	Region string
+	// IsUnfit is set for any but a symmetric key for encryption, which is the only kind that EBS takes.
+	IsUnfit    bool
 	IsDisabled bool
 }
 
 // AddName records the key's ARN, its id, an alias or an alias's ARN.
 func (k *Key) AddName(name string) {
-	k.Aliases = append(k.Aliases, name)
+	k.Aliases, k.Region = append(k.Aliases, name), cmp.Or(k.Region, RegionOf(name))
 	if fields := fieldsOf(name); fields != nil && strings.HasPrefix(fields[resourceField], "key/") {
 		k.ARNs = append(k.ARNs, name)
 	}
 }
 
-// KeyNamed returns the one key that an ARN, an id, an alias or an alias's ARN surely means, or nil.
-func KeyNamed(keys []*Key, reference string) *Key {
-	return onlyOne(keys, func(key *Key) bool { return key.isNamedBy(reference) })
+// KeyNamed returns the one key that an ARN, an id, an alias or an alias's ARN surely means in a region, or nil.
+func KeyNamed(keys []*Key, reference, region string) *Key {
+	region = cmp.Or(RegionOf(reference), region)
+	isHere := func(key *Key) bool { return key.isNamedBy(reference) && !differ(key.Region, region) }
+	// Each region has aliases of its own, and the replicas of a key share its id.
+	if slices.ContainsFunc(keys, isHere) || strings.HasPrefix(withoutWhereabouts(reference), "alias/") {
+		return onlyOne(keys, isHere)
+	}
+	return onlyOne(keys, func(key *Key) bool { return key.isNamedBy(reference) && RegionOf(reference) == "" })
 }
 
 func (k *Key) isNamedBy(reference string) bool {
@@ -57,7 +71,7 @@ func withoutWhereabouts(reference string) string {
 
 // DefaultKeyPolicy returns the policy of a key that is made without one. It leaves all to the account's IAM policies.
 func DefaultKeyPolicy() Policy {
-	return Policy{Name: "the default key policy", Statements: []Statement{{
+	return Policy{Name: "the default key policy", IsDefault: true, Statements: []Statement{{
 		Actions:    Patterns{Texts: []string{"kms:*"}},
 		Principals: Principals{IsSet: true, AWS: []string{ARN("iam", "root")}},
 	}}}
@@ -72,7 +86,7 @@ func Grant(name, grantee string, operations []string, isConstrained bool) Policy
 	for _, operation := range operations {
 		statement.Actions.Texts = append(statement.Actions.Texts, "kms:"+operation)
 	}
-	return Policy{Name: name, Statements: []Statement{statement}, IsDoubtful: isConstrained}
+	return Policy{Name: name, Statements: []Statement{statement}, IsDoubtful: isConstrained, IsGrant: true}
 }
 
 // KeyUse is what decides whether a role may take an action on a key.
@@ -82,11 +96,14 @@ type KeyUse struct {
 	Delegates verdict.Verdict
 }
 
-// Use tells whether a role may take one of the KeyActions through EC2: because the key names the role,
-// or because it names the role's account and the role's own policies allow it.
+// Use tells whether a role may take an action on the key through EC2: because the key names the role, or because it
+// names the role's account and the role's own policies allow it. From another account only a grant is enough alone.
 func (k *Key) Use(role *Role, action string) KeyUse {
-	request := keyRequest(action, k.ARNs)
-	byKey := func(names func(principal string) verdict.Verdict) Decision {
+	request := role.keyRequest(action, k.ARNs)
+	isForeign := slices.ContainsFunc(k.ARNs, func(arn string) bool {
+		return differ(fieldOf(arn, accountField), fieldOf(role.fullARN(), accountField))
+	})
+	byKey := func(policy Policy, names func(principal string) verdict.Verdict) Decision {
 		request := request
 		request.Principal = func(p Principals) verdict.Verdict {
 			if p.Except {
@@ -94,21 +111,26 @@ func (k *Key) Use(role *Role, action string) KeyUse {
 			}
 			return anyOf(p.AWS, names)
 		}
-		var d Decision
-		for _, policy := range k.Policies {
-			d = d.Or(policy.Decide(request))
+		return policy.Decide(request)
+	}
+	var direct, delegated Decision
+	for _, policy := range k.Policies {
+		if isForeign && policy.IsDefault {
+			continue
 		}
-		return d
+		delegated = delegated.Or(byKey(policy, role.isInAccount))
+		if isForeign && !policy.IsGrant {
+			delegated = delegated.Or(byKey(policy, role.isPrincipal))
+		} else {
+			direct = direct.Or(byKey(policy, role.isPrincipal))
+		}
 	}
-	if arn := role.fullARN(); arn != "" {
-		request.Context["aws:principalarn"] = arn
-	}
-	direct, delegated := role.bounded(byKey(role.isPrincipal), request), byKey(role.isInAccount)
-	return KeyUse{Decision: direct.Or(delegated.And(role.Decide(request))), Delegates: delegated.Verdict()}
+	decision := role.bounded(direct, request).Or(delegated.And(role.Decide(request)))
+	return KeyUse{Decision: decision, Delegates: delegated.Verdict()}
 }
 
-func keyRequest(action string, key []string) Request {
-	context := map[string]string{viaServiceKey: "ec2"}
+func (r *Role) keyRequest(action string, key []string) Request {
+	context := r.context(map[string]string{viaServiceKey: "ec2." + r.Region})
 	if action == "kms:CreateGrant" {
 		context["kms:grantisforawsresource"] = "true"
 	}

@@ -14,7 +14,7 @@ var managedTable string
 // DriverPolicy is the policy that AWS keeps for the driver.
 const DriverPolicy = "AmazonEBSCSIDriverPolicy"
 
-// managedPolicies holds, by name in lower case, what each says of VolumeActions and KeyActions, and nothing else.
+// managedPolicies holds, by name in lower case, what each says of the actions in this package, and nothing else.
 var managedPolicies = sync.OnceValue(func() map[string][]Statement {
 	policies := map[string][]Statement{}
 	var statements []Statement
@@ -24,7 +24,7 @@ var managedPolicies = sync.OnceValue(func() map[string][]Statement {
 		case strings.HasPrefix(line, "="):
 			statements = nil
 			for _, word := range strings.Fields(line[1:]) {
-				statements = append(statements, readGrant(word))
+				statements = append(statements, readGrant(word)...)
 			}
 		default:
 			for _, name := range strings.Fields(line) {
@@ -35,14 +35,20 @@ var managedPolicies = sync.OnceValue(func() map[string][]Statement {
 	return policies
 })
 
-func readGrant(word string) Statement {
+func readGrant(word string) []Statement {
 	word, denies := strings.CutPrefix(word, "!")
-	action, isConditional := strings.CutSuffix(word, "?")
-	statement := Statement{Denies: verdict.Of(denies), Actions: Patterns{Texts: []string{action}}}
-	if isConditional {
+	statement := Statement{Denies: verdict.Of(denies), Actions: Patterns{Texts: []string{strings.TrimRight(word, "?#")}}}
+	switch {
+	case strings.HasSuffix(word, "?"):
 		statement.Conditions = []Condition{unjudgeable}
+	case strings.HasSuffix(word, "#"):
+		ofDriver, inTree, instances := statement, statement, statement
+		ofDriver.Conditions = []Condition{{"StringEquals", resourceTags[0] + DriverTag, []string{"true"}}}
+		inTree.Conditions = []Condition{{"StringLike", resourceTags[0] + claimTag, []string{"*"}}}
+		instances.Resources.Texts = []string{"arn:*:ec2:*:*:instance/*"}
+		return []Statement{ofDriver, inTree, instances}
 	}
-	return statement
+	return []Statement{statement}
 }
 
 // Managed returns the AWS managed policy with this name. One that the table lacks is unread.

@@ -3,6 +3,7 @@ package iam
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,12 +11,17 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
+var keyActions = slices.Concat(KeyActions, RestoreActions[1:])
+
 // grantsOf words what a policy says of the driver's calls, as a heading of the table does.
 func grantsOf(policy Policy) string {
 	role := &Role{Policies: []Policy{policy}}
 	var words []string
 	add := func(action string, d Decision) {
 		mark := map[verdict.Verdict]string{verdict.Maybe: "?"}
+		if action == AttachVolume && role.AllowsAttaching(nil, false).Allows == verdict.No {
+			mark[verdict.Yes] = "#"
+		}
 		if d.Allows != verdict.No {
 			words = append(words, action+mark[d.Allows])
 		}
@@ -23,22 +29,22 @@ func grantsOf(policy Policy) string {
 			words = append(words, "!"+action+mark[d.Denies])
 		}
 	}
-	for _, action := range VolumeActions {
+	for _, action := range append(slices.Clone(VolumeActions), CopyVolumes) {
 		add(action, role.Allows(action))
 	}
-	for _, action := range KeyActions {
-		add(action, role.Decide(keyRequest(action, []string{ARN("kms", "key/"+value.UnknownText)})))
+	for _, action := range keyActions {
+		add(action, role.Decide(role.keyRequest(action, []string{ARN("kms", "key/"+value.UnknownText)})))
 	}
 	return strings.Join(words, " ")
 }
 
 func TestManagedPolicies(t *testing.T) {
-	all := strings.Join(VolumeActions, " ")
+	all := strings.Join(VolumeActions, " ") + " " + CopyVolumes
 	for arn, want := range map[string]string{
 		"arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy":                       all,
-		"arn:aws-cn:iam::aws:policy/AmazonEBSCSIDriverPolicyV2":                               all,
+		"arn:aws-cn:iam::aws:policy/AmazonEBSCSIDriverPolicyV2":                               strings.Replace(all, AttachVolume, AttachVolume+"#", 1),
 		"arn:" + value.UnknownText + ":iam::aws:policy/AmazonEC2FullAccess":                   all,
-		"arn:aws:iam::aws:policy/PowerUserAccess":                                             all + " " + strings.Join(KeyActions, " "),
+		"arn:aws:iam::aws:policy/PowerUserAccess":                                             all + " " + strings.Join(keyActions, " "),
 		"arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy":                                   "ec2:DescribeVolumes ec2:DescribeInstances",
 		"arn:aws:iam::aws:policy/AWSXRayDaemonWriteAccess":                                    "",
 		"arn:aws:iam::aws:policy/" + value.UnknownText + "/AmazonPrometheusRemoteWriteAccess": "",

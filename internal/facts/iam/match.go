@@ -113,6 +113,22 @@ func fieldsOf(arn string) []string {
 	return fields
 }
 
+// fieldOf returns "" for a field that is not known, and for anything but an ARN.
+func fieldOf(arn string, field int) string {
+	if fields := fieldsOf(arn); fields != nil && !isOpen(fields[field]) {
+		return fields[field]
+	}
+	return ""
+}
+
+var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d$`)
+
+// RegionOf returns the region in an ARN, or "", also for a placeholder such as REGION.
+func RegionOf(arn string) string { return regionName.FindString(fieldOf(arn, regionField)) }
+
+// differ tells whether two regions or accounts are both known, and not the same.
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
 // matchesARN compares a partition, a region or an account only where both sides know it.
 // The input seldom says which the cluster is in, and a policy that is written for it names its own.
 func matchesARN(pattern, arn string) verdict.Verdict {

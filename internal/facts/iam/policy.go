@@ -19,6 +19,8 @@ type Policy struct {
 	IsUnread bool
 	// IsDoubtful is set when the policy may not apply at all.
 	IsDoubtful bool
+	// IsGrant and IsDefault mark a key's grant and its default policy, which differ toward other accounts.
+	IsGrant, IsDefault bool
 }
 
 // Unread returns a policy of which only the name is known.

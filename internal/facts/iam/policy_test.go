@@ -170,6 +170,52 @@ func TestKeyUse(t *testing.T) {
 	}.judge(t, func(own Policy) Decision { return use(DefaultKeyPolicy(), own) })
 }
 
+func TestRegionsAndAccounts(t *testing.T) {
+	const here, there = "111111111111", "222222222222"
+	role := func(own Policy) *Role {
+		return (&Role{ARNs: []string{"arn:aws:iam::" + here + ":role/ebs"}, Policies: []Policy{own}}).In("us-east-1")
+	}
+	use := func(account string, own Policy, policies ...Policy) Decision {
+		key := &Key{ARNs: []string{"arn:aws:kms:us-east-1:" + account + ":key/1"}, Policies: policies}
+		return key.Use(role(own), "kms:Decrypt").Decision
+	}
+	when := func(operator, key, value string) string {
+		return fmt.Sprintf("{Effect: Allow, Action: '*', Principal: '*', Condition: {%s: {%s: '%s'}}}", operator, key, value)
+	}
+	const via = "kms:ViaService"
+	verdicts{
+		when("StringEquals", via, "ec2.us-east-1.amazonaws.com"):    yes,
+		when("StringEquals", via, "ec2.eu-west-1.amazonaws.com"):    no,
+		when("StringEquals", via, "ec2.~.amazonaws.com"):            yes,
+		when("StringEquals", via, "ec2.*.amazonaws.com"):            no,
+		when("StringEquals", via, "ec2.amazonaws.com"):              no,
+		when("StringLike", via, "ec2.*.amazonaws.com"):              yes,
+		when("StringLike", via, "*.amazonaws.com"):                  yes,
+		when("StringLike", via, "ec2.*"):                            yes,
+		when("StringNotEquals", via, "ec2.eu-west-1.amazonaws.com"): yes,
+		when("StringEquals", "kms:CallerAccount", here):             yes,
+		when("StringEquals", "kms:CallerAccount", "~1"):             yes,
+		when("StringEquals", "kms:CallerAccount", there):            no,
+		when("StringEquals", "aws:RequestedRegion", "eu-west-1"):    no,
+	}.judge(t, func(key Policy) Decision { return use(here, Policy{}, key) })
+
+	const decrypts = "{Effect: Allow, Action: kms:Decrypt}"
+	namesRole := policyOf(t, "{Effect: Allow, Action: '*', Principal: {AWS: 'arn:aws:iam::"+here+":role/ebs'}}")
+	verdicts{"": no, decrypts: yes}.judge(t, func(own Policy) Decision { return use(there, own, namesRole) })
+	verdicts{decrypts: no}.judge(t, func(own Policy) Decision { return use(there, own, DefaultKeyPolicy()) })
+	verdicts{"": yes}.judge(t, func(own Policy) Decision {
+		return use(there, own, Grant("g", role(own).ARNs[0], []string{"Decrypt"}, false))
+	})
+
+	on := func(resource string) string { return "{Effect: Allow, Action: '*', Resource: '" + resource + "'}" }
+	verdicts{
+		on("arn:aws:ec2:us-east-1::snapshot/*"):     yes,
+		on("arn:aws:ec2:*:*:snapshot/*"):            yes,
+		on("arn:aws:ec2:eu-west-1::snapshot/*"):     no,
+		on("arn:aws:ec2:*:" + here + ":snapshot/*"): no,
+	}.judge(t, func(own Policy) Decision { return role(own).AllowsRestore() })
+}
+
 func TestParse(t *testing.T) {
 	const statement = `{"Effect": "Allow", "Action": "*"}`
 	for text, want := range map[string]string{

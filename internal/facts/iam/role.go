@@ -19,6 +19,18 @@ type Role struct {
 	Policies []Policy
 	// Boundary is its permissions boundary, where that is known.
 	Boundary *Policy
+	// Region is where it acts, or "".
+	Region string
+}
+
+// In returns the role as it acts in a region, which may be "". A nil role stays nil.
+func (r *Role) In(region string) *Role {
+	if r == nil {
+		return nil
+	}
+	acting := *r
+	acting.Region = region
+	return &acting
 }
 
 // IsNamedBy tells whether an ARN is surely the role's.

@@ -18,6 +18,7 @@ var (
 	UpstreamRefreshesCount      = in("1.35..")
 	KubeletOwnsSinglePodVolumes = in("1.32..") // it applies fsGroup to ReadWriteOncePod under any policy
 	EKSDefaultsToAL2023         = in("1.30..")
+	EKSPublishesAL2             = in("0.0..1.33")
 	EKSCreatesDefaultClass      = in("0.0..1.30")
 	AutoscalerOfKopsIsKnown     = in("1.29..") // kOps runs the cluster's minor release, whose patches no longer differ
 )

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -16,10 +17,10 @@ type Access struct {
 	// Roles holds those that the input makes, whoever uses them.
 	Roles []*iam.Role
 	Keys  []*iam.Key
-	// DefaultKey names the key that EBS uses where a class names none. It is empty for AWS's own.
-	DefaultKey string
-	// EncryptsAll is set when EBS encrypts a volume whatever its class says.
-	EncryptsAll bool
+	// Defaults holds what the input sets for all new volumes, in any region.
+	Defaults []VolumeDefaults
+	// Disks are the EBS volumes that the input makes itself.
+	Disks []Disk
 	// HasAgent is set when the cluster has, or may have, the Pod Identity agent.
 	HasAgent bool
 	// LacksAgent is set when the user says that it has none.
@@ -30,13 +31,67 @@ type Access struct {
 func (a *Access) Add(part Access) {
 	a.Roles = slices.Concat(a.Roles, part.Roles)
 	a.Keys = slices.Concat(a.Keys, part.Keys)
-	a.DefaultKey = cmp.Or(a.DefaultKey, part.DefaultKey)
-	a.EncryptsAll = a.EncryptsAll || part.EncryptsAll
+	a.Defaults = slices.Concat(a.Defaults, part.Defaults)
+	a.Disks = slices.Concat(a.Disks, part.Disks)
 	a.HasAgent = a.HasAgent || part.HasAgent
 	a.LacksAgent = a.LacksAgent || part.LacksAgent
 }
 
-// Role is a field that gives the controller an IAM role.
+// VolumeDefaults are settings of EBS for one region of an account.
+type VolumeDefaults struct {
+	// Region is "" where it is not known.
+	Region string
+	// Key names the key that EBS uses where a class names none. It is empty for AWS's own.
+	Key string
+	// EncryptsAll is set when EBS encrypts a volume whatever its class says.
+	EncryptsAll bool
+}
+
+// DefaultsIn returns those of a region, which may be "". Key is unknown text where it may be one of several.
+func (a *Access) DefaultsIn(region string) VolumeDefaults {
+	here := VolumeDefaults{Region: region}
+	for _, set := range a.Defaults {
+		if set.Region != "" && region != "" && set.Region != region {
+			continue
+		}
+		here.EncryptsAll = here.EncryptsAll || set.EncryptsAll
+		if here.Key = cmp.Or(here.Key, set.Key); set.Key != "" && set.Key != here.Key {
+			here.Key = UnknownText
+		}
+	}
+	return here
+}
+
+// Disk is an EBS volume, as EC2 knows it.
+type Disk struct {
+	// Name is how a message refers to it. Zone is "" where it is not known.
+	Name, ID, Zone string
+	Tags           map[string]string
+	// MayHaveMoreTags is set when some are not known.
+	MayHaveMoreTags bool
+}
+
+// DiskOf returns the disk behind a PersistentVolume, or nil.
+func (a *Access) DiskOf(volume Volume) *Disk {
+	if at := slices.IndexFunc(a.Disks, func(disk Disk) bool { return disk.ID == volume.ID }); at >= 0 {
+		return &a.Disks[at]
+	}
+	return nil
+}
+
+// Velero is an installation that uses its own role for snapshots of volumes, if it has a location for them.
+type Velero struct {
+	Place   Place
+	Account iam.ServiceAccount
+}
+
+// MayManageVolumes tells by its name whether a service account may be the controller's or Velero's.
+// A cluster has many others, whose roles no rule asks about.
+func MayManageVolumes(account string) bool {
+	return strings.Contains(account, "ebs") || strings.Contains(account, "velero")
+}
+
+// Role is a field that gives a service account an IAM role.
 type Role struct {
 	Field string
 	ARN   string
@@ -45,7 +100,7 @@ type Role struct {
 	Made *iam.Role
 	// IsStated is set for a role that the user describes to us. It wins over all others.
 	IsStated bool
-	// Account is the service account that gets the role. A part that is empty is the controller's.
+	// Account is the service account that gets the role. A part that is empty is that of whoever is meant.
 	Account iam.ServiceAccount
 
 	// ByPodIdentity is set for an association. Otherwise the account's OIDC token assumes the role.

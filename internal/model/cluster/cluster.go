@@ -63,7 +63,13 @@ type Cluster struct {
 	// Roles are the fields that name it.
 	ControllerHasRole bool
 	Roles             []Role
-	Access            Access
+	// Accounts are the roles of service accounts that are declared apart from whoever runs as them.
+	Accounts []Role
+	Access   Access
+
+	Veleros []Velero
+	// HasSnapshotLocation is set when Velero is told to take snapshots through EC2.
+	HasSnapshotLocation bool
 
 	Classes   []Class
 	Claims    []Claim
@@ -115,7 +121,10 @@ func (c *Cluster) Add(part Cluster) {
 	}
 	c.Groups = append(c.Groups, part.Groups...)
 	c.Roles = append(c.Roles, part.Roles...)
+	c.Accounts = append(c.Accounts, part.Accounts...)
 	c.Access.Add(part.Access)
+	c.Veleros = append(c.Veleros, part.Veleros...)
+	c.HasSnapshotLocation = c.HasSnapshotLocation || part.HasSnapshotLocation
 	c.Autoscalers = append(c.Autoscalers, part.Autoscalers...)
 	c.Classes = append(c.Classes, part.Classes...)
 	c.AttributesClasses = append(c.AttributesClasses, part.AttributesClasses...)

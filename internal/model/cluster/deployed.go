@@ -147,10 +147,21 @@ const (
 	Kube2IAMAnnotation = "iam.amazonaws.com/role"
 )
 
-// MayGiveCredentials tells whether a variable of this name may give the controller credentials.
-func MayGiveCredentials(variable string) bool {
-	return strings.HasPrefix(variable, "AWS_") && !strings.HasSuffix(variable, "REGION") &&
-		!strings.HasSuffix(variable, "ENDPOINT")
+// credentialVariables are those by which AWS's SDK for Go finds credentials.
+var credentialVariables = []string{
+	"AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY", "AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY",
+	"AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE",
+	"AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+	"AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "AWS_PROFILE", "AWS_DEFAULT_PROFILE",
+	"AWS_EC2_METADATA_SERVICE_ENDPOINT",
+}
+
+// TakeVariable applies a variable of the controller's environment.
+func (c *Controller) TakeVariable(name, value string) {
+	c.HasOtherCredentials = c.HasOtherCredentials || IsUnknown(name) || slices.Contains(credentialVariables, name)
+	if name == IMDSDisabledVariable {
+		c.IMDSDisabled = strings.EqualFold(value, "true")
+	}
 }
 
 // Controller is the driver's Deployment.
@@ -166,7 +177,9 @@ type Controller struct {
 	HasCredentials bool
 	// HasOtherCredentials is set when they come, or may come, from a secret, a variable or kube2iam.
 	HasOtherCredentials bool
-	ServiceAccount      string
+	// IMDSDisabled is set by the variable AWS_EC2_METADATA_DISABLED, which keeps it from the role of its node.
+	IMDSDisabled   bool
+	ServiceAccount string
 	// RunsLabeler is set when its sidecar writes each node's disks and interfaces into the node's labels.
 	RunsLabeler bool
 	// SkipsInvalidTags is set when it runs, or may run, with --warn-on-invalid-tag.

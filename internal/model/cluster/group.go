@@ -51,6 +51,11 @@ type Group struct {
 	Subnets         map[string][]string
 	Min, Max, Start int
 
+	// Kubernetes is the version that the group states for itself, as it is written. Without one it follows the cluster.
+	Kubernetes string
+	// PicksImage is set when the image is one of its family that the user chose, and not the one that EKS publishes.
+	PicksImage bool
+
 	Image        attach.Image
 	ExtraVolumes int
 	// LaunchENIs are the interfaces that a template lists on the default network card, and ExtraENIs those on others.

@@ -116,6 +116,7 @@ func Read(of *object.Reader, node *value.Node) Config {
 		part.Network.IPv6 = new(true)
 	}
 	r.controllerIAM(config.IAM, &part)
+	part.Access.HasAgent = hasAgent(&config, part.Roles)
 	return Config{part: part, runsKarpenter: config.Karpenter != nil}
 }
 

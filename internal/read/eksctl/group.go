@@ -158,6 +158,8 @@ func (r reader) machineOf(written eksctlGroup, g *cluster.Group) {
 	customAMI := written.AMI != "" && !strings.HasPrefix(written.AMI, "auto")
 	if customAMI && g.Manager == cluster.EKS {
 		g.Image.Type = attach.CustomType
+	} else {
+		g.PicksImage = customAMI
 	}
 	g.ExtraVolumes = len(written.AdditionalVolumes)
 	g.MaxPods = r.Count(written.Origin, "max pods", cmp.Or(written.KubeletExtraConfig.MaxPods, written.MaxPodsPerNode), 0)

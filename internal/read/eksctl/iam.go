@@ -3,6 +3,7 @@ package eksctl
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
@@ -92,13 +93,13 @@ func (r reader) addonRole(config *clusterConfig, addon eksctlAddon, part *cluste
 	switch {
 	case len(addon.PodIdentityAssociations) > 0:
 		for _, association := range addon.PodIdentityAssociations {
-			r.associate(association, part)
+			part.GiveRole(r.associate(association))
 		}
 		return
 	case !config.IAM.WithOIDC && !asksForAssociation:
 		return
 	case !config.IAM.WithOIDC || !hasOwn:
-		role.Made = madeByEksctl(iam.Managed(iam.DriverPolicy))
+		role.Made, role.ByPodIdentity = madeByEksctl(iam.Managed(iam.DriverPolicy)), asksForAssociation
 	case r.namesRole(&role, "serviceAccountRoleARN", addon.ServiceAccountRoleARN):
 	case len(addon.AttachPolicyARNs) > 0:
 		role.Made = madeByEksctl(r.policies(false, addon.AttachPolicyARNs, nil)...)
@@ -115,7 +116,9 @@ func (r reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
 	for _, association := range written.PodIdentityAssociations {
 		isControllers := association.ServiceAccountName == cluster.ControllerServiceAccount
 		if isControllers || association.WellKnownPolicies.EBSCSIController {
-			r.associate(association, part)
+			part.GiveRole(r.associate(association))
+		} else if cluster.MayManageVolumes(association.ServiceAccountName) {
+			part.Accounts = append(part.Accounts, r.associate(association))
 		}
 	}
 	if !written.WithOIDC {
@@ -128,7 +131,8 @@ func (r reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
 
 func (r reader) iamServiceAccount(account iamServiceAccount, part *cluster.Cluster) {
 	hasDrivers := account.WellKnownPolicies.EBSCSIController
-	if account.Metadata.Name != cluster.ControllerServiceAccount && !hasDrivers {
+	isControllers := account.Metadata.Name == cluster.ControllerServiceAccount || hasDrivers
+	if !isControllers && !cluster.MayManageVolumes(account.Metadata.Name) {
 		return
 	}
 	role := cluster.Role{
@@ -142,11 +146,21 @@ func (r reader) iamServiceAccount(account iamServiceAccount, part *cluster.Clust
 			part.Access.Roles = append(part.Access.Roles, role.Made)
 		}
 	}
-	part.GiveRole(role)
+	if isControllers {
+		part.GiveRole(role)
+	} else if !account.RoleOnly {
+		part.Accounts = append(part.Accounts, role)
+	}
 }
 
-func (r reader) associate(association podIdentity, part *cluster.Cluster) {
-	part.Access.HasAgent = true // eksctl makes no association without it
+// hasAgent goes by eksctl, which makes no association without the agent, unless the cluster has Auto Mode.
+func hasAgent(config *clusterConfig, roles []cluster.Role) bool {
+	isAgent := func(addon eksctlAddon) bool { return addon.Name == cluster.PodIdentityAgent }
+	associates := slices.ContainsFunc(roles, func(role cluster.Role) bool { return role.ByPodIdentity })
+	return slices.ContainsFunc(config.Addons, isAgent) || associates && !config.AutoModeConfig.Enabled
+}
+
+func (r reader) associate(association podIdentity) cluster.Role {
 	role := cluster.Role{
 		Field: "podIdentityAssociations", Place: r.PlaceOf(association.Origin), ByPodIdentity: true,
 		Account: accountNamed(association.Namespace, association.ServiceAccountName),
@@ -158,7 +172,7 @@ func (r reader) associate(association podIdentity, part *cluster.Cluster) {
 		policies := r.policies(hasDrivers, association.PermissionPolicyARNs, association.PermissionPolicy)
 		role.Made = madeByEksctl(policies...)
 	}
-	part.GiveRole(role)
+	return role
 }
 
 func accountNamed(namespace, name string) iam.ServiceAccount {

@@ -1,6 +1,7 @@
 package eksmodule
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
@@ -47,6 +48,8 @@ func (r *groupReader) readImage(maker templateMaker) {
 	g := &r.group
 	id := r.setting("ami_id")
 	r.place(cluster.OfImage, id, r.setting("ami_type"), r.settingBefore(V21, "platform"))
+	g.Kubernetes = cmp.Or(
+		r.text(r.settingSince(V21, "kubernetes_version"), 0), r.text(r.settingBefore(V21, "cluster_version"), 0))
 	hasOwnImage := r.text(id, 0) != ""
 	// Up to v20 the module asks whether ami_id is "", so that a null too makes it drop ami_type.
 	dropsType := hasOwnImage || id.is(value.Null) && !r.Version.isTyped()

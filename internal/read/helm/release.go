@@ -92,6 +92,7 @@ func Read(set *kube.Set, r Release) {
 		unknown := cluster.NotRead(gap.Settle, gap.Anything, "The chart of %s is not known.", r).At(r.Place)
 		set.AddPart(cluster.Cluster{Gaps: []cluster.Gap{unknown}})
 	default:
+		set.AddPart(readVelero(r))
 		readOther(set, r)
 	}
 }

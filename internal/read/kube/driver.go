@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
@@ -79,19 +80,23 @@ func (r *reader) controller(w cluster.Workload, pod podSpec, at int) {
 	c.account = objectID{namespace: w.Namespace, name: cmp.Or(pod.ServiceAccountName, "default")}
 	c.controller = cluster.Controller{
 		Place: w.Place, Replicas: w.Replicas, Labels: w.Labels, Pod: w.Pod,
-		RunsLabeler:    slices.ContainsFunc(containers, runsLabeler),
-		ServiceAccount: c.account.name,
-		HasOtherCredentials: w.Annotations[cluster.Kube2IAMAnnotation] != "" || len(containers[at].EnvFrom) > 0 ||
-			slices.ContainsFunc(containers[at].Env, mayGiveCredentials),
+		RunsLabeler:         slices.ContainsFunc(containers, runsLabeler),
+		ServiceAccount:      c.account.name,
+		HasOtherCredentials: w.Annotations[cluster.Kube2IAMAnnotation] != "" || len(containers[at].EnvFrom) > 0,
+	}
+	r.DecodeAside(pod.HostNetwork, "hostNetwork", &c.controller.Pod.HostNetwork)
+	for _, variable := range containers[at].Env {
+		if !isStockSecret(variable) {
+			c.controller.TakeVariable(variable.Name, variable.Value)
+		}
 	}
 	r.found.driver.controllers = append(r.found.driver.controllers, c)
 }
 
-// mayGiveCredentials passes over the optional secret to which the driver's stock Deployment refers.
-func mayGiveCredentials(variable corev1.EnvVar) bool {
+// isStockSecret tells the optional secret to which the driver's stock Deployment refers.
+func isStockSecret(variable corev1.EnvVar) bool {
 	from := variable.ValueFrom
-	isStock := from != nil && from.SecretKeyRef.Name == "aws-secret" && *from.SecretKeyRef.Optional
-	return cluster.IsUnknown(variable.Name) || cluster.MayGiveCredentials(variable.Name) && !isStock
+	return from != nil && from.SecretKeyRef.Name == "aws-secret" && *from.SecretKeyRef.Optional
 }
 
 func (r *reader) serviceAccount(node *value.Node) {
@@ -103,6 +108,12 @@ func (r *reader) serviceAccount(node *value.Node) {
 		}
 	}
 	r.found.driver.accounts = append(r.found.driver.accounts, account)
+	if role := account.role; role.ARN != "" && cluster.MayManageVolumes(account.id.name) {
+		role.Account = iam.ServiceAccount{
+			Namespace: object.OrUnknown(node.TextAt("metadata", "namespace")), Name: object.OrUnknown(account.id.name),
+		}
+		r.Part.Accounts = append(r.Part.Accounts, role)
+	}
 }
 
 func (r *reader) csiDriver(node *value.Node) {

@@ -51,16 +51,17 @@ func (r *reader) nodeClass(node *value.Node) {
 	if strings.HasSuffix(r.Object.APIVersion, "/v1beta1") {
 		hopLimit = 2
 	}
+	picksImage := len(spec.AMISelectorTerms) > 0
 	for _, term := range spec.AMISelectorTerms {
 		if alias, _, _ := strings.Cut(term.Alias, "@"); alias != "" {
-			family = alias
+			family, picksImage = alias, false
 		}
 	}
 	if cluster.IsUnknown(family) {
 		family = ""
 	}
 	g := cluster.Group{
-		Place: r.Place, Image: r.Image(node.Origin, family),
+		Place: r.Place, Image: r.Image(node.Origin, family), PicksImage: picksImage,
 		HopLimit: r.Count(node.Origin, "httpPutResponseHopLimit", imds.HTTPPutResponseHopLimit, hopLimit),
 		Origins:  nodeClassKeys.In(node.At("spec")),
 	}
@@ -116,7 +117,7 @@ func (p nodePool) with(classes []nodeClass) cluster.Group {
 	}
 	machine := classes[0].machine
 	if g.Image.Family != attach.Windows || machine.Image.Family == attach.Windows {
-		g.Image = machine.Image
+		g.Image, g.PicksImage = machine.Image, machine.PicksImage
 	}
 	g.MaxPods = cmp.Or(g.MaxPods, machine.MaxPods)
 	g.ExtraVolumes, g.LaunchENIs, g.ExtraENIs = machine.ExtraVolumes, machine.LaunchENIs, machine.ExtraENIs

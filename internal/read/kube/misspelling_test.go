@@ -8,6 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
@@ -69,39 +74,101 @@ func everyKey(schema, definitions *value.Node, depth int) *value.Node {
 	return v
 }
 
-func TestNoRealKeyIsTakenForAMisspelling(t *testing.T) {
-	upstream := harness.Folder(t, "EBSK8S_UPSTREAM")
-	parse := func(path string) *value.Node {
-		documents, err := value.Parse(harness.ReadFile(t, path))
-		if err != nil {
-			t.Fatal(err)
+// everyField is everyKey for a type of Kubernetes' API.
+func everyField(of reflect.Type) *value.Node {
+	switch of.Kind() {
+	case reflect.Pointer:
+		return everyField(of.Elem())
+	case reflect.Slice:
+		if item := everyField(of.Elem()); item.Kind != value.Null {
+			return &value.Node{Kind: value.List, Items: []*value.Node{item}}
 		}
-		return documents[0]
+	case reflect.Struct:
+		v := &value.Node{Kind: value.Null}
+		for field := range of.Fields() {
+			switch key, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+			case key != "" && key != "-":
+				v.Kind, v.Fields = value.Map, append(v.Fields, value.Field{Key: key, Value: everyField(field.Type)})
+			case field.Anonymous:
+				v.Fields = append(v.Fields, everyField(field.Type).Fields...)
+			}
+		}
+		if len(v.Fields) > 0 {
+			v.Kind = value.Map
+		}
+		return v
 	}
-	check := func(apiVersion, kind string, object *value.Node) {
-		object.Fields = slices.DeleteFunc(object.Fields, func(f value.Field) bool { return f.Key == "kind" || f.Key == "apiVersion" })
-		head := value.FromPlain(map[string]any{"apiVersion": apiVersion, "kind": kind}, 1)
-		object.Fields = append(object.Fields, head.Fields...)
-		var set kube.Set
-		set.SalvageObject(cluster.Place{File: kind}, object)
-		parts, _ := set.Parts()
-		for _, part := range parts {
-			for _, m := range part.Misspellings {
-				t.Errorf("%s: %s is taken for %s", kind, m.Written, m.Meant)
+	return &value.Node{Kind: value.Null}
+}
+
+func takesNoKeyForAMisspelling(t *testing.T, apiVersion, kind string, object *value.Node) {
+	t.Helper()
+	object.Fields = slices.DeleteFunc(object.Fields, func(f value.Field) bool { return f.Key == "kind" || f.Key == "apiVersion" })
+	head := value.FromPlain(map[string]any{"apiVersion": apiVersion, "kind": kind}, 1)
+	object.Fields = append(object.Fields, head.Fields...)
+	var set kube.Set
+	set.SalvageObject(cluster.Place{File: kind}, object)
+	parts, _ := set.Parts()
+	for _, part := range parts {
+		for _, m := range part.Misspellings {
+			t.Errorf("%s: %s is taken for %s", kind, m.Written, m.Meant)
+		}
+	}
+}
+
+func parsed(t *testing.T, path string) *value.Node {
+	t.Helper()
+	documents, err := value.Parse(harness.ReadFile(t, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return documents[0]
+}
+
+func TestNoKeyOfKubernetesIsTakenForAMisspelling(t *testing.T) {
+	for apiVersion, objects := range map[string][]any{
+		"v1":                {corev1.Pod{}, corev1.PersistentVolume{}, corev1.PersistentVolumeClaim{}, corev1.ServiceAccount{}},
+		"apps/v1":           {appsv1.StatefulSet{}, appsv1.Deployment{}, appsv1.ReplicaSet{}, appsv1.DaemonSet{}},
+		"batch/v1":          {batchv1.Job{}, batchv1.CronJob{}},
+		"storage.k8s.io/v1": {storagev1.StorageClass{}, storagev1.VolumeAttributesClass{}, storagev1.CSIDriver{}},
+	} {
+		for _, object := range objects {
+			of := reflect.TypeOf(object)
+			takesNoKeyForAMisspelling(t, apiVersion, of.Name(), everyField(of))
+		}
+	}
+}
+
+// The catalog has the kinds of Flux, Argo CD and the operators, as GROUP/KIND_VERSION.json with KIND in lower case.
+func TestNoKeyOfTheCatalogIsTakenForAMisspelling(t *testing.T) {
+	folder := harness.Folder(t, "EBSK8S_CRD_SCHEMAS")
+	for group, names := range kube.CustomKinds() {
+		for _, kind := range names {
+			paths, _ := filepath.Glob(filepath.Join(folder, group, strings.ToLower(kind)+"_*.json"))
+			if len(paths) == 0 {
+				t.Errorf("the catalog lacks %s of %s", kind, group)
+			}
+			for _, path := range paths {
+				_, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".json"), "_")
+				takesNoKeyForAMisspelling(t, group+"/"+version, kind, everyKey(parsed(t, path), nil, 0))
 			}
 		}
 	}
-	eksctl := parse(filepath.Join(upstream, "eksctl-v1alpha5.schema.json"))
-	check("eksctl.io/v1alpha5", "ClusterConfig", everyKey(eksctl, eksctl.At("definitions"), 0))
+}
+
+func TestNoRealKeyIsTakenForAMisspelling(t *testing.T) {
+	upstream := harness.Folder(t, "EBSK8S_UPSTREAM")
+	eksctl := parsed(t, filepath.Join(upstream, "eksctl-v1alpha5.schema.json"))
+	takesNoKeyForAMisspelling(t, "eksctl.io/v1alpha5", "ClusterConfig", everyKey(eksctl, eksctl.At("definitions"), 0))
 	paths, _ := filepath.Glob(filepath.Join(upstream, "crds", "*.yaml"))
 	if len(paths) == 0 {
 		t.Fatal("no definitions")
 	}
 	for _, path := range paths {
-		spec := parse(path).At("spec")
+		spec := parsed(t, path).At("spec")
 		for _, version := range spec.At("versions").Elements() {
 			object := everyKey(version.At("schema", "openAPIV3Schema"), nil, 0)
-			check(spec.TextAt("group")+"/"+version.TextAt("name"), spec.TextAt("names", "kind"), object)
+			takesNoKeyForAMisspelling(t, spec.TextAt("group")+"/"+version.TextAt("name"), spec.TextAt("names", "kind"), object)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,4 +51,15 @@ func TestOperatorsHaveThePathsOfTheTable(t *testing.T) {
 			}
 		})
 	}
+}
+
+// CustomKinds lists, by API group, the kinds of Flux, Argo CD and the operators in whose keys slips are looked for.
+func CustomKinds() map[string][]string {
+	all := maps.Clone(leadingKinds)
+	for _, row := range operators {
+		if !slices.Contains(all[row.group], row.kind) {
+			all[row.group] = append(all[row.group], row.kind)
+		}
+	}
+	return all
 }

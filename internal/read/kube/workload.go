@@ -60,6 +60,7 @@ func (r *reader) deployment(node *value.Node) {
 		return
 	}
 	r.neighbours(containers)
+	r.velero(w, pod)
 	w.Strategy = r.strategy(written.Spec.Strategy)
 	r.addWorkload(w)
 }

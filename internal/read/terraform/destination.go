@@ -50,11 +50,16 @@ func (in *reader) findDestinations(resources []*resource.Resource) {
 
 var clusterInContext = regexp.MustCompile(`^arn:[\w-]+:eks:.*:cluster/(.+)$`)
 
-func (in *reader) destinationOf(r *resource.Resource) destination {
-	provider := r.Config.Provider()
+// providerOf prefers the source, which has the settings that a plan only refers to. It may return nil.
+func providerOf(r *resource.Resource) *resource.Resource {
 	if r.Code != nil {
-		provider = cmp.Or(r.Code.Provider(), provider)
+		return cmp.Or(r.Code.Provider(), r.Config.Provider())
 	}
+	return r.Config.Provider()
+}
+
+func (in *reader) destinationOf(r *resource.Resource) destination {
+	provider := providerOf(r)
 	if provider == nil {
 		return destination{}
 	}

@@ -91,6 +91,7 @@ func (in *reader) managedGroup(r *resource.Resource) cluster.Group {
 	g.Origins.Set(cluster.OfLabels, r.At("labels").Origin())
 	g.Origins.Set(cluster.OfTaints, r.At("taint").Origin())
 	g.Origins.Set(cluster.OfImage, r.At("ami_type").Origin())
+	g.Kubernetes = r.At("version").KnownText()
 	if !r.LeftToProvider("ami_type") {
 		var err error
 		if g.Image, err = attach.ParseImage(r.At("ami_type").Text()); err != nil {

@@ -25,6 +25,9 @@ func (in *reader) release(r *resource.Resource) helm.Release {
 		// Write-only settings never reach a plan.
 		ValuesUnknown: r.At("set_wo_revision").Text() != "",
 	}
+	if r.LeftToProvider("namespace") || release.Namespace == "" {
+		release.Namespace = "default" // unless HELM_NAMESPACE is set where Terraform runs
+	}
 	if !r.LeftToProvider("version") {
 		release.Version = r.At("version").Text()
 		release.VersionAt = r.At("version").Origin()

@@ -11,8 +11,10 @@ import (
 // readAccess runs after the drivers and classes have been read. Roles and keys belong to an account, so to every part.
 func (in *reader) readAccess() {
 	in.readAssociations()
+	in.readAnnotatedAccounts()
 	in.readAgents()
 	access := in.readKeys()
+	access.Disks = in.readDisks()
 	roles := in.readGrants()
 	for _, r := range in.Managed(iamRole) {
 		access.Roles = append(access.Roles, roles[r])
@@ -60,7 +62,8 @@ func (in *reader) readAssociations() {
 	}
 	for _, r := range in.Managed(podIdentity) {
 		account := iam.ServiceAccount{Namespace: r.At("namespace").Text(), Name: r.At("service_account").Text()}
-		if !slices.Contains(accounts, account.Name) || r.At("role_arn").Text() == "" {
+		isControllers := slices.Contains(accounts, account.Name)
+		if !isControllers && (r.IsDoubtful || !cluster.MayManageVolumes(account.Name)) || r.At("role_arn").Text() == "" {
 			continue
 		}
 		if r.IsDoubtful {
@@ -75,7 +78,26 @@ func (in *reader) readAssociations() {
 		if r.At("target_role_arn").Text() != "" {
 			role.Field, role.ARN = "target_role_arn", cluster.UnknownText // it is in another account
 		}
-		part.GiveRole(role)
+		if isControllers {
+			part.GiveRole(role)
+		} else {
+			part.Accounts = append(part.Accounts, role)
+		}
+	}
+}
+
+// readAnnotatedAccounts finds the roles that are written onto service accounts which something else makes.
+func (in *reader) readAnnotatedAccounts() {
+	for _, r := range in.Managed(annotationsType) {
+		arn := r.At("annotations", cluster.RoleAnnotation)
+		account := iam.ServiceAccount{Namespace: r.At("metadata", "namespace").Text(), Name: r.At("metadata", "name").Text()}
+		if r.At("kind").Text() == "ServiceAccount" && arn.Text() != "" && cluster.MayManageVolumes(account.Name) {
+			part := in.partOf(r)
+			part.Accounts = append(part.Accounts, cluster.Role{
+				Field: "the annotation " + cluster.RoleAnnotation, ARN: in.roleARN(r, arn, "annotations"),
+				Place: r.Place, Account: account,
+			})
+		}
 	}
 }
 

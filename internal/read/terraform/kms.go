@@ -19,6 +19,11 @@ const (
 
 var keyTypes = []string{"aws_kms_key", "aws_kms_external_key", "aws_kms_replica_key", "aws_kms_replica_external_key"}
 
+// fitKey gives the defaults that make a key a symmetric one for encryption.
+var fitKey = map[string]string{
+	"customer_master_key_spec": "SYMMETRIC_DEFAULT", "key_spec": "SYMMETRIC_DEFAULT", "key_usage": "ENCRYPT_DECRYPT",
+}
+
 // keyring holds the keys that the input makes, in their order.
 type keyring struct {
 	keys       []*iam.Key
@@ -51,15 +56,28 @@ func (in *reader) readKeys() cluster.Access {
 
 	access := cluster.Access{Keys: ring.keys}
 	for _, r := range in.Managed("aws_ebs_default_kms_key") {
-		access.DefaultKey = r.At("key_arn").PartialText()
+		defaults := cluster.VolumeDefaults{Region: regionOf(r), Key: r.At("key_arn").PartialText()}
 		if key := ring.named(r, "key_arn"); key != nil {
-			access.DefaultKey = key.ARNs[0]
+			defaults.Key = key.ARNs[0]
 		}
+		access.Defaults = append(access.Defaults, defaults)
 	}
 	for _, r := range in.Managed("aws_ebs_encryption_by_default") {
-		access.EncryptsAll = r.At("enabled").Text() != "false"
+		defaults := cluster.VolumeDefaults{Region: regionOf(r), EncryptsAll: r.At("enabled").Text() != "false"}
+		access.Defaults = append(access.Defaults, defaults)
 	}
 	return access
+}
+
+// regionOf returns that of a resource of the AWS provider, or "". Before the provider's v6, a plan has it in none.
+func regionOf(r *resource.Resource) string {
+	if own := r.At("region"); !own.IsNull() {
+		return own.KnownText()
+	}
+	if provider := providerOf(r); provider != nil {
+		return provider.At("region").KnownText()
+	}
+	return ""
 }
 
 func readKey(r *resource.Resource) *iam.Key {
@@ -67,6 +85,10 @@ func readKey(r *resource.Resource) *iam.Key {
 		Name: r.Address, Policies: []iam.Policy{iam.DefaultKeyPolicy()},
 		ARNs: identities(r, "arn"), Aliases: identities(r, "id", "key_id"),
 		IsDisabled: r.At("is_enabled").Text() == "false" || r.At("enabled").Text() == "false",
+		Region:     cmp.Or(iam.RegionOf(r.At("arn").PartialText()), regionOf(r)),
+	}
+	for argument, fit := range fitKey {
+		key.IsUnfit = key.IsUnfit || cmp.Or(r.At(argument).KnownText(), fit) != fit
 	}
 	if !strings.HasPrefix(r.At("arn").PartialText(), "arn:") {
 		key.ARNs = append(key.ARNs, iam.ARN("kms", "key/"+cmp.Or(r.At("key_id").Identity(), standInFor(r))))
@@ -85,7 +107,7 @@ func identities(r *resource.Resource, attributes ...string) []string {
 // named returns the key that an argument means, or nil.
 func (ring *keyring) named(from *resource.Resource, argument string) *iam.Key {
 	if reference := from.At(argument).Identity(); reference != "" {
-		return iam.KeyNamed(ring.keys, reference)
+		return iam.KeyNamed(ring.keys, reference, regionOf(from))
 	}
 	trail := from.Config.Trace([]string{argument}, append([]string{kmsAlias}, keyTypes...)...)
 	if trail.Opaque || len(trail.Found) != 1 {

@@ -29,6 +29,7 @@ var apiTypes = map[string]apiType{
 	"kubernetes_storage_class":           {"storage.k8s.io/v1", reflect.TypeFor[storagev1.StorageClass]()},
 	"kubernetes_persistent_volume":       {"v1", reflect.TypeFor[corev1.PersistentVolume]()},
 	"kubernetes_persistent_volume_claim": {"v1", reflect.TypeFor[corev1.PersistentVolumeClaim]()},
+	"kubernetes_service_account":         {"v1", reflect.TypeFor[corev1.ServiceAccount]()},
 	"kubernetes_pod":                     {"v1", reflect.TypeFor[corev1.Pod]()},
 	"kubernetes_stateful_set":            {"apps/v1", reflect.TypeFor[appsv1.StatefulSet]()},
 	"kubernetes_deployment":              {"apps/v1", reflect.TypeFor[appsv1.Deployment]()},

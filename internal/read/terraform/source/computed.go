@@ -24,7 +24,9 @@ var carriedAttributes map[string]map[string]func(*instance) traced
 
 // The functions refer to the tables through other attributes, so those cannot be variables' initial values.
 func init() {
-	key := map[string]computer{"key_id": newID, "id": same("key_id"), "arn": kmsARN("key/", "key_id")}
+	key := map[string]computer{
+		"key_id": newID, "id": same("key_id"), "arn": kmsARN("key/", "key_id"), "region": regionName,
+	}
 	eks := map[string]computer{"id": same("name"), "arn": clusterARN, "identity": clusterIdentity, "endpoint": endpoint}
 	computedAttributes = map[string]map[string]computer{
 		"aws_subnet":            {"id": newID, "availability_zone": subnetZone},
@@ -48,6 +50,7 @@ func init() {
 		"aws_kms_replica_key":                  key,
 		"aws_kms_replica_external_key":         key,
 		"aws_kms_alias":                        {"name": nameOrPrefix, "id": same("name"), "arn": kmsARN("", "name")},
+		"aws_ebs_volume":                       {"id": newID},
 
 		"data.aws_availability_zones": {"names": zoneNames, "zone_ids": zoneNames},
 		"data.aws_availability_zone":  {"id": same("name")},
@@ -105,18 +108,27 @@ func nameOrPrefix(in *instance) cty.Value {
 	return cty.StringVal(cmp.Or(in.text("name"), in.text("name_prefix")+in.standIn("name")))
 }
 
+// regionName is the resource's own, or else its provider's. Without an alias, all that do not say are in one region.
 func regionName(in *instance) cty.Value {
 	if own := in.text("region"); own != "" {
 		return cty.StringVal(own)
 	}
-	if in.block.Body.Attributes["provider"] != nil {
+	provider := in.providerBlock()
+	if provider == nil && in.block.Body.Attributes["provider"] != nil {
 		return cty.StringVal(in.standIn("region"))
 	}
-	return in.module.root.region()
+	name := "region"
+	if provider != nil {
+		if region := provider.argument("region").Value; expression.IsText(region) {
+			return region
+		}
+		name += constant(provider.block.Body, "alias") + provider.key
+	}
+	return cty.StringVal(resource.ForID.Named(name))
 }
 
 func partition(in *instance) cty.Value {
-	switch region := in.asText(in.module.root.region()); {
+	switch region := in.asText(regionName(in)); {
 	case strings.HasPrefix(region, "cn-"):
 		return cty.StringVal("aws-cn")
 	case strings.HasPrefix(region, "us-gov-"):

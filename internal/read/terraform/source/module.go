@@ -30,8 +30,8 @@ type module struct {
 	depth int
 	// key is the path of the calls' labels, under which terraform init files the module.
 	key string
-	// major is the version that an outline stands for.
-	major int
+	// major and minor are the version that an outline stands for.
+	major, minor int
 	// isInstalled is set for code in .terraform/modules, which is not the user's.
 	isInstalled bool
 	// unread says why config is empty.
@@ -147,22 +147,4 @@ func (m *module) output(name string) traced {
 	return m.root.once(m, "output."+name, func() traced {
 		return evaluateArgument(e, block.Body, "value", m.scope).Lent()
 	})
-}
-
-// region returns that of the root's own AWS provider, if it is the only one.
-func (r *Root) region() cty.Value {
-	return r.once(r, "the region", func() traced {
-		var regions []*hclsyntax.Attribute
-		for _, block := range r.top.config.providers {
-			if block.Labels[0] == "aws" && block.Body.Attributes["alias"] == nil {
-				regions = append(regions, block.Body.Attributes["region"])
-			}
-		}
-		if len(regions) == 1 && regions[0] != nil {
-			if region := r.e.Evaluate(regions[0].Expr, r.top.scope); expression.IsText(region.Value) {
-				return region
-			}
-		}
-		return computedText(resource.ForID.Named("region"))
-	}).Value
 }

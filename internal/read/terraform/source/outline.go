@@ -2,6 +2,7 @@ package source
 
 import (
 	"embed"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ import (
 //
 //   - A variable need not be declared, and is null if the call leaves it out. A null takes the default.
 //   - An output that it lacks is unknown, or a stand-in for an id.
-//   - call.major is the module's major version, and call.label the label of the module block.
+//   - call.major and call.minor are the module's version, and call.label the label of the module block.
 //   - An argument that it writes with = is whole. Of a nested block, and of the rest, the real module may set more.
 //   - It calls other outlines by their names.
 //
@@ -119,8 +120,37 @@ func (m *module) takeOutline(address, installedVersion string) bool {
 	case len(majors) > 1 && m.major == known.newest && body.Attributes[known.formerArgument] != nil:
 		m.major = majors[1]
 	}
+	m.minor = newestMinor(m.major, constraint)
+	if installed, err := version.NewVersion(installedVersion); err == nil && installedMajor == m.major {
+		m.minor = installed.Segments()[1]
+	}
 	m.config = outlineNamed(known.outline)
 	return true
+}
+
+// newestMinor is the minor version that terraform init would choose within a major one, or 999 for the newest of all.
+func newestMinor(major int, constraint string) int {
+	const newest = 999
+	allowed, err := version.NewConstraint(constraint)
+	if err != nil {
+		return newest
+	}
+	// The newest that fits is the last of all, or lies at or just below a version that the constraint names.
+	candidates := []string{fmt.Sprintf("%d.%d", major, newest)}
+	for _, text := range number.FindAllString(constraint, -1) {
+		if named, err := version.NewVersion(text); err == nil {
+			minor := named.Segments()[1]
+			candidates = append(candidates, text, fmt.Sprintf("%d.%d.0", major, minor),
+				fmt.Sprintf("%d.%d.%d", major, minor, newest), fmt.Sprintf("%d.%d.%d", major, max(minor-1, 0), newest))
+		}
+	}
+	minor := 0
+	for _, text := range candidates {
+		if candidate, err := version.NewVersion(text); err == nil && candidate.Segments()[0] == major && allowed.Check(candidate) {
+			minor = max(minor, candidate.Segments()[1])
+		}
+	}
+	return minor
 }
 
 // majorsWithin lists the major versions that a constraint allows, newest first.
@@ -142,8 +172,11 @@ func (k knownModule) majorsWithin(constraint string) []int {
 }
 
 func (m *module) ofCall(name string) traced {
-	if name == "label" {
+	switch name {
+	case "label":
 		return computedText(m.call.block.Labels[0])
+	case "minor":
+		return expression.Computed(cty.NumberIntVal(int64(m.minor)))
 	}
 	return expression.Computed(cty.NumberIntVal(int64(m.major)))
 }

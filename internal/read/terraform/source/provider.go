@@ -8,8 +8,20 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
-// Provider follows the provider argument, and the providers of each call around the resource.
+// Provider returns the provider block as a resource.
 func (in *instance) Provider() *resource.Resource {
+	provider := in.providerBlock()
+	if provider == nil {
+		return nil
+	}
+	if provider.provider == nil {
+		provider.provider = provider.resource()
+	}
+	return provider.provider
+}
+
+// providerBlock follows the provider argument, and the providers of each call around the resource.
+func (in *instance) providerBlock() *instance {
 	name, _, _ := strings.Cut(in.block.Labels[0], "_")
 	var key string
 	if named := in.block.Body.Attributes["provider"]; named != nil {
@@ -17,7 +29,7 @@ func (in *instance) Provider() *resource.Resource {
 	}
 	for m := in.module; ; m = m.call.module {
 		if block := m.config.provider(name); block != nil {
-			return m.expand(block).asProvider(key)
+			return m.expand(block).withKey(key)
 		}
 		if m.call == nil {
 			return nil
@@ -43,13 +55,10 @@ func (c *config) provider(name string) *hclsyntax.Block {
 	return nil
 }
 
-func (x *expansion) asProvider(key string) *resource.Resource {
+func (x *expansion) withKey(key string) *instance {
 	for _, in := range x.instances {
 		if in.key == key {
-			if in.provider == nil {
-				in.provider = in.resource()
-			}
-			return in.provider
+			return in
 		}
 	}
 	return nil

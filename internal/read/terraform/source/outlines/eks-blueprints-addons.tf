@@ -5,6 +5,7 @@ variable "helm_releases" { default = {} }
 variable "enable_cluster_autoscaler" { default = false }
 variable "enable_karpenter" { default = false }
 variable "enable_kube_prometheus_stack" { default = false }
+variable "enable_velero" { default = false }
 
 resource "aws_eks_addon" "this" {
   for_each = var.eks_addons
@@ -68,6 +69,30 @@ module "kube_prometheus_stack" {
   chart          = try(var.kube_prometheus_stack.chart, "kube-prometheus-stack")
   values         = try(var.kube_prometheus_stack.values, [])
   set            = try(var.kube_prometheus_stack.set, [])
+}
+
+# The module's own statements for Velero allow nothing on keys.
+module "velero" {
+  source = "eks-blueprints-addon"
+
+  create         = var.enable_velero
+  create_release = var.create_kubernetes_resources
+  name           = try(var.velero.name, "velero")
+  namespace      = try(var.velero.namespace, "velero")
+  chart          = try(var.velero.chart, "velero")
+  values         = try(var.velero.values, [])
+  set = concat([
+    { name = "serviceAccount.server.name", value = try(var.velero.service_account_name, "velero-server") },
+    { name = "configuration.provider", value = "aws" },
+    { name = "credentials.useSecret", value = "false" },
+  ], try(var.velero.set, []))
+
+  set_irsa_names            = ["serviceAccount.server.annotations.eks\\.amazonaws\\.com/role-arn"]
+  create_role               = try(var.velero.create_role, true)
+  role_policies             = try(var.velero.role_policies, {})
+  policy_statements         = try(var.velero.policy_statements, [])
+  source_policy_documents   = try(var.velero.source_policy_documents, [])
+  override_policy_documents = try(var.velero.override_policy_documents, [])
 }
 
 output "eks_addons" { value = aws_eks_addon.this }

@@ -4,6 +4,8 @@ variable "create" { default = true }
 variable "name" { default = "" }
 variable "use_name_prefix" { default = true }
 variable "attach_aws_ebs_csi_policy" { default = false }
+variable "attach_velero_policy" { default = false }
+variable "velero_kms_arns" { default = [] }
 variable "attach_custom_policy" { default = false }
 variable "additional_policy_arns" { default = {} }
 variable "associations" { default = {} }
@@ -50,8 +52,10 @@ resource "aws_iam_role_policy_attachment" "custom" {
 }
 
 module "ebs_policy" {
-  source = "ebs-policy"
-  keys   = var.aws_ebs_csi_kms_arns
+  source   = "ebs-policy"
+  keys     = var.aws_ebs_csi_kms_arns
+  restores = call.major > 1 || call.minor >= 6
+  clones   = call.major > 1 && call.minor >= 2
 }
 
 data "aws_iam_policy_document" "ebs_csi" {
@@ -68,6 +72,28 @@ resource "aws_iam_role_policy_attachment" "ebs_csi" {
   count      = length(aws_iam_policy.ebs_csi)
   role       = aws_iam_role.this[0].name
   policy_arn = aws_iam_policy.ebs_csi[0].arn
+}
+
+# Of Velero's policy, only what it says of keys.
+data "aws_iam_policy_document" "velero" {
+  source_policy_documents   = [data.aws_iam_policy_document.base.json]
+  override_policy_documents = var.override_policy_documents
+
+  statement = [for key in var.velero_kms_arns : {
+    resources = [key]
+    actions   = ["kms:CreateGrant", "kms:Decrypt", "kms:GenerateDataKey*", "kms:ReEncrypt*"]
+  }]
+}
+
+resource "aws_iam_policy" "velero" {
+  count  = var.create && var.attach_velero_policy ? 1 : 0
+  policy = data.aws_iam_policy_document.velero.json
+}
+
+resource "aws_iam_role_policy_attachment" "velero" {
+  count      = length(aws_iam_policy.velero)
+  role       = aws_iam_role.this[0].name
+  policy_arn = aws_iam_policy.velero[0].arn
 }
 
 resource "aws_eks_pod_identity_association" "this" {

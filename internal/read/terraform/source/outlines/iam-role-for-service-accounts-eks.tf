@@ -11,8 +11,9 @@ module "trust" {
 }
 
 module "ebs_policy" {
-  source = "ebs-policy"
-  keys   = var.ebs_csi_kms_cmk_ids
+  source   = "ebs-policy"
+  keys     = var.ebs_csi_kms_cmk_ids
+  restores = call.major == 5 && call.minor >= 47
 }
 
 resource "aws_iam_role" "this" {

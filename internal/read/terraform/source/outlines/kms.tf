@@ -58,6 +58,9 @@ resource "aws_kms_key" "this" {
   region     = var.region
   is_enabled = var.is_enabled
   policy     = local.policy
+
+  customer_master_key_spec = var.customer_master_key_spec
+  key_usage                = var.key_usage
 }
 
 resource "aws_kms_external_key" "this" {
