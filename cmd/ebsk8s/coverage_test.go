@@ -71,7 +71,7 @@ func TestNothingToCheckNamesTheCure(t *testing.T) {
 func TestAChartAloneIsNotAskedForACluster(t *testing.T) {
 	inRepository(t, "-- Chart.yaml --\nCHART\n-- templates/db.yaml --\nDATABASE\n")
 	o := checkWith("--require-checked")
-	o.expect(t, exitClean, "Only charts were read", "no findings, as far as a chart shows")
+	o.expect(t, exitClean, "holds only charts", "no findings, as far as a chart shows")
 	if strings.Contains(o.stdout, "--live") || strings.Contains(o.stdout, "IAM") {
 		t.Error(o.stdout)
 	}

@@ -88,7 +88,8 @@ func (r Run) notChecked(p *Page, room int) {
 		all := foldedFrom(2, reasons)
 		entries = nil
 		for i, e := range all[:min(len(all), ownLines)] {
-			if len(entries) >= min(i, 1) && fits(append(entries, e)) {
+			mayPass := len(entries) == i || len(entries) > 0 && e[0].concern != ofRules
+			if mayPass && fits(append(entries, e)) {
 				entries = append(entries, e)
 			}
 		}

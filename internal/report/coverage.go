@@ -79,7 +79,7 @@ func (r Run) covered() []*cluster.Cluster {
 // coverage gives a line for each cluster, first those with node groups. Charts alone have one for all.
 func (r Run) coverage() []string {
 	if r.isOfChartsAlone() {
-		return []string{"Only charts were read, so the rules that need a cluster did not apply."}
+		return []string{"The input holds only charts, so the rules that need a cluster did not apply."}
 	}
 	clusters, namesakes := r.covered(), map[string]int{}
 	for _, c := range clusters {
@@ -98,16 +98,21 @@ func (r Run) coverage() []string {
 		}
 		driver := "no driver"
 		if len(c.Drivers) > 0 {
-			driver = c.Driver().String()
-			if c.Driver().VersionUnknown {
-				driver = "a driver of unknown version"
-			}
+			driver = driverName(c.Driver())
 		} else if slices.ContainsFunc(c.Groups, func(g cluster.Group) bool { return g.Manager == cluster.AutoMode }) {
 			driver = "Auto Mode"
 		}
 		return fmt.Sprintf("%s: %s, %s, %s, %s.", cmp.Or(title, "The input"), some(len(c.Groups), "node group"), driver,
 			some(len(c.Classes), "class"), some(len(c.Workloads), "workload"))
 	})
+}
+
+// driverName does not give the version that stood in for an unknown one.
+func driverName(d cluster.Driver) string {
+	if d.VersionUnknown {
+		return "a driver of unknown version"
+	}
+	return d.String()
 }
 
 func some(n int, noun string) string {

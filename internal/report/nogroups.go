@@ -75,8 +75,13 @@ func (r Run) isOfChartsAlone() bool {
 		return c.Name != "" || len(c.Groups)+len(c.Drivers) > 0 ||
 			slices.ContainsFunc(c.Members, func(m cluster.Member) bool { return !m.IsChart })
 	}
-	return r.Read.Charts > 0 && r.Read.Roots+r.Read.Plans == 0 && !slices.ContainsFunc(r.Clusters, showsMore) &&
-		!slices.ContainsFunc(r.reasons(), func(r *reason) bool { return r.concern == ofGroups })
+	if r.Read.Roots+r.Read.Plans+r.Read.Overlays > 0 || slices.ContainsFunc(r.Clusters, showsMore) {
+		return false
+	}
+	reasons := r.reasons()
+	isChart := func(r *reason) bool { return r.Kind == gap.LocalChart }
+	return (r.Read.Charts > 0 || slices.ContainsFunc(reasons, isChart)) &&
+		!slices.ContainsFunc(reasons, func(r *reason) bool { return r.concern == ofGroups })
 }
 
 // WithoutMootGaps does not ask a chart's author for what only a cluster has.

@@ -100,8 +100,8 @@ func (r Run) examined() string {
 	clusters, variants := map[string]bool{}, map[string]bool{}
 	for i, result := range r.Results {
 		c := result.Cluster
-		if len(c.Drivers) > 0 && !slices.Contains(drivers, c.Driver().String()) {
-			drivers = append(drivers, c.Driver().String())
+		if len(c.Drivers) > 0 && !slices.Contains(drivers, driverName(c.Driver())) {
+			drivers = append(drivers, driverName(c.Driver()))
 		}
 		switch {
 		case c.IsEmpty():

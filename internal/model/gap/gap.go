@@ -53,6 +53,7 @@ type Kind uint8
 const (
 	Other Kind = iota
 	Module
+	Release
 	VariableFile
 	TerragruntUnit
 	LocalChart
@@ -71,6 +72,7 @@ const (
 // wordings gives each kind's noun, and what follows the number of several gaps of it.
 var wordings = [...]struct{ noun, plural string }{
 	Module:         {"module", "modules were not read"},
+	Release:        {"release", "releases may or may not exist"},
 	VariableFile:   {"file", "roots were checked without their variables"},
 	TerragruntUnit: {"Terragrunt unit", "units were not read"},
 	LocalChart:     {"chart", "charts were not rendered"},

@@ -123,6 +123,9 @@ func (in *reader) addUnknown(
 		guess = gap.Guess{}
 	}
 	g := cluster.Unread(cause.Step, guess, "%s %s", reason, cause.Reason)
+	if r.Type == helmRelease && hides == gap.Workloads {
+		g.Likely, g.Kind, g.Name = gap.Nothing, gap.Release, r.Address // its chart is merely not known
+	}
 	if cause.Step != gap.Include {
 		g.Folder = in.folder
 	}

@@ -20,7 +20,7 @@ var (
 	// chosenSource takes the last path of a source that is one of several.
 	chosenSource = regexp.MustCompile(`(?m)^\s*source\s*=.*\?.*:\s*"([^"$?]+)"`)
 	inputs       = regexp.MustCompile(`(?ms)^inputs\s*=.*`)
-	inputName    = regexp.MustCompile(`(?m)^ {1,4}(\w+)\s*=`)
+	inputName    = regexp.MustCompile(`(?m)^[ \t]{1,4}(\w+)\s*=`)
 	reference    = regexp.MustCompile(`\b(dependency|local|include)(\.[\w-]+)+`)
 	isCaller     = regexp.MustCompile(`(?m)^\s*(include|unit|stack)\b`)
 )

@@ -26,7 +26,7 @@ var stateless = strings.Fields(`
 var ofOwnAddress = []string{"argoproj/argo-cd", "fluxcd/flux2"}
 
 // servesOthers matches the names of charts that by custom run no more than a controller.
-var servesOthers = regexp.MustCompile(`-(operator|controller|exporter|webhook|crds?)$|^(argo-cd|flux2)$`)
+var servesOthers = regexp.MustCompile(`-(operator|controller|exporter|webhook)$|^(argo-cd|flux2)$`)
 
 // ofStorage matches names that no custom speaks for.
 var ofStorage = regexp.MustCompile(`(?i)storage|volume|\bebs|\befs|provisioner|karpenter|node-?(pool|group)|sample|example`)
@@ -34,7 +34,7 @@ var ofStorage = regexp.MustCompile(`(?i)storage|volume|\bebs|\befs|provisioner|k
 // IsStatelessChart tells a published chart that holds none of the things, unless its values ask for one.
 func IsStatelessChart(name string) bool {
 	name = strings.ToLower(name)
-	return slices.Contains(stateless, name) || servesOthers.MatchString(name) && !ofStorage.MatchString(name)
+	return slices.Contains(stateless, name) || IsDefinitions(name) || servesOthers.MatchString(name) && !ofStorage.MatchString(name)
 }
 
 var (
