@@ -28,6 +28,9 @@ var statefulCharts = []string{
 	"sentry", "signoz", "solr", "vault", "weaviate", "wordpress", "zookeeper",
 }
 
+// withOneClaim are those of them that make no claim once one persistence is off. Others have one for each component.
+var withOneClaim = []string{"etcd", "jenkins", "mariadb", "minio", "mongodb", "mysql", "postgresql", "rabbitmq", "zookeeper"}
+
 // ofDriver matches the keys under which a chart of add-ons switches the driver on, or sets it up.
 var ofDriver = regexp.MustCompile(`ebs[-_]?csi`)
 
@@ -75,7 +78,8 @@ func readOther(set *kube.Set, r Release) {
 	case r.InGit:
 		add(gap.Remote, ofStorage, ": %s takes it from a Git repository.", r)
 	case r.IsDependency: // its parent is listed
-	case unread.IsStatelessChart(name):
+	case unread.IsStatelessChart(name),
+		c.isSwitchedOff && slices.Contains(withOneClaim, name) && r.Merged().TextAt("architecture") != "replication":
 		add(gap.RenderChart, gap.Guess{}, ", and %s asks for no storage.", r)
 	default:
 		add(gap.RenderChart, gap.Guess{May: gap.Workloads}, ", so it is not known whether %s makes claims.", r)
