@@ -128,7 +128,7 @@ func TestABaselineOfTheFirstFormatIsReadWhole(t *testing.T) {
 	checkWith("--strict --baseline baseline.json").expect(t, exitClean, held+" The baseline's format is too old")
 
 	checkWith("--write-baseline second.json").expect(t, exitClean)
-	checkWith("--strict --baseline second.json").expect(t, exitClean, held+"\n")
+	checkWith("--strict --baseline second.json").expect(t, exitClean, "findings in the baseline.\n")
 
 	dev, prod := "overlays/dev/kustomization.yaml", "overlays/prod/kustomization.yaml"
 	faulty, sound := harness.ReadFile(t, dev), harness.ReadFile(t, prod)

@@ -33,7 +33,7 @@ func TestValuesAlone(t *testing.T) {
 func TestSeveralClusters(t *testing.T) {
 	text := caseFile(t, "taint-not-tolerated", "cluster.yaml")
 	text += "---\n" + strings.Replace(text, "name: demo", "name: other", 1)
-	ebsk8s(text, "check", "-").expect(t, exitFindings, "== Cluster demo", "== Cluster other", "in 2 clusters: 2 errors")
+	ebsk8s(text, "check", "-").expect(t, exitFindings, "in cluster demo (node-plugin-missing)", "in cluster other (node-plugin-missing)", "in 2 clusters: 2 errors")
 }
 
 // FuzzCheck takes any input through readers, rules and report. It must end in a report or in a message that names the input.

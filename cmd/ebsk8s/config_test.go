@@ -244,7 +244,7 @@ func TestClusters(t *testing.T) {
 	)
 	inCheckout(t, twoClusters)
 	expectFound(t, "", prod+"; storage-class-parameters stray")
-	checkWith("").expect(t, exitFindings, "== Cluster prod", "in 2 clusters", "1 finding ignored")
+	checkWith("").expect(t, exitFindings, "in cluster prod (attach-limit-too-high)", "in 2 clusters", "1 finding ignored")
 	expectFound(t, "--cluster prod", prod)
 	expectFound(t, "--cluster test", "")
 	expectFound(t, "k8s/overlays/blue", prod)

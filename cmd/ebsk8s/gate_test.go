@@ -74,7 +74,7 @@ func TestABadCommentIsAnErrorEvenInAFolder(t *testing.T) {
 func TestAnIgnoreThatMatchesNothingIsReported(t *testing.T) {
 	stale := strings.Replace(ignoreWeb, "web", "wbe", 1)
 	inCheckout(t, tree{"a/c.yaml": twoGroups, ".ebsk8s.yaml": stale})
-	checkWith("").expect(t, exitClean, `warning  Ignore "group-spans-zones on wbe" matches no finding`,
+	checkWith("").expect(t, exitClean, `warning: Ignore "group-spans-zones on wbe" matches no finding`,
 		".ebsk8s.yaml:2 (ignore-unused)", `The rule fires on "db" and "web".`, "2 warnings")
 	checkWith("--rule ignore-unused=error").expect(t, exitFindings)
 	expectFound(t, "--rule ignore-unused=off", "demo group-spans-zones db, web")
@@ -124,7 +124,7 @@ func TestABaselineDoesNotHideTheSameFaultInAnotherOverlay(t *testing.T) {
 	})
 	checkWith("--write-baseline b.json").expect(t, exitClean, "1 finding in the baseline")
 	write(t, "prod/kustomization.yaml", patch)
-	checkWith("--baseline b.json").expect(t, exitFindings, "== Objects of prod\n")
+	checkWith("--baseline b.json").expect(t, exitFindings, "in variant prod (")
 }
 
 func TestBadBaselines(t *testing.T) {
@@ -196,4 +196,18 @@ func TestALimitIsShownAtItsOwnLine(t *testing.T) {
 			t.Errorf("want %s in:\n%s", want, printed)
 		}
 	}
+}
+
+func TestAnIgnoreOfWhatEndangersNothingIsNotUnused(t *testing.T) {
+	const spanning = `apiVersion: eksctl.io/v1alpha5
+kind: ClusterConfig
+metadata: {name: c, region: us-east-1, version: "1.33"}
+managedNodeGroups:
+  # ebsk8s:ignore group-spans-zones no volumes here
+  - name: web
+`
+	inFolder(t, tree{"c.yaml": spanning})
+	checkWith("--strict").expect(t, exitClean)
+	write(t, "c.yaml", spanning+"    availabilityZones: [us-east-1a]\n")
+	checkWith("--strict").expect(t, exitFindings, "matches no finding")
 }

@@ -86,10 +86,11 @@ func TestCheckOnARunningCluster(t *testing.T) {
 		"and may be declared elsewhere": {cluster: running(), files: eksctlWith("prod", groupIn("web", "b")), flag: "--partial"},
 		"the context picks the cluster": {
 			cluster: running(), files: eksctlWith("prod", groupIn("db", "b")) + eksctlWith("test", groupIn("db", "a")),
-			rules: "volume-zone-unserved", says: `"cluster": "prod"`,
+			rules: "driver-not-installed volume-zone-unserved", says: `"cluster": "prod"`,
 		},
 		"or none": {
 			cluster: running(), files: eksctlWith("blue", groupIn("db", "b")) + eksctlWith("green", groupIn("db", "b")), says: "on its own",
+			rules: "driver-not-installed",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,8 +19,8 @@ func TestMapAsText(t *testing.T) {
 	const want = `Cluster shop in us-east-1
 
 GROUP       1a     1b     1c   1d     TYPE           SLOTS OF ONE NODE
-db [2] [4]  ·      ·      1-3  ·      m5d.4xlarge    █▒▒▒▒▒▒▒■■■··············!!!!!!!  17 safe, 3 used, 24 advertised
-web [3]     <2-6>  <2-6>  ·    ·      m7i.xlarge +1  █·······························  31 safe
+db [3] [4]  ·      ·      1-3  ·      m5d.4xlarge    █▒▒▒▒▒▒▒■■■··············!!!!!!!  17 safe, 3 used, 24 advertised
+web [2]     <2-6>  <2-6>  ·    ·      m7i.xlarge +1  █·······························  31 safe
 
 groups      1      1      1    0
 types       2      2      1    0
@@ -35,7 +35,7 @@ us-east-1d has volumes and no group.
 `
 	drawn := ebsk8s("", "map", mapExample(""))
 	drawn.expect(t, exitClean)
-	got, _, _ := strings.Cut(drawn.stdout, "[2]  warning")
+	got, _, _ := strings.Cut(drawn.stdout, "[2]  note")
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -31,7 +31,7 @@ func manifestsOf(t *testing.T, want expectation) []string {
 func verdicts(report jsonReport) []string {
 	var lines []string
 	for _, f := range report.Findings {
-		lines = append(lines, fmt.Sprint(f.Severity, " ", f.Message))
+		lines = append(lines, fmt.Sprint(f.Severity, " ", regexp.MustCompile(`[\w/.-]+\.yaml`).ReplaceAllString(f.Message, "")))
 	}
 	for _, gap := range report.NotChecked {
 		lines = append(lines, gap.Rule+" "+regexp.MustCompile(`[\w/.-]+:\d+`).ReplaceAllString(gap.Reason, ""))

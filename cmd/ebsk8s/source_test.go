@@ -26,6 +26,7 @@ module "eks" {
   eks_managed_node_groups = {
     db = { name = "data", instance_types = var.types, labels = { token = var.token } }
   }
+  addons = { aws-ebs-csi-driver = { service_account_role_arn = "arn:aws:iam::111122223333:role/ebs" } }
 }
 `
 
@@ -63,7 +64,7 @@ func TestSourceAndItsFlags(t *testing.T) {
 
 func TestAGroupGoesByItsName(t *testing.T) {
 	inFolder(t, map[string]string{"main.tf": sourceOfCluster})
-	if printed := ebsk8s("", "check", ".").stdout; strings.Count(printed, addressOfGroup) != 1 {
+	if printed := ebsk8s("", "check", "--verbose", ".").stdout; strings.Count(printed, addressOfGroup) != 1 {
 		t.Errorf("want the address once in:\n%s", printed)
 	}
 	for _, name := range []string{"data", "db", addressOfGroup, "module.eks"} {
@@ -86,7 +87,7 @@ func TestPoolsWithOneCauseAreOneFinding(t *testing.T) {
 		"pool.yaml": `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: "${name}"}, spec: {template: {spec: {
   nodeClassRef: {name: c}, requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: ["${type}"]}]}}}}`,
 	})
-	result := ebsk8s("", "check", "--kubernetes-version", "1.33", ".")
+	result := ebsk8s("", "check", "--verbose", "--kubernetes-version", "1.33", ".")
 	result.expect(t, 0, `NodePools "large" and "small" can advertise more`, `At worst, "large"`, "To lower the worst case")
 	if strings.Count(result.stdout, "(attach-count-drifts)") != 1 || strings.Contains(result.stdout, "pool.yaml") {
 		t.Errorf("want one finding, and no word of the template:\n%s", result.stdout)
@@ -160,7 +161,7 @@ func TestClustersFromOneModuleAreCountedApart(t *testing.T) {
 		"examples/a/main.tf":  call("shop"),
 		"examples/b/main.tf":  call("blog"),
 	})
-	ebsk8s("", "check").expect(t, 0, "== Cluster shop\n", "== Cluster blog\n", "Checked 2 node groups in 2 clusters")
+	ebsk8s("", "check").expect(t, 0, "in clusters shop and blog", "Checked 2 node groups and add-on", "in 2 clusters")
 }
 
 func TestNothingToCheckNamesFirstWhatMayHoldACluster(t *testing.T) {
@@ -221,7 +222,8 @@ func TestAModuleThatNothingCallsInstallsNothing(t *testing.T) {
 	  cluster_name = "demo"
 	  addon_name   = "aws-ebs-csi-driver"
 	}`
-	inFolder(t, map[string]string{"envs/main.tf": sourceOfCluster, "modules/ebs/main.tf": addon, "addons/main.tf": addon})
+	bare := strings.Replace(sourceOfCluster, "aws-ebs-csi-driver", "coredns", 1)
+	inFolder(t, map[string]string{"envs/main.tf": bare, "modules/ebs/main.tf": addon, "addons/main.tf": addon})
 	ebsk8s("", "check", "envs", "addons").expect(t, 0, "add-on v")
 	result := ebsk8s("", "check", "envs", "modules")
 	if result.expect(t, 0, "modules/ebs was not checked, as nothing calls it"); strings.Contains(result.stdout, "add-on v") {

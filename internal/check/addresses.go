@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
@@ -18,7 +19,8 @@ var maxPodsExceedsAddresses = Rule{
 	Symptom: `Failed to create pod sandbox: plugin type="aws-cni" failed (add): ` +
 		"add cmd: failed to assign an IP address to container",
 	Why: "Capping network interfaces frees slots for volumes, but takes pod addresses away, " +
-		"and the kubelet's max pods does not follow. Custom networking takes the first interface's addresses too.",
+		"and the kubelet's max pods does not follow. Custom networking takes the first interface's addresses too. " +
+		"The command checks this only where the input has the CNI's settings, or makes the cluster.",
 	Fix: advise(
 		allowInterfaces, replacesNodes.to("Lower max pods to what the allowed interfaces serve").but(fewerPods),
 		delegatePrefixes,
@@ -40,6 +42,10 @@ func checkMaxPods(t *topology.Topology, out *output) {
 		if len(short) == 0 {
 			continue
 		}
+		if !showsNetwork(t.Cluster) && !out.isAskedOf(g) {
+			out.NotChecked(topology.MissingNetwork)
+			continue
+		}
 		tightest := slices.MaxFunc(short, func(a, b *topology.Node) int {
 			return cmp.Compare(a.MaxPods-a.Addresses, b.MaxPods-b.Addresses)
 		})
@@ -55,6 +61,11 @@ func checkMaxPods(t *topology.Topology, out *output) {
 			Fix: advise(addressCures(t, g, short)...),
 		}, grounds...)
 	}
+}
+
+// showsNetwork tells whether the input has the CNI's settings, or makes the cluster and so leaves them as they come.
+func showsNetwork(c *cluster.Cluster) bool {
+	return c.ShowsCNI || c.ByTerraform || c.ByEksctl || c.ByKops || c.Network != attach.Network{}
 }
 
 func addressCures(t *topology.Topology, g *topology.Group, short []*topology.Node) []cure {

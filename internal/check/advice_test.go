@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 const (
@@ -83,6 +86,19 @@ func demandAdviceAndGrounds(t *testing.T, found check.Report) {
 	}
 }
 
+var ofProvider = regexp.MustCompile(`ebsk8s_|uses_ebs|limit_(strategy|overrides)|startup_taint|subnets_by_zone|[a-z]_version|network block`)
+
+// demandNoWordOfTheProvider is asked of every case whose user has only eksctl and manifests.
+func demandNoWordOfTheProvider(t *testing.T, found check.Report) {
+	t.Helper()
+	texts := list.Map(found.Findings, func(f finding.Finding) string { return f.Detail + f.Fix })
+	for _, text := range append(texts, list.Map(found.NotChecked, func(g cluster.Gap) string { return g.Reason })...) {
+		if ofProvider.MatchString(text) {
+			t.Errorf("an eksctl user is told of the provider: %s", text)
+		}
+	}
+}
+
 func TestEveryRuleGivesTheCostOfEachCure(t *testing.T) {
 	for _, rule := range check.Rules {
 		if fault := faultOfAdvice(rule.Fix); fault != "" {
@@ -112,9 +128,10 @@ func TestAdviceDoesNotCauseAnotherFault(t *testing.T) {
 	cases{
 		"no limit beside a reserve": {
 			scene{group: large, values: "node: {reservedVolumeAttachments: 2}"},
-			"to 19, and remove every reservedVolumeAttachments",
+			"in cluster.yaml, and remove every reservedVolumeAttachments",
 		},
-		"no tiny limit for a wide pool": {scene{more: nodePool("")}, "more. Pass your values through ebsk8s_csi_addon"},
+		"no tiny limit for a wide pool": {inProvider(scene{more: nodePool("")}), "more. Pass your values through ebsk8s_csi_addon"},
+		"nor without Terraform":         {scene{more: nodePool("")}, ", and keep the NodePools to types with that many"},
 		"the host's network is enough":  {scene{kubernetes: "1.34", group: blind, values: "node: {hostNetwork: true}"}, silent},
 		"the limit is enough":           {scene{group: blind, values: "node: {volumeAttachLimit: 19}"}, silent},
 	}.judge(t, "attach-count-drifts")

@@ -61,7 +61,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 		{"attach-limit-too-high", "m5d.4xlarge", addon, scene{group: two, values: "node: {volumeAttachLimit: 25}"}},
 		{"attach-count-drifts", "m5d.4xlarge", "", scene{group: two}},
 		{"attach-count-drifts", "disablePodIMDS", "", scene{group: two + ", disablePodIMDS: true"}},
-		{"driver-miscounts", "p5.48xlarge", addon, scene{addon: "v1.47.0", group: "instanceTypes: [p5.48xlarge]"}},
+		{"driver-miscounts", addon, "", scene{addon: "v1.47.0", group: "instanceTypes: [p5.48xlarge]"}},
 		{"no-volume-slots", "d3.8xlarge", "", scene{group: "instanceTypes: [m7i.large, d3.8xlarge]"}},
 		{"workload-does-not-fit", "replicas", "", scene{group: large + growing, more: store("a", 400, 1, "")}},
 		{"workload-does-not-fit", "volumeClaimTemplates", "", scene{group: large, more: store("a", 1, 40, "")}},
@@ -78,7 +78,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 		{"volume-zone-unserved", "nodeAffinity", "", scene{more: volumeIn("v", "us-east-1c", "data")}},
 		{"volume-being-deleted", "deletionTimestamp", "", scene{more: deletedVolume("2026-03-01T11:00:00Z", "ebs", "Bound")}},
 		{"single-instance-type", "m5.4xlarge", "", scene{group: "instanceTypes: [m5.4xlarge]"}},
-		{"mixed-instance-sizes", "m7i.xlarge", "", scene{group: "instanceTypes: [m7i.large, m7i.xlarge]" + growing}},
+		{"mixed-instance-sizes", "m7i.large", "", scene{group: "instanceTypes: [m7i.xlarge, m7i.large]" + growing}},
 		{"architecture-mismatch", "instanceTypes: [m7g", "", scene{group: "instanceTypes: [m7g.large, m7i.large]"}},
 		{"type-not-offered", "instanceType:", "", scene{group: large, ec2: ec2}},
 		{"subnet-zone-mismatch", "availabilityZones: [us-east-1c", "", scene{

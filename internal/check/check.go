@@ -18,12 +18,16 @@ type Input struct {
 	Levels  cluster.Levels
 	// EC2 is nil without access to AWS.
 	EC2 *cluster.EC2Facts
+	// InProvider is set for a resource of the provider. It decides some levels, and the terms of the advice.
+	InProvider bool
 }
 
 // Report is the outcome of a run, in the order of the rules.
 type Report struct {
 	Findings   []finding.Finding
 	NotChecked []cluster.Gap
+	// Moot holds what is true and endangers nothing in sight. It is not printed, but an ignore for it is not unused.
+	Moot []finding.Finding
 	// Grounds holds those of each finding.
 	Grounds map[finding.Finding]Grounds
 }
@@ -50,7 +54,7 @@ func RunOnPools(input Input) (Report, error) {
 }
 
 func judge(t *topology.Topology, input Input, rules []Rule) Report {
-	t.EC2 = input.EC2
+	t.EC2, t.InProvider = input.EC2, input.InProvider
 	out := newOutput(t, input.Levels)
 	for _, rule := range rules {
 		if input.EC2 != nil || !rule.NeedsAWS {

@@ -71,7 +71,13 @@ func TestRollingUpdateDeadlock(t *testing.T) {
 		},
 		"other storage":  {scene{group: large, more: dataClaim("") + web + class("gp2", "provisioner: efs.csi.aws.com")}, silent},
 		"claim not here": {scene{group: large, more: web}, notChecked + "Add the PersistentVolumeClaim"},
-		"class not here": {scene{group: large, more: dataClaim("storageClassName: x") + web}, notChecked + "Add the StorageClass"},
+		"class not here": {scene{group: large, more: dataClaim("storageClassName: x") + web}, "is taken to be EBS"},
+		"named like EFS": {scene{group: large, more: dataClaim("storageClassName: efs-sc") + web}, notChecked + "Add the StorageClass"},
+		"another cloud":  {scene{group: large, more: dataClaim("storageClassName: standard-rwo") + web}, notChecked + "Add the StorageClass"},
+		"for many nodes": {
+			scene{group: large, more: dataClaim("storageClassName: x, accessModes: [ReadWriteMany]") + web}, notChecked + "Add the StorageClass",
+		},
+		"no Recreate beside rollingUpdate": {app("strategy: {rollingUpdate: {maxSurge: 1}}", ""), "or remove it and set strategy.type"},
 	}.judge(t, "rolling-update-deadlock")
 }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -67,7 +66,8 @@ var storageClassMissing = Rule{
 	Why: "EKS comes with one class, gp2, and the driver adds none unless its values say so. " +
 		"A claim for any other name waits until someone makes that class, and so does one for gp2 once that has been " +
 		"deleted from a running cluster. The rule fires only where the input holds " +
-		"the whole cluster, and not for a name that suggests other storage, such as efs.",
+		"the whole cluster, and not for a name that suggests other storage, such as efs. " +
+		"It also fires where the values of a chart outside the input name a near miss of a class.",
 	Fix: advise(restartsNothing.to("Make the class"), needsClaim.to("Name one that exists")) +
 		" If it is made elsewhere, add it to the input.",
 }
@@ -83,6 +83,7 @@ func checkClassesExist(t *topology.Topology, out *output) {
 			}, because("class", *claim.Class))
 		}
 	}
+	checkClassesOfCharts(t, out, names)
 }
 
 // defaultClasses lists the classes that are sure to be marked as the default. Of several with one name, it lists one.
@@ -116,10 +117,6 @@ func lacksCluster(t *topology.Topology) topology.Missing {
 		"Check them together with what makes the cluster or installs the driver.")
 }
 
-// otherProviders matches the names that people give to classes of other kinds of storage, which charts often bring.
-var otherProviders = regexp.MustCompile(`(?i)efs|fsx|nfs|smb|s3|lustre|ontap|local|host-?path|nvme|` +
-	`longhorn|ceph|rook|openebs|mayastor|portworx|topolvm|linstor|directpv|juicefs`)
-
 // lacksItsClass tells whether a claim waits for a volume of a class that the cluster does not have.
 func lacksItsClass(t *topology.Topology, claim topology.Claim) topology.Answer {
 	if claim.Class == nil || *claim.Class == "" || !claim.NeedsVolume() || len(claim.Classes) > 0 {
@@ -133,7 +130,7 @@ func lacksItsClass(t *topology.Topology, claim topology.Claim) topology.Answer {
 		return topology.No // a volume that was made by hand needs no StorageClass
 	case cluster.IsUnknown(name), slices.ContainsFunc(t.Cluster.OtherVolumes, isOfUnknownClass):
 		return topology.UnsureOf(claim.Object(), "the name of a storage class is not known. Check again once it is.")
-	case otherProviders.MatchString(name):
+	case topology.SuggestsOtherStorage(name):
 		return topology.UnsureOf(claim.Object(),
 			"its class is not in the input, and is named like one of another kind of storage. Add the StorageClass.")
 	case t.Cluster.ByKops && t.Cluster.KopsClassesAt == nil && topology.IsKopsClass(name):

@@ -106,7 +106,7 @@ func (s trial) whyUnscheduled() (f finding.Finding, obstacle string, keys []stri
 		return f, "nodes", nil
 	case len(selected) == 0:
 		f.Detail = "Its nodeSelector and affinity match no node that is there at the start."
-		f.Fix = advise(restartsController.to("Widen them"), addsNodes.to("Start a Linux group that they match"))
+		f.Fix = advise(restartsController.to("Widen controller.nodeSelector and controller.affinity"), addsNodes.to("Start a Linux group that they match"))
 		return f, "selectors", []string{"nodeSelector", "affinity"}
 	case len(open) == 0:
 		f.Detail = fmt.Sprintf("Every node there at the start has a taint that it does not tolerate, such as %s of %q.",
@@ -127,8 +127,8 @@ func (s trial) whyUnscheduled() (f finding.Finding, obstacle string, keys []stri
 	f.Detail = fmt.Sprintf("Its required anti-affinity or hard spreading leaves no more room on the %s open to "+
 		"it. A tainted node counts as an empty spreading domain.", phrase.Count(len(open), "node"))
 	f.Fix = advise(
-		restartsController.to("Set nodeTaintsPolicy: Honor, make the constraint soft, or lower "+
-			"controller.replicaCount").but("one node's loss may stop every replica"),
+		restartsController.to("Set nodeTaintsPolicy: Honor in controller.topologySpreadConstraints, "+
+			"make the constraint soft, or lower controller.replicaCount").but("one node's loss may stop every replica"),
 		addsNodes.to("Add a node that takes it"),
 	)
 	return f, "spreading", []string{"topologySpreadConstraints", "affinity", "replicaCount"}

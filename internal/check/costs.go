@@ -83,6 +83,9 @@ type cure struct {
 	step    string
 	cost    Cost
 	weakens string
+	// path and json are set for a change to the driver's values. and is the rest of the step, after where that goes.
+	path      []string
+	json, and string
 }
 
 // to returns a cure at this cost. The step is a sentence without its full stop.
@@ -96,23 +99,25 @@ func (c cure) but(weakens string) cure {
 	return c
 }
 
-// advise words a Fix: the cheapest cure first, each with its cost. Cures of one cost keep their order.
-func advise(cures ...cure) string {
-	cures = slices.SortedStableFunc(slices.Values(cures), func(a, b cure) int {
+// cheapestFirst keeps the order of the cures of one cost.
+func cheapestFirst(cures []cure) []cure {
+	return slices.SortedStableFunc(slices.Values(cures), func(a, b cure) int {
 		return cmp.Compare(slices.Index(Costs, a.cost), slices.Index(Costs, b.cost))
 	})
+}
+
+// advise words a Fix: the cheapest cure first, each with its cost.
+func advise(cures ...cure) string {
+	cures = cheapestFirst(cures)
 	sentences := make([]string, len(cures))
 	for i, c := range cures {
 		if i > 0 {
 			c.step = "Or " + strings.ToLower(c.step[:1]) + c.step[1:]
 		}
-		sentences[i] = fmt.Sprintf("%s (%s%s).", c.step, c.cost.Label, c.weakens)
+		sentences[i] = fmt.Sprintf("%s (%s%s).", c.step+c.and, c.cost.Label, c.weakens)
 	}
 	return strings.Join(sentences, " ")
 }
-
-// orStateless follows the cures. It changes only what the rules are told, so it must not lead however cheap it is.
-const orStateless = " If no pod there mounts a volume, set uses_ebs = false (--no-ebs)."
 
 // costOfDroppingTypes is what it takes to have a group run other instance types than it does.
 func costOfDroppingTypes(g *topology.Group) Cost {

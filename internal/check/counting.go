@@ -2,12 +2,14 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -20,7 +22,9 @@ var attachCountDrifts = Rule{
 		"but only if the plugin can reach instance metadata. At a hop limit of 1, the default of " +
 		"terraform-aws-modules/eks v21 and of Karpenter, it cannot, and it misses extra disks as well. The same goes " +
 		"where metadataSources has kubernetes before imds, or AWS_EC2_METADATA_DISABLED is set. The rule is silent " +
-		"where max pods is no higher than the safe limit, as only pods with several volumes could then reach it.",
+		"where max pods is no higher than the safe limit, as only pods with several volumes could then reach it. " +
+		"It is a note where the workloads in the input cannot put more than the safe limit on one node, " +
+		"and no running node is within three slots of it.",
 	Fix: advise(
 		restartsPlugin.to("On Kubernetes 1.34 or later, set node.hostNetwork to true").but(onHostNetwork),
 		limitEachType,
@@ -35,20 +39,21 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 		if len(faulty) == 0 {
 			continue
 		}
-		worst, others := worstOf(t, faulty)
+		overfill := overfillOf(t, nodesOf(faulty))
+		worst, others := worstOf(t, list.Where(faulty, overfill.mattersOn))
 		cause, cures := driftCause(t, g, worst)
 		settings := append(settingsOf(t.MetadataOf(g, worst.Plugin)), cluster.OfType(worst.Type.Name), cluster.OfTypes)
 		var reserve cluster.Place
 		if worst.ReservesTooFew() {
 			reserve = lineOfPlugin(&t.Driver, worst.Plugin, chart.ReservedKey, "additionalArgs")
 		}
-		out.At(settings...).Report(g.Object(), finding.Finding{
+		out.At(settings...).Report(g.Object(), overfill.weigh(finding.Finding{
 			SetAt:   reserve,
-			Message: "can " + advertisesTooMany(t, worst), Fix: advise(cures...) + lowerWorstCase(g, worst),
-			Shared: amongPools(g, "can advertise more volumes than some nodes can attach", excessOf(t, worst)),
+			Message: "can " + advertisesTooMany(t, worst), Fix: adviseOn(t, cures...) + lowerWorstCase(g, worst),
+			Shared: byOneLimit(t, "can advertise more volumes than some nodes can attach", worst, cures),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",
 				sumOf(t, worst.Node), cause, others+assumedDriver(t)),
-		}, excesses(t, faulty, excessOf))
+		}, worst.Node), excesses(t, faulty, excessOf))
 	}
 }
 
@@ -74,11 +79,11 @@ func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (ca
 	switch metadata := t.MetadataOf(g, r.Plugin); {
 	case r.ReservesTooFew():
 		return "reservedVolumeAttachments is lower than the number of system volumes.", first(
-			restartsPlugin.to("Raise the reserve to %d", r.Safe.SystemVolumes+r.Safe.InterfaceSlots).but(fewerSlots))
+			raiseReserve(t, r).but(fewerSlots))
 	case metadata.SeesDevices.Verdict == verdict.No:
-		obstacle, removal := describeObstacle(t, metadata.Obstacle)
+		obstacle, removal := describeObstacle(t, g, r.Plugin)
 		if t.RefreshesCount().Verdict == verdict.Yes || r.Safe.InterfaceSlots == 0 {
-			cures = first(removal)
+			cures = slices.Insert(first(removal), 1, heedMetadataOptions(g)...)[:2]
 		}
 		return "The plugin cannot reach instance metadata (" + obstacle + "), " +
 			"so it assumes one disk and one network interface for good.", cures
@@ -86,6 +91,14 @@ func driftCause(t *topology.Topology, g *topology.Group, r topology.Running) (ca
 		return "The driver does not know that this node has fewer slots.", cures
 	}
 	return "The driver counts once, at start-up, and the CNI attaches more network interfaces later.", cures
+}
+
+func raiseReserve(t *topology.Topology, r topology.Running) cure {
+	reserve := r.Safe.SystemVolumes + r.Safe.InterfaceSlots
+	if !t.Driver.Sets(append(slices.Clone(r.Plugin.Path), chart.ReservedKey)...) {
+		return restartsPlugin.to("Raise the reserve of DaemonSet %s to %d", r.Plugin.Name, reserve)
+	}
+	return setValue(restartsPlugin, "Raise", reserve, append(slices.Clone(r.Plugin.Path), chart.ReservedKey)...)
 }
 
 // drifts tells whether the driver's own count can come to exceed the node's safe limit.

@@ -83,7 +83,7 @@ func TestAttachCountDrifts(t *testing.T) {
 		"too little reserved":  {scene{group: large, values: "node: {reservedVolumeAttachments: 7}"}, "20 volumes"},
 		"host network":         {scene{kubernetes: "1.34", group: blind, values: "node: {hostNetwork: true}"}, silent},
 		"IMDSv1":               {scene{kubernetes: "1.34", group: blind, change: func(c *cluster.Cluster) { c.Groups[1].TokensOptional = true }}, silent},
-		"hop limit":            {scene{kubernetes: "1.34", group: blind}, "ContainerCreating. Set node.hostNetwork to true"},
+		"hop limit":            {scene{kubernetes: "1.34", group: blind}, "was read. Set node.hostNetwork to true"},
 		"metadata not used":    {scene{kubernetes: "1.34", group: large, values: "node: {metadataSources: kubernetes}"}, "Add imds"},
 		"hop limit unknown":    {scene{kubernetes: "1.34", group: large, change: unknown(cluster.Metadata)}, notChecked + "IMDS hop limit"},
 		"whatever the hops":    {scene{group: large, change: unknown(cluster.Metadata)}, "counts once"},
@@ -104,7 +104,7 @@ func TestOtherAttachmentRules(t *testing.T) {
 	}.judge(t, "driver-miscounts")
 	cases{
 		"among usable types": {scene{more: nodePool("")}, "NotIn [d3.8xlarge, d3en.12xlarge, inf1.24xlarge]"},
-		"as a warning":       {scene{more: nodePool("")}, "warning: "},
+		"as a warning":       {inProvider(scene{more: nodePool("")}), "warning: "},
 		"alone":              {scene{more: nodePool("{key: node.kubernetes.io/instance-type, operator: In, values: [d3.8xlarge]}")}, "error: "},
 	}.judge(t, "no-volume-slots")
 	cases{
@@ -175,9 +175,9 @@ func TestSensitiveValuesAreJudgedAndNotQuoted(t *testing.T) {
 
 func TestAdviceForOneLimitSuitsEveryGroup(t *testing.T) {
 	report := scene{group: large, values: "node: {volumeAttachLimit: 40}"}.run(t)
-	for _, f := range report.Findings[:2] {
-		if f.Rule != "attach-limit-too-high" || !strings.Contains(f.Fix, "node.volumeAttachLimit to 19") {
-			t.Errorf("%s: %s", f.Summary, f.Fix)
-		}
+	f := report.Findings[0]
+	if f.Subject != "db, system" || !strings.Contains(f.Fix, "node.volumeAttachLimit to 19") ||
+		!strings.Contains(f.Detail, `Likewise "system" with 31 safe on m7a.large.`) {
+		t.Error(f.Message())
 	}
 }

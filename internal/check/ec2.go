@@ -97,9 +97,13 @@ func checkSubnetZones(t *topology.Topology, out *output) {
 		if t.EC2 == nil {
 			severity = cluster.Warning // a newer ground than the rule
 		}
+		fix := advise(needsGroup.to("List each subnet under its own zone"))
+		if groups[0].Pool != "" {
+			fix = out.rule.Fix
+		}
 		if len(misplaced) > 0 {
 			out.At(cluster.OfZones).Report(groups[0].Object(), finding.Finding{
-				Message: "would start nodes in the wrong zone", Severity: severity,
+				Message: "would start nodes in the wrong zone", Severity: severity, Fix: fix,
 				Detail: phrase.And(misplaced) + ". The autoscaler would grow the wrong group, " +
 					"and pods with volumes would stay Pending.",
 			}, grounds)

@@ -60,7 +60,7 @@ func fillNode(node *schedule.Node, workloads []*topology.Workload) flood {
 	var flood flood
 	counted := map[cluster.Object]bool{}
 	for _, w := range workloads {
-		pods := min(podsIn(w, node.Zone), mostPods)
+		pods := min(w.MostPodsIn(node.Zone), mostPods)
 		if len(w.Own) == 0 {
 			pods = min(pods, 1)
 		}

@@ -48,8 +48,8 @@ func TestGroundsGrowWithTheFault(t *testing.T) {
 			{group: taints + "]", values: choosy}, {group: taints + ", {key: b, effect: NoSchedule}]", values: choosy},
 		},
 		"mixed-instance-sizes": {
-			{group: "instanceTypes: [m7i.large, m7i.xlarge], minSize: 1, maxSize: 3"},
-			{group: "instanceTypes: [m7i.large, m7i.xlarge, m7i.2xlarge], minSize: 1, maxSize: 3"},
+			{group: "instanceTypes: [m7i.2xlarge, m7i.xlarge], minSize: 1, maxSize: 3"},
+			{group: "instanceTypes: [m7i.2xlarge, m7i.xlarge, m7i.large], minSize: 1, maxSize: 3"},
 		},
 		"workload-does-not-fit":  {{group: oneNode, more: store("a", 40, 1, "")}, {group: oneNode, more: store("a", 41, 1, "")}},
 		"storage-class-topology": {{more: class("a", keys+"]}]")}, {more: class("a", keys+", {key: b, values: [a]}]}]")}},

@@ -2,6 +2,9 @@ package check
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -16,22 +19,46 @@ var mixedInstanceSizes = Rule{
 	Title:   "The instance types of one autoscaled group differ in size",
 	Symptom: "pod triggered scale-up, and then again: 0/4 nodes are available: 4 Insufficient cpu.",
 	Why: "Cluster Autoscaler plans with a group's first type, and Auto Scaling may launch any. If the types differ " +
-		"in vCPUs, or by more than a tenth in memory, a scale-up may bring a node that does not help.",
+		"in vCPUs, or by more than a tenth in memory, a scale-up may bring a node that does not help. The command says " +
+		"nothing where no smaller type than the first can arrive, or where Cluster Autoscaler does not scale the " +
+		"group: the input shows Karpenter in its place, or a self-managed group lacks its tags.",
 	Fix: advise(needsGroup.to("Keep types of one size in a group, and make another for each other size")),
 }
 
 func checkMixedSizes(t *topology.Topology, out *output) {
 	for _, g := range t.GroupsWhere((*cluster.Group).IsAutoScalingGroup) {
 		types := list.Where(g.Types, func(row *catalog.InstanceType) bool { return row.VCPUs != 0 })
-		if odd := list.Where(types, func(row *catalog.InstanceType) bool { return differInSize(row, types[0]) }); odd != nil {
-			names := list.Map(odd, func(row *catalog.InstanceType) string { return row.Name })
-			out.At(append(list.Map(names, cluster.OfType), cluster.OfTypes)...).Judge(g.Object(), g.CanGrow(), finding.Finding{
-				Message: "would mix instance sizes",
-				Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
-					describeSize(types[0]), phrase.And(list.Map(odd, describeSize))),
-			}, because("odd size", names...))
+		odd := list.Where(types, func(row *catalog.InstanceType) bool { return differInSize(row, types[0]) })
+		isSmaller := func(row *catalog.InstanceType) bool {
+			return row.VCPUs < types[0].VCPUs || row.MemoryMiB*10 < types[0].MemoryMiB*9
 		}
+		if odd == nil {
+			continue
+		}
+		severity, grows := cluster.Warning, g.CanGrow()
+		if !out.isAskedOf(g) && (!slices.ContainsFunc(odd, isSmaller) || !mayBeAutoscaled(t, g)) {
+			severity, grows = cluster.Off, topology.Yes
+		}
+		names := list.Map(odd, func(row *catalog.InstanceType) string { return row.Name })
+		out.At(append(list.Map(names, cluster.OfType), cluster.OfTypes)...).Judge(g.Object(), grows, finding.Finding{
+			Message: "would mix instance sizes", Severity: severity, AtRisk: atRisk(workloadsOf(t.TenantsOf(g))...),
+			Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
+				describeSize(types[0]), phrase.And(list.Map(odd, describeSize))),
+		}, because("odd size", names...))
 	}
+}
+
+// mayBeAutoscaled tells whether Cluster Autoscaler may scale the group. It is often installed outside the input.
+// It finds a group by tags, which EKS gives to each managed one, and eksctl and kOps to theirs where asked.
+func mayBeAutoscaled(t *topology.Topology, g *topology.Group) bool {
+	isTagged := slices.ContainsFunc(slices.Collect(maps.Keys(g.Tags)), func(key string) bool {
+		return strings.HasPrefix(key, "k8s.io/cluster-autoscaler/")
+	})
+	if isTagged || len(t.Cluster.Autoscalers) > 0 || t.Cluster.Versions.Autoscaler.Known() {
+		return true
+	}
+	showsAllTags := g.Manager == cluster.Self && g.Place.Address != "" && !g.Unknown.Has(cluster.Tags)
+	return !showsAllTags && !hasKarpenter(t)
 }
 
 func differInSize(a, b *catalog.InstanceType) bool {

@@ -55,6 +55,6 @@ func TestKarpenterLabelRefused(t *testing.T) {
 		"an own prefix":    {pool("1.8.6", "example.com/db"), silent},
 		"an exempt one":    {pool("1.8.6", "node.kubernetes.io/lifecycle"), silent},
 		"a well-known one": {pool("1.8.6", "topology.kubernetes.io/region"), silent},
-		"no version":       {pool("", role), notChecked + "karpenter_version"},
+		"no version":       {pool("", role), notChecked + "--karpenter-version"},
 	}.judge(t, "karpenter-label-refused")
 }

@@ -3,12 +3,12 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -22,19 +22,55 @@ var limitEachType = restartsPlugin.to("Pass your values through ebsk8s_csi_addon
 // One small type in a wide pool would otherwise leave the pods of every node without slots.
 const leastUsefulLimit = 10
 
-// oneLimitOrEach gives the cure that sets one limit for all of a plugin's nodes, and the one that sets many.
-func oneLimitOrEach(t *topology.Topology, p *topology.Plugin, step string) []cure {
+func setLimit(t *topology.Topology, p *topology.Plugin, verb string, limit int) cure {
+	if p.LimitIsArgument && t.Driver.Observed == nil {
+		return restartsPlugin.to("%s %s in additionalArgs to %d%s", verb, cluster.LimitFlag, limit,
+			inFile(lineOfLimit(&t.Driver, p)))
+	}
+	return setOnPlugin(t, p, verb, chart.LimitKey, cluster.LimitFlag, limit)
+}
+
+// limitCures gives the cure that sets one limit for all of a plugin's nodes and, to Terraform's users, the one that
+// sets many. and is what must be done with the first.
+func limitCures(t *topology.Topology, p *topology.Plugin, verb, and string) []cure {
+	one := func(limit int) cure {
+		c := setLimit(t, p, verb, limit)
+		c.and = and
+		return c.but(fmt.Sprintf("no node takes more than %d volumes", limit))
+	}
 	limit := t.LowestSafe(p)
-	one := restartsPlugin.to("%s", step).but(fmt.Sprintf("no node takes more than %d volumes", limit))
+	canGenerate := terraformInstalls(t) && t.Driver.Installer != cluster.ByKops // which takes no values
 	switch {
 	case limit == 0: // which the driver would read as no limit
-		return []cure{limitEachType}
-	case t.Driver.Installer == cluster.ByKops: // which takes no values
-		return []cure{one}
-	case limit < leastUsefulLimit:
-		return []cure{limitEachType, one}
+		return []cure{needsGroup.to("Use instance types that have a slot for volumes")}
+	case canGenerate && limit < leastUsefulLimit:
+		return []cure{limitEachType, one(limit)}
+	case canGenerate:
+		return []cure{one(limit), limitEachType}
+	case limit < leastUsefulLimit && usualLimit(t, p) > limit:
+		narrow := one(usualLimit(t, p))
+		narrow.cost = replacesNodes
+		narrow.and += ", and keep the NodePools to types with that many safe slots, which ebsk8s limit shows"
+		return []cure{narrow}
 	}
-	return []cure{one, limitEachType}
+	return []cure{one(limit)}
+}
+
+// usualLimit suits a plugin's nodes in all Auto Scaling groups, and half of the types of each pool.
+func usualLimit(t *topology.Topology, p *topology.Plugin) int {
+	usual := topology.Unbounded
+	for _, g := range t.PluginGroups() {
+		runs := func(n *topology.Node) bool { return slices.Contains(n.Runs, p) && t.LikelySafe(n) > 0 }
+		limits := slices.Sorted(slices.Values(list.Map(list.Where(g.Nodes, runs), t.LikelySafe)))
+		switch {
+		case len(limits) == 0:
+		case g.Manager == cluster.Karpenter:
+			usual = min(usual, limits[len(limits)/2])
+		default:
+			usual = min(usual, limits[0])
+		}
+	}
+	return usual
 }
 
 // fixedLimitCures are for a plugin that counts for itself.
@@ -42,13 +78,12 @@ func fixedLimitCures(t *topology.Topology, p *topology.Plugin) []cure {
 	if t.Driver.Generated {
 		return []cure{restartsPlugin.to("Set limit_strategy to %q", strategyFor(t)).but(fewerSlots)}
 	}
-	step := fmt.Sprintf("Set %s to %d", limitSetting(t, p), t.LowestSafe(p))
 	// The plugin exits on both, and entries inherit a limit.
 	hasReserve := func(other *topology.Plugin) bool { _, fixed := other.FixedReserve(); return fixed }
 	if slices.ContainsFunc(t.Driver.Plugins, hasReserve) {
-		step += ", and remove every " + chart.ReservedKey + " that would meet it"
+		return limitCures(t, p, "Set", ", and remove every "+chart.ReservedKey+" that would meet it")
 	}
-	return oneLimitOrEach(t, p, step)
+	return limitCures(t, p, "Set", "")
 }
 
 // strategyFor gives one answer for the whole cluster, which has one strategy.
@@ -68,9 +103,7 @@ func budgetsEveryDaemonSet(t *topology.Topology) topology.Answer {
 
 // loweringCures are for a plugin whose fixed limit is too high.
 func loweringCures(t *topology.Topology, p *topology.Plugin) []cure {
-	limit, _ := p.FixedLimit()
-	verb := "Lower"
-	switch {
+	switch limit, _ := p.FixedLimit(); {
 	case t.Driver.Generated:
 		return []cure{restartsPlugin.to("Remove the limit that you gave in limit_overrides or values, "+
 			"or lower it to %d", t.LowestSafe(p)).but(fewerSlots)}
@@ -78,17 +111,7 @@ func loweringCures(t *topology.Topology, p *topology.Plugin) []cure {
 		return []cure{restartsPlugin.to("DaemonSet %s has a limit that is low enough, "+
 			"and a CSINode does not show it yet. Restart its pods", p.Name)}
 	case limit == cluster.NoLimit:
-		verb = "Set"
+		return limitCures(t, p, "Set", "")
 	}
-	return oneLimitOrEach(t, p, fmt.Sprintf("%s %s to %d", verb, limitSetting(t, p), t.LowestSafe(p)))
-}
-
-func limitSetting(t *topology.Topology, p *topology.Plugin) string {
-	switch {
-	case t.Driver.Observed != nil:
-		return fmt.Sprintf("%s of DaemonSet %s", cluster.LimitFlag, p.Name)
-	case p.LimitIsArgument:
-		return cluster.LimitFlag + " in additionalArgs"
-	}
-	return strings.Join(append(slices.Clone(p.Path), chart.LimitKey), ".")
+	return limitCures(t, p, "Lower", "")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -40,7 +39,7 @@ func worstOf(t *topology.Topology, faulty []topology.Running) (topology.Running,
 	if len(others) == 0 {
 		return worst, ""
 	}
-	return worst, " The same goes for " + phrase.And(slices.Compact(others)) + "."
+	return worst, " The same goes for " + phrase.Some(slices.Compact(others)) + "."
 }
 
 func excessOf(t *topology.Topology, r topology.Running) int { return t.Advertises(r) - r.Safe.Limit }
@@ -68,6 +67,14 @@ func sumOf(t *topology.Topology, n *topology.Node) string {
 	return n.Safe.Sum() + "."
 }
 
+// byOneLimit lets the groups that the same cure serves share a finding.
+func byOneLimit(t *topology.Topology, message string, worst topology.Running, cures []cure) finding.Shared {
+	return finding.Shared{
+		Message: message, Cure: cheapestFirst(cures)[0].step, Weight: excessOf(t, worst),
+		Brief: fmt.Sprintf("with %d safe on %s", worst.Safe.Limit, worst.Type.Name),
+	}
+}
+
 const findsNoSlot = " A pod whose volume finds no slot hangs in ContainerCreating."
 
 var attachLimitTooHigh = Rule{
@@ -87,12 +94,14 @@ func checkLimitTooHigh(t *topology.Topology, out *output) {
 			continue
 		}
 		worst, others := worstOf(t, faulty)
+		cures := loweringCures(t, worst.Plugin)
 		f := finding.Finding{
 			Message: "would " + advertisesTooMany(t, worst),
 			Detail:  sumOf(t, worst.Node) + findsNoSlot + others,
-			Fix:     advise(loweringCures(t, worst.Plugin)...) + lowerWorstCase(g, worst),
+			Fix:     adviseOn(t, cures...) + lowerWorstCase(g, worst),
 			SetAt:   lineOfLimit(&t.Driver, worst.Plugin),
-			Shared:  amongPools(g, "would advertise more volumes than some nodes can attach", excessOf(t, worst)),
+			AtRisk:  atRisk(workloadsOf(t.TenantsOf(g))...),
+			Shared:  byOneLimit(t, "would advertise more volumes than some nodes can attach", worst, cures),
 		}
 		if t.Advertises(worst) == cluster.NoLimit {
 			f.Severity = cluster.Warning // a newer ground than the rule
@@ -139,54 +148,6 @@ func checkLimitConflict(t *topology.Topology, out *output) {
 	}
 }
 
-var noVolumeSlots = Rule{
-	ID: "no-volume-slots", Level: cluster.Error, check: checkNoSlots,
-	Title:   "An instance type has no slot left for volumes",
-	Symptom: attachHangs,
-	Why: "System volumes and network interfaces can take every slot of a few storage and accelerator types. " +
-		`No setting says "no volumes here", because a limit of 0 means no limit. ` +
-		"Capping network interfaces with max_enis can free some, but takes pod addresses from every node. " +
-		"For a Karpenter pool that has usable types too, this is a warning, and the others get a limit of 1.",
-	Fix: advise(needsGroup.to("Use another instance type")) + orStateless,
-}
-
-func checkNoSlots(t *topology.Topology, out *output) {
-	fullNodes := map[*topology.Group][]*topology.Node{}
-	var inPools []*topology.Node
-	for _, g := range t.PluginGroups() {
-		fullNodes[g] = faultyNodes(t, g, out, hasNoSlot)
-		if hasUsableTypes(g, fullNodes[g]) {
-			inPools = append(inPools, fullNodes[g]...)
-		}
-	}
-	excluded := strings.Join(topology.TypeNames(inPools), ", ")
-	for _, g := range t.PluginGroups() {
-		full := fullNodes[g]
-		if len(full) == 0 {
-			continue
-		}
-		names := topology.TypeNames(full)
-		f := finding.Finding{
-			Message: "would have no safe volume slot on " + phrase.And(names),
-			Detail: fmt.Sprintf("On %s, %s. A pod with an EBS volume can hang there in ContainerCreating.",
-				full[0].Type.Name, full[0].Safe.Sum()),
-		}
-		if hasUsableTypes(g, full) {
-			f.Severity = cluster.Warning
-			f.Fix = advise(replacesNodes.to(
-				"Exclude them with the requirement node.kubernetes.io/instance-type NotIn [%s]", excluded).
-				but("only those of these types"))
-			f.Shared = amongPools(g, "would have no safe volume slot on some types", len(names))
-		}
-		out.AtType(full[0].Type.Name).Report(g.Object(), f, becauseOfTypes("no slot on", full))
-	}
-}
-
-// hasUsableTypes tells whether the group is a pool that can do without the types of these nodes.
-func hasUsableTypes(g *topology.Group, without []*topology.Node) bool {
-	return g.Manager == cluster.Karpenter && len(topology.TypeNames(without)) < len(g.Types)
-}
-
 // limitTooHigh tells whether the plugin has a fixed limit above the node's safe one. A node without any is left out.
 func limitTooHigh(t *topology.Topology, r topology.Running) topology.Answer {
 	_, fixed := r.Plugin.FixedLimit()
@@ -210,14 +171,6 @@ func lineOfLimit(d *topology.Driver, p *topology.Plugin) cluster.Place {
 	}
 	// Under kOps the limit is no value, and is said to be where the driver is.
 	return cmp.Or(lineOfPlugin(d, p, key), lineOf(d.Place))
-}
-
-// hasNoSlot tells whether system volumes and network interfaces can take every slot of the node.
-func hasNoSlot(_ *topology.Topology, n *topology.Node) topology.Answer {
-	if n.HasType() && n.Safe.Limit == 0 {
-		return topology.Yes
-	}
-	return topology.No.Unless(n.Inexact())
 }
 
 // hasBothFlags tells whether the plugin gets a fixed limit and a reserve, on which it exits.

@@ -51,13 +51,13 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 		out.NotChecked(t.Driver.LacksPlugins())
 		for _, p := range pluginsOf(g, verdict.Yes) {
 			metadata := t.MetadataOf(g, p)
-			obstacle, removal := describeObstacle(t, metadata.Obstacle)
+			obstacle, removal := describeObstacle(t, g, p)
 			out.At(settingsOf(metadata)...).Judge(g.Object(), metadata.Starts.Not(), finding.Finding{
 				Message: "would run an EBS plugin that exits at once",
 				SetAt:   lineOfPlugin(&t.Driver, p, "metadataSources", "additionalArgs"),
 				Detail: fmt.Sprintf("None of the metadata sources of DaemonSet %s works there (%s).",
 					p.Name, obstacle) + outcome,
-				Fix: advise(endWithKubernetes, removal),
+				Fix: adviseOn(t, append([]cure{endWithKubernetes, removal}, heedMetadataOptions(g)...)...),
 			}, because("no source for", p.Name))
 		}
 	}
@@ -91,8 +91,8 @@ const onHostNetwork = "it shares the node's network, and can use the node's role
 
 // describeObstacle words what keeps a plugin from instance metadata, as a part of a sentence, and gives the cure.
 // That is never a higher hop limit, which replaces the nodes and opens their role to every pod.
-func describeObstacle(t *topology.Topology, obstacle topology.Obstacle) (cause string, removal cure) {
-	switch obstacle {
+func describeObstacle(t *topology.Topology, g *topology.Group, p *topology.Plugin) (cause string, removal cure) {
+	switch t.MetadataOf(g, p).Obstacle {
 	case topology.EndpointDisabled:
 		return "its endpoint is disabled", replacesNodes.to("Enable the endpoint, and run the plugin with hostNetwork").
 			but("pods on the node's network can use the node's role")
@@ -108,11 +108,20 @@ func describeObstacle(t *topology.Topology, obstacle topology.Obstacle) (cause s
 			restartsDriver.to("Set sidecars.metadataLabeler.enabled, which only the Helm chart has").
 				but("the controller may then change nodes' labels")
 	}
-	key := "node.hostNetwork"
-	if t.Driver.Installer == cluster.ByKops {
-		key = "the driver's hostNetwork"
+	cause = "a hop limit of 1 keeps pods from it"
+	if g.MetadataDroppedBy != "" {
+		cause += fmt.Sprintf(", since metadata_options has no effect while %s is false", g.MetadataDroppedBy)
 	}
-	return "a hop limit of 1 keeps pods from it", restartsPlugin.to("Set %s to true", key).but(onHostNetwork)
+	return cause, setOnPlugin(t, p, "Set", "hostNetwork", "hostNetwork", true).but(onHostNetwork)
+}
+
+// heedMetadataOptions gives the cure for a user who has raised the hop limit already, to no effect.
+func heedMetadataOptions(g *topology.Group) []cure {
+	if g.MetadataDroppedBy == "" {
+		return nil
+	}
+	return []cure{needsGroup.to("Set %s = true, so that your metadata_options count", g.MetadataDroppedBy).
+		but("every pod can then use the node's role")}
 }
 
 // takesSource tells whether the driver's release knows a source of metadata. On any other name it exits.

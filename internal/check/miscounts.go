@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -22,33 +23,56 @@ var driverMiscounts = Rule{
 	Why: "The driver takes each type's slots from a table of its own, which has often been wrong: " +
 		"p5 and trn2 48xlarge had 128 before 1.49, p3 and f1 had 39 before 1.60, " +
 		"and several releases count one too many on most types. No release is right for Windows on Xen, " +
-		"nor for types on which real hardware stopped below the documented figure.",
+		"nor for types on which real hardware stopped below the documented figure. Such a lasting fault is a note " +
+		"where the workloads in the input cannot put more than the safe limit on one node.",
 	Fix: advise(restartsDriver.to("Upgrade to the release that the finding names")) +
 		" If no release counts right, the finding gives a fixed limit to set.",
 }
 
 func checkMiscounts(t *topology.Topology, out *output) {
+	end := func(r topology.Running) release.Version { return miscountEnds(t, r) }
+	isCorrected := func(r topology.Running) bool { return end(r).Known() }
+	corrected := map[*topology.Group][]topology.Running{}
+	var ends []release.Version
 	for _, g := range t.PluginGroups() {
 		faulty := faultyPlugins(t, g, out, miscounts)
-		report := func(some []topology.Running, cause string, setAt cluster.Place, cures ...cure) {
-			out.AtType(some[0].Type.Name).Report(g.Object(), finding.Finding{
-				Message: "would advertise too many volumes on " + phrase.And(topology.TypeNames(nodesOf(some))),
-				Shared:  amongPools(g, "would advertise too many volumes on some types", len(some)),
-				Detail:  cause + worstMiscount(t, some) + findsNoSlot + assumedDriver(t), Fix: advise(cures...), SetAt: setAt,
-			}, excesses(t, some, overcount))
-		}
-		end := func(r topology.Running) release.Version { return miscountEnds(t, r) }
-		isMended := func(r topology.Running) bool { return end(r).Known() }
-		if mended := list.Where(faulty, isMended); len(mended) > 0 {
-			mendedIn := countsRightFrom(g, slices.MaxFunc(list.Map(mended, end), release.Version.Compare))
-			report(mended, fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version),
-				lineOfVersion(&t.Driver), restartsDriver.to("Upgrade to driver %s or later", mendedIn))
-		}
-		if lasting := slices.DeleteFunc(faulty, isMended); len(lasting) > 0 {
-			report(lasting, "The driver assumes more slots than these nodes have, and no release corrects that.",
-				cluster.Place{}, fixedLimitCures(t, lasting[0].Plugin)...)
+		corrected[g] = list.Where(faulty, isCorrected)
+		ends = append(ends, list.Map(corrected[g], end)...)
+		if lasting := slices.DeleteFunc(faulty, isCorrected); len(lasting) > 0 {
+			overfill, cures := overfillOf(t, nodesOf(lasting)), fixedLimitCures(t, lasting[0].Plugin)
+			told := list.Where(lasting, overfill.mattersOn)
+			f := miscounted(t, told, "The driver assumes more slots than these nodes have, and no release corrects that.")
+			f.Fix, f.Shared.Cure = adviseOn(t, cures...), cures[0].step
+			out.AtType(told[0].Type.Name).Report(g.Object(), overfill.weigh(f, told[0].Node), excesses(t, lasting, overcount))
 		}
 	}
+	if len(ends) == 0 {
+		return
+	}
+	// One upgrade must do for all groups.
+	upgrade := restartsDriver.to("Upgrade to driver %s or later",
+		countsRightFrom(t, slices.MaxFunc(ends, release.Version.Compare)))
+	for _, g := range t.PluginGroups() {
+		if some := corrected[g]; len(some) > 0 {
+			f := miscounted(t, some, fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version))
+			f.Fix, f.AtRisk = advise(upgrade), atRisk(workloadsOf(t.TenantsOf(g))...)
+			f.At = cmp.Or(lineOfVersion(&t.Driver), lineOf(t.Driver.Place))
+			out.AtType(some[0].Type.Name).Report(g.Object(), f, excesses(t, some, overcount))
+		}
+	}
+}
+
+func miscounted(t *topology.Topology, faulty []topology.Running, cause string) finding.Finding {
+	const message = "would advertise too many volumes on "
+	types := topology.TypeNames(nodesOf(faulty))
+	f := finding.Finding{
+		Message: message + phrase.And(types), Detail: cause + worstMiscount(t, faulty) + findsNoSlot + assumedDriver(t),
+		Shared: finding.Shared{Message: message + "some types", Weight: len(faulty)},
+	}
+	if len(types) == 1 {
+		f.Shared.Brief = "on " + types[0]
+	}
+	return f
 }
 
 func overcount(t *topology.Topology, r topology.Running) int {
@@ -107,12 +131,13 @@ func miscountEnds(t *topology.Topology, r topology.Running) release.Version {
 	return attach.OvercountEnds(*r.Type, version)
 }
 
-// countsRightFrom returns the first release from this one on that miscounts none of the group's types, where any does.
-// An upgrade that mends one type can bring a fault to another.
-func countsRightFrom(g *topology.Group, version release.Version) release.Version {
+// countsRightFrom returns the first release from this one on that miscounts none of the cluster's types, where any does.
+// An upgrade that corrects one type can bring a fault to another.
+func countsRightFrom(t *topology.Topology, version release.Version) release.Version {
+	types := slices.Concat(list.Map(t.PluginGroups(), func(g *topology.Group) []*catalog.InstanceType { return g.Types })...)
 	for {
 		ends := []release.Version{version}
-		for _, row := range g.Types {
+		for _, row := range types {
 			if attach.Overcount(*row, version) == 0 {
 				continue
 			}

@@ -10,14 +10,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
-// amongPools lets Karpenter's pools share one finding. They are many, and differ mostly in which types they take.
-func amongPools(g *topology.Group, message string, weight int) finding.Shared {
-	if g.Manager != cluster.Karpenter {
-		return finding.Shared{}
-	}
-	return finding.Shared{Message: message, Weight: weight}
-}
-
 // output takes what the running rule says, each thing once, at the level that the user has set.
 type output struct {
 	rule   Rule
@@ -25,18 +17,20 @@ type output struct {
 	// settings are those that cause what is reported, the most specific first.
 	settings []cluster.Setting
 	origins  map[cluster.Object]cluster.Origins
+	// struck holds the workloads that a fault of a workload, a claim, a volume or a class strikes.
+	struck map[cluster.Object]finding.Workloads
 
 	levels      cluster.Levels
 	groupLevels map[cluster.Object]cluster.Levels
-	driver      *topology.Driver
+	topology    *topology.Topology
 	omitted     map[cluster.Gap]bool
 }
 
 func newOutput(t *topology.Topology, levels cluster.Levels) *output {
 	out := &output{
-		levels: levels, driver: &t.Driver, report: &Report{Grounds: map[finding.Finding]Grounds{}},
+		levels: levels, topology: t, report: &Report{Grounds: map[finding.Finding]Grounds{}},
 		groupLevels: map[cluster.Object]cluster.Levels{}, omitted: map[cluster.Gap]bool{},
-		origins: map[cluster.Object]cluster.Origins{},
+		origins: map[cluster.Object]cluster.Origins{}, struck: dependents(t),
 	}
 	for _, g := range t.Groups {
 		out.groupLevels[g.Object()], out.origins[g.Object()] = g.Rules, g.Origins
@@ -113,7 +107,13 @@ func (o *output) level(object cluster.Object, usual cluster.Level) cluster.Level
 	return cmp.Or(o.groupLevels[object][o.rule.ID], o.levels[o.rule.ID], usual, o.rule.Level)
 }
 
+// isAskedOf tells whether the user wants the running rule's word on a group, even where it endangers nothing in sight.
+func (o *output) isAskedOf(g *topology.Group) bool {
+	return o.topology.InProvider || cmp.Or(g.Rules[o.rule.ID], o.levels[o.rule.ID]) != ""
+}
+
 // Report records a finding. Without a Severity it has the rule's level, and without a Fix the rule's.
+// One that is Off is moot, unless the user has given the rule a level.
 // The grounds must tell apart all that the rule can say of one object.
 func (o *output) Report(object cluster.Object, f finding.Finding, grounds ...Grounds) {
 	all := Grounds{}
@@ -125,10 +125,17 @@ func (o *output) Report(object cluster.Object, f finding.Finding, grounds ...Gro
 	f.At = cmp.Or(f.At, placeOf(object.Place, o.origins[object], o.settings...))
 	f.Severity = o.level(object, f.Severity)
 	f.Fix = cmp.Or(f.Fix, o.rule.Fix)
-	if o.driver.Sensitive && o.rule.quotesValues {
+	f.AtRisk = cmp.Or(f.AtRisk, o.struck[object])
+	if f.Condition != "" {
+		f.Detail += " " + f.Condition
+	}
+	if o.topology.Driver.Sensitive && o.rule.quotesValues {
 		f, all = o.withheld(f), all.withheld()
 	}
 	if f.Severity == cluster.Off {
+		if o.level(object, "") != cluster.Off {
+			o.report.Moot = append(o.report.Moot, f)
+		}
 		return
 	}
 	if known, isFound := o.report.Grounds[f]; isFound {
@@ -143,9 +150,9 @@ func (o *output) withheld(f finding.Finding) finding.Finding {
 	f.Message = "would fail " + o.rule.ID
 	f.Detail = o.rule.Title + ". The driver's values are marked sensitive, so the details are withheld."
 	f.Fix = o.rule.Fix
-	f.Shared = finding.Shared{}
+	f.Shared, f.Condition = finding.Shared{}, ""
 	if !f.Object.IsGroup() {
-		f.Object, f.At = o.driver.Object(), cluster.Place{}
+		f.Object, f.At = o.topology.Driver.Object(), cluster.Place{}
 	}
 	return f
 }
@@ -154,6 +161,9 @@ func (o *output) withheld(f finding.Finding) finding.Finding {
 func (o *output) NotChecked(missing topology.Missing) {
 	for _, gap := range missing {
 		gap.Rule = o.rule.ID
+		if gap.Flag != "" {
+			gap.Reason += ": " + howToState(o.topology, gap.Flag) + "."
+		}
 		if !o.omitted[gap] && o.level(gap.Object, "") != cluster.Off {
 			o.omitted[gap] = true
 			o.report.NotChecked = append(o.report.NotChecked, gap)

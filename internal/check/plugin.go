@@ -35,7 +35,7 @@ func checkPluginMissing(t *topology.Topology, out *output) {
 		bare := faultyNodes(t, g, out, lacksPlugin)
 		if len(bare) > 0 {
 			f, obstacles, settings := whyBare(t, g, bare)
-			f.Message = "would run no EBS plugin" + onTypes(g, bare)
+			f.Message, f.AtRisk = "would run no EBS plugin"+onTypes(g, bare), atRisk(workloadsOf(t.TenantsOf(g))...)
 			out.At(settings...).Report(g.Object(), f, obstacles, becauseOfTypes("no plugin on", bare))
 		}
 	}
@@ -53,20 +53,21 @@ func whyBare(
 		key := map[string]string{"linux": "enableLinux", "windows": "enableWindows"}[g.Image.OS()]
 		return finding.Finding{
 			Detail: "The driver has no DaemonSet for " + g.Image.OS() + "." + neverStarts,
-			Fix:    advise(restartsNothing.to("Set node.%s to true", key)),
+			Fix:    adviseOn(t, setValue(restartsNothing, "Set", true, "node", key)),
 			SetAt:  lineOf(placeOfValue(&t.Driver, []string{"node"}, key)),
 		}, only("no DaemonSet"), []cluster.Setting{cluster.OfImage}
 	}
-	tolerate := "Set node.tolerateAllTaints to true, or put a toleration for it first in node.tolerations"
+	tolerate := setValue(restartsPlugin, "Set", true, "node", "tolerateAllTaints")
+	tolerate.and = ", or put a toleration for it first in node.tolerations"
 	if t.Driver.Observed != nil {
-		tolerate = "Make {operator: Exists} the DaemonSet's first toleration"
+		tolerate = restartsPlugin.to("Make {operator: Exists} the DaemonSet's first toleration")
 	}
 	for _, p := range plugins {
 		if p.Placement.Selects(bare[0].Node) != verdict.No {
 			repelling := slices.Concat(p.Placement.BlockedBy(g.AnyNode()), p.Placement.EvictedBy(g.AnyNode()))
 			settings := list.Map(repelling, func(taint corev1.Taint) cluster.Setting { return cluster.OfTaint(taint.Key) })
 			return finding.Finding{
-				Detail: whyRepelled(p, g), Fix: advise(restartsPlugin.to("%s", tolerate)),
+				Detail: whyRepelled(p, g), Fix: adviseOn(t, tolerate),
 				SetAt: lineOfPlugin(&t.Driver, p, "tolerations", "tolerateAllTaints"),
 			}, becauseOfTaints(repelling), append(settings, cluster.OfTaints)
 		}
@@ -77,8 +78,8 @@ func whyBare(
 		return finding.Finding{
 			Detail: "This release of the driver keeps its plugin off a1 instances." + neverStarts,
 			SetAt:  lineOfVersion(&t.Driver),
-			Fix: advise(
-				restartsNothing.to("Set a1CompatibilityDaemonSet to true"),
+			Fix: adviseOn(t,
+				setValue(restartsNothing, "Set", true, "a1CompatibilityDaemonSet"),
 				restartsDriver.to("Upgrade to driver %s", release.DriverOfChart(span.Until)),
 			),
 		}, only("not selected"), ofType
@@ -95,7 +96,7 @@ func whyBare(
 		settings = ofType
 	}
 	return finding.Finding{
-		Detail: detail, Fix: advise(restartsPlugin.to("%s", step)) + orStateless,
+		Detail: detail, Fix: advise(restartsPlugin.to("%s", step)) + orStateless(t),
 		SetAt: lineOfPlugin(&t.Driver, plugins[0], "nodeSelector", "affinity"),
 	}, only("not selected"), settings
 }
@@ -179,15 +180,21 @@ var karpenterDaemonSetOverhead = Rule{
 	Why: "Before 1.14, Karpenter adds up the requests and pod slots of all DaemonSets that any type of a " +
 		"NodePool could run. With one DaemonSet for each type or limit, it launches larger nodes than needed, " +
 		"and never chooses small types.",
-	Fix: advise(
-		restartsPlugin.to(`Use limit_strategy "reserved", which makes one DaemonSet`).but(fewerSlots),
-		upgradesKarpenter.to("Upgrade Karpenter to 1.14 or later"),
-	),
+	Fix: advise(useReserved, upgradeKarpenter),
 }
+
+var (
+	useReserved      = restartsPlugin.to(`Use limit_strategy "reserved", which makes one DaemonSet`).but(fewerSlots)
+	upgradeKarpenter = upgradesKarpenter.to("Upgrade Karpenter to 1.14 or later")
+)
 
 func checkKarpenterOverhead(t *topology.Topology, out *output) {
 	version := t.Cluster.Versions.Karpenter
-	budgetsAll := budgetsEveryDaemonSet(t)
+	budgetsAll, oneDaemonSet := budgetsEveryDaemonSet(t), useReserved
+	if !usesProvider(t) {
+		oneDaemonSet = restartsPlugin.to("Keep one DaemonSet for the pool's nodes, with the lowest of their limits").
+			but(fewerSlots)
+	}
 	for _, g := range t.PluginGroups() {
 		if g.Manager != cluster.Karpenter || budgetsAll.Verdict == verdict.No {
 			continue
@@ -199,6 +206,7 @@ func checkKarpenterOverhead(t *topology.Topology, out *output) {
 				Message: fmt.Sprintf("would budget for %d EBS plugins on each node", count),
 				Detail: fmt.Sprintf("Karpenter %s adds up the requests and pod slots of every DaemonSet that one of "+
 					"the pool's types matches. It would launch larger nodes than needed.", version),
+				Fix: advise(oneDaemonSet, upgradeKarpenter),
 			}, measured("further plugins", count-1))
 		}
 	}

@@ -184,12 +184,24 @@ var driverNotInstalled = Rule{
 	Title:   "An EBS storage class has no driver",
 	Symptom: claimWaits,
 	Why: "From Kubernetes 1.23 every EBS volume goes through the CSI driver, " +
-		"those of the in-tree provisioner kubernetes.io/aws-ebs too. EKS does not install the driver by itself.",
-	Fix: advise(restartsNothing.to("Install the aws-ebs-csi-driver add-on or chart, with an IAM role")) +
+		"those of the in-tree provisioner kubernetes.io/aws-ebs too. EKS does not install the driver by itself. " +
+		"Where the input makes such a cluster and has neither a driver nor a claim, the command gives a note.",
+	Fix: installDriver +
 		" If it is installed elsewhere, set addon_version or chart_version (--addon-version, --chart-version).",
 }
 
+var installDriver = advise(restartsNothing.to("Install the aws-ebs-csi-driver add-on or chart, with an IAM role"))
+
 func checkDriverInstalled(t *topology.Topology, out *output) {
+	fix := installDriver + " If it is installed elsewhere, " + howToState(t, "addon-version", "chart-version") + "."
+	if t.Cluster.MadeAt != (cluster.Place{}) && !t.InProvider && !t.UsesEBS() && !t.HasAutoMode() &&
+		len(t.Cluster.Before.Drivers) == 0 && hasDriver(t).Verdict == verdict.No {
+		out.Report(cluster.Object{Kind: cluster.KindDriver, Name: cluster.DriverName, Place: t.Cluster.MadeAt}, finding.Finding{
+			Severity: cluster.Note, Message: "is not installed", Fix: fix,
+			Detail:    "The input makes a cluster with no aws-ebs-csi-driver add-on or chart, and no Auto Mode.",
+			Condition: "It matters once a pod claims an EBS volume, as none could be made.",
+		}, only("no driver"))
+	}
 	classes := slices.Concat(t.ClassesInPlay(), t.UnlistedClassesInPlay())
 	detail := "The input shows no aws-ebs-csi-driver add-on or chart, and no Auto Mode. " +
 		"Without one, every claim stays Pending."
@@ -200,7 +212,7 @@ func checkDriverInstalled(t *topology.Topology, out *output) {
 	}
 	for _, class := range classes {
 		if class.NeedsDriver() {
-			f := finding.Finding{Message: "would have no driver", Detail: detail}
+			f := finding.Finding{Message: "would have no driver", Detail: detail, Fix: fix}
 			out.At(cluster.OfProvisioner).Judge(class.Object(), hasDriver(t).Not(), f, only("no driver"))
 		}
 	}

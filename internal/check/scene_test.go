@@ -25,6 +25,9 @@ type scene struct {
 	others []string
 	ec2    *cluster.EC2Facts
 	change func(*cluster.Cluster)
+	levels cluster.Levels
+	// inProvider has the provider ask, and not the command.
+	inProvider bool
 }
 
 // text has each group, the add-on and each further object on a line of its own.
@@ -64,11 +67,14 @@ func (s scene) check(t *testing.T) (*cluster.Cluster, check.Report) {
 	if s.change != nil {
 		s.change(c)
 	}
-	found, err := check.Run(check.Input{Cluster: c, Catalog: catalog.Embedded(), EC2: s.ec2})
+	found, err := check.Run(check.Input{Cluster: c, Catalog: catalog.Embedded(), EC2: s.ec2, Levels: s.levels, InProvider: s.inProvider})
 	if err != nil {
 		t.Fatal(err)
 	}
 	demandAdviceAndGrounds(t, found)
+	if !s.inProvider && !c.Driver().Generated && !c.Driver().Sensitive && c.Driver().Place.Address == "" {
+		demandNoWordOfTheProvider(t, found)
+	}
 	return c, found
 }
 
@@ -134,7 +140,7 @@ func (s scene) declares(object cluster.Object) bool {
 	line := strings.Split(s.text(), "\n")[max(object.Place.Line, 1)-1]
 	switch object.Kind {
 	case cluster.KindDriver, cluster.KindController, cluster.KindDriverValue:
-		return strings.Contains(line, cluster.DriverName)
+		return strings.Contains(line, cluster.DriverName) || strings.Contains(line, "ClusterConfig") // which lacks one
 	case cluster.KindClass:
 		// A class that EKS or the add-on brings is placed at a claim on it, or at the add-on.
 		return strings.Contains(line, object.Name) || strings.Contains(line, "defaultStorageClass") ||

@@ -22,10 +22,13 @@ var rollingUpdateDeadlock = Rule{
 	Symptom: multiAttach,
 	Why: "An EBS volume attaches to one node at a time. With up to three replicas, the default rolling update " +
 		"starts the new pod and lets no old one go until that is ready. If the new pod lands on another node, " +
-		"each waits for the other. It works whenever the two happen to share a node, so the fault can hide for months.",
+		"each waits for the other. It works whenever the two happen to share a node, so the fault can hide for months. " +
+		"A claim for one node whose class is not in the input counts too, unless something shows other storage.",
 	Fix: advise(restartsNothing.to("Set strategy.type to Recreate, or set rollingUpdate to maxSurge: 0 and " +
-		"maxUnavailable: 1").but("each rollout then has a short outage")),
+		"maxUnavailable: 1").but(shortOutage)),
 }
+
+const shortOutage = "each rollout then has a short outage"
 
 func checkRollouts(t *topology.Topology, out *output) {
 	for _, w := range t.Workloads {
@@ -33,10 +36,8 @@ func checkRollouts(t *topology.Topology, out *output) {
 		if keepsOld.Verdict == verdict.No {
 			continue
 		}
-		if len(w.SharedClaims) > len(w.Shared) {
-			out.NotChecked(w.Unfollowed)
-		}
-		for _, claim := range w.Shared {
+		out.NotChecked(lacksSharedClaims(w))
+		for _, claim := range w.Possible.Shared {
 			stuck := keepsOld.And(shutsOut(t, claim, w))
 			f := finding.Finding{
 				Message: "can hang in a rolling update",
@@ -46,6 +47,11 @@ func checkRollouts(t *topology.Topology, out *output) {
 			if claim.Asks(corev1.ReadWriteOncePod) {
 				f.Detail = fmt.Sprintf("Claim %q is for one pod, and no old pod may go before the new one is ready. "+
 					"The new pod stays Pending for ever.", claim.Name)
+			}
+			f.Detail += ifNotEBS(claim)
+			if w.Strategy.RollingUpdate != nil {
+				f.Fix = advise(restartsNothing.to("Set strategy.rollingUpdate to maxSurge: 0 and maxUnavailable: 1, " +
+					"or remove it and set strategy.type to Recreate").but(shortOutage))
 			}
 			out.At(cluster.OfStrategy).Judge(w.Object(), stuck, f, only("keeps old pods"))
 			if stuck.Verdict == verdict.Yes {
@@ -61,7 +67,8 @@ var claimSharedAcrossNodes = Rule{
 	Symptom: multiAttach + "\n" +
 		"node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use",
 	Why: "An EBS volume attaches to one node at a time, and the scheduler does not keep its pods together. " +
-		"Every pod on another node hangs in ContainerCreating. Jobs and bare Pods are not counted, as they end.",
+		"Every pod on another node hangs in ContainerCreating. Jobs and bare Pods are not counted, as they end. " +
+		"A claim for one node whose class is not in the input counts too, unless something shows other storage.",
 	Fix: advise(
 		restartsPods.to("Keep the pods on one node with a required podAffinity on kubernetes.io/hostname").
 			but("that node's loss stops them all"),
@@ -71,8 +78,8 @@ var claimSharedAcrossNodes = Rule{
 
 func checkSharedClaims(t *topology.Topology, out *output) {
 	for _, w := range t.Workloads {
-		if w.RunsForGood() && len(w.SharedClaims) > len(w.Shared) && !w.IsOnePod() {
-			out.NotChecked(w.Unfollowed)
+		if w.RunsForGood() && !w.IsOnePod() {
+			out.NotChecked(lacksSharedClaims(w))
 		}
 	}
 	for _, uses := range usesByClaim(t) {
@@ -93,11 +100,27 @@ func checkSharedClaims(t *topology.Topology, out *output) {
 			f.Fix = advise(copiesVolume.to("Give each pod a claim of its own, as a StatefulSet does"))
 			grounds.Add(only("for one pod"))
 		}
+		f.Detail += ifNotEBS(shared)
 		if len(workloads) == 1 {
 			f.SetAt = lineOf(placeOf(workloads[0].Place, workloads[0].Origins, cluster.OfReplicas))
 		}
 		out.At(cluster.OfAccessModes).Judge(shared.Object(), shutsOut(t, shared, workloads...), f, grounds)
 	}
+}
+
+// lacksSharedClaims is nil where each claim that the workload names is judged, or known to be on other storage.
+func lacksSharedClaims(w *topology.Workload) topology.Missing {
+	if len(w.SharedClaims) > len(w.Possible.Shared) {
+		return w.Unfollowed
+	}
+	return nil
+}
+
+func ifNotEBS(claim topology.Claim) string {
+	if claim.IsEBS == verdict.Yes {
+		return ""
+	}
+	return " Its class was not read, and is taken to be EBS."
 }
 
 func describeUser(w *topology.Workload) string {
@@ -118,7 +141,7 @@ func usesByClaim(t *topology.Topology) [][]use {
 	var all []use
 	for _, w := range t.Workloads {
 		if w.RunsForGood() && !w.Repeats {
-			all = append(all, list.Map(w.Shared, func(claim topology.Claim) use { return use{claim, w} })...)
+			all = append(all, list.Map(w.Possible.Shared, func(claim topology.Claim) use { return use{claim, w} })...)
 		}
 	}
 	return list.Where(list.Group(all, use.Object), func(uses []use) bool { return len(uses) > 1 || !uses[0].by.IsOnePod() })

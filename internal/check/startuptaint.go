@@ -10,7 +10,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
@@ -91,6 +90,7 @@ func checkFloodOfOne(t *topology.Topology, w *topology.Workload, c *topology.Can
 		Message: "can take too many volumes on a new node", Fix: startupTaintAdvice(t, c.Group),
 		Detail: fmt.Sprintf("%s %q has %d volumes, and a node's limit is %d. %s",
 			w.Kind, w.Name, w.Volumes(), c.UsualLimit(), takesAnyNumber),
+		AtRisk: atRisk(w),
 	}, grounds)
 	return floods.Verdict == verdict.Yes
 }
@@ -102,6 +102,7 @@ func checkFloodOfMany(t *topology.Topology, g *topology.Group, workloads []*topo
 		Detail: fmt.Sprintf("By their requests, pods of %d workloads with %d volumes fit on one node, "+
 			"whose limit is %d. %s",
 			flood.Workloads, flood.Volumes, limit, takesAnyNumber),
+		AtRisk: atRisk(workloads...),
 	}, measured(tooManyInAll, flood.Volumes-limit))
 }
 
@@ -127,16 +128,17 @@ func startupTaintAdvice(t *topology.Topology, g *topology.Group) string {
 		first = fmt.Sprintf("First upgrade to driver %s or later, as this one can fail to lift the taint. ", reliable)
 	}
 	add := fmt.Sprintf("Give Cluster Autoscaler %s=%s, then give the group that taint with the effect NoSchedule",
-		cluster.StartupTaintFlag(t.Cluster.Versions.Autoscaler), cluster.StartupTaintKey)
+		cluster.StartupTaintFlag(t.Cluster.Versions.Autoscaler), cluster.StartupTaintKey) +
+		ifProvider(t, ", as startup_taint = true does")
 	switch g.Manager {
 	case cluster.Karpenter:
 		return first + advise(replacesNodes.to("Add %s with the effect NoExecute to the NodePool's startupTaints",
 			cluster.StartupTaintKey))
 	case cluster.EKS:
-		return first + advise(restartsPlugin.to("%s (startup_taint = true), and restart the plugin right after", add).
+		return first + advise(restartsPlugin.to("%s, and restart the plugin right after", add).
 			but(keepsTaint))
 	}
-	return first + advise(replacesNodes.to("%s (startup_taint = true)", add))
+	return first + advise(replacesNodes.to("%s", add))
 }
 
 var startupTaintMisplaced = Rule{
@@ -146,9 +148,12 @@ var startupTaintMisplaced = Rule{
 		"0/2 nodes are available: 2 node(s) had untolerated taint {ebs.csi.aws.com/agent-not-ready: }",
 	Why: "Karpenter takes what is under taints to be permanent. " +
 		"It launches no node for a pod that does not tolerate it.",
-	Fix: advise(replacesNodes.to("Move the taint from taints to startupTaints")) +
-		" If the pool is an ebsk8s_node_pool, use startup_taint = true in place of a taint block.",
+	Fix: moveStartupTaint + moveStartupTaintOfPool,
 }
+
+var moveStartupTaint = advise(replacesNodes.to("Move the taint from taints to startupTaints"))
+
+const moveStartupTaintOfPool = " If the pool is an ebsk8s_node_pool, use startup_taint = true in place of a taint block."
 
 func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
 	for _, g := range t.Groups {
@@ -159,6 +164,7 @@ func checkStartupTaintMisplaced(t *topology.Topology, out *output) {
 				Message: "would launch no node for ordinary pods",
 				Detail: fmt.Sprintf("Karpenter treats %s as permanent, since it is under taints.",
 					describeTaints(misplaced)),
+				Fix: moveStartupTaint + ifProvider(t, moveStartupTaintOfPool),
 			}, only("permanent"))
 		}
 	}
@@ -172,22 +178,7 @@ func growsWithoutStartupTaint(g *topology.Group) topology.Answer {
 	return g.CanGrow().And(topology.Yes.Unless(g.Lacks(cluster.Taints))).FirstMissing()
 }
 
-// podsIn returns the most pods of the workload that can be in a zone. An empty zone stands for any.
-func podsIn(w *topology.Workload, zone string) int {
-	pinned, free := w.PodsByZone()
-	most := 0
-	for own, count := range pinned {
-		if zone == "" || cluster.SameZone(own, zone) != verdict.No {
-			most = max(most, count)
-		}
-	}
-	return most + free
-}
-
 // canCrowdOneNode tells whether several of the workload's pods, each with volumes of its own, may land on one node.
 func canCrowdOneNode(w *topology.Workload) bool {
-	keepsApart := func(term *schedule.Term) bool {
-		return term.Key == corev1.LabelHostname && term.Selects(w.Placement) == verdict.Yes
-	}
-	return len(w.Own) > 0 && w.Replicas > 1 && !slices.ContainsFunc(w.Placement.AntiAffinity(), keepsApart)
+	return len(w.Own) > 0 && w.Replicas > 1 && !w.KeepsApart()
 }

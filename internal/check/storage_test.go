@@ -185,7 +185,7 @@ func TestClasses(t *testing.T) {
 	noDriver := func(c *cluster.Cluster) { c.Drivers = nil }
 	cases{
 		"built-in class, not shown": {scene{more: store("a", 1, 1, ""), change: noDriver}, `"gp2" would have no driver`},
-		"built-in class, not used":  {scene{more: class("gp2", builtIn), change: noDriver}, silent},
+		"built-in class, not used":  {scene{more: class("gp2", builtIn), change: noDriver}, "note: The driver is not installed"},
 		"in-tree still works":       {scene{kubernetes: "1.22", more: store("a", 1, 1, ""), change: noDriver}, silent},
 	}.judge(t, "driver-not-installed")
 	cases{

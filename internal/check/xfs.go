@@ -22,11 +22,13 @@ var xfsOldKernel = Rule{
 		"missing codepage or helper program, or other error",
 	Why: "From 1.49 the driver's image has a newer xfsprogs, " +
 		"whose default features the kernel of Amazon Linux 2 does not support.",
-	Fix: advise(
-		restartsPlugin.to("Set node.legacyXFS to true").
-			but("new volumes lack some XFS features, and those already formatted still do not mount"),
-		needsGroup.to("Move to AL2023"),
-	),
+	Fix: advise(xfsCures...),
+}
+
+var xfsCures = []cure{
+	setValue(restartsPlugin, "Set", true, "node", "legacyXFS").
+		but("new volumes lack some XFS features, and those already formatted still do not mount"),
+	needsGroup.to("Move to AL2023"),
 }
 
 func checkXFS(t *topology.Topology, out *output) {
@@ -44,7 +46,7 @@ func checkXFS(t *topology.Topology, out *output) {
 	}
 	for _, g := range t.PluginGroups() {
 		out.At(cluster.OfImage).Judge(g.Object(), cannotMountNewXFS(t, g), finding.Finding{
-			Message: "would fail to mount new XFS volumes", SetAt: lineOf(asksAt),
+			Message: "would fail to mount new XFS volumes", SetAt: lineOf(asksAt), Fix: adviseOn(t, xfsCures...),
 			Detail: fmt.Sprintf("StorageClass %s asks for XFS, "+
 				"and driver %s formats it with features that the kernel of Amazon Linux 2 lacks.",
 				phrase.And(phrase.Quoted(slices.Compact(classes))), t.Driver.Deployed.Version),

@@ -18,40 +18,6 @@ func whereNodesAre(t *topology.Topology) string {
 	return "No group mounts volumes."
 }
 
-var groupSpansZones = Rule{
-	ID: "group-spans-zones", Level: cluster.Warning, check: checkGroupSpansZones,
-	Title:   "An Auto Scaling group spans zones, and volumes do not",
-	Symptom: volumeAffinityConflict,
-	Why: "An EBS volume attaches only in its own zone. Auto Scaling, not the autoscaler, picks the zone of a new " +
-		"node, so a pod whose node is gone may get its replacement in the wrong zone, again and again.",
-	Fix: advise(addsNodes.to("Add a group for each zone beside it, with its labels and taints, and apply").
-		but("only then cordon and drain the old one, and remove it in a later apply")) + orStateless,
-}
-
-func checkGroupSpansZones(t *topology.Topology, out *output) {
-	for _, g := range t.ScalingGroups() {
-		where := phrase.And(g.Zones)
-		if g.InEveryZone {
-			where = "every zone, as none is given"
-		} else if slices.ContainsFunc(g.Zones, cluster.IsStandInZone) {
-			where = "several zones"
-		}
-		out.At(cluster.OfZones).Judge(g.Object(), spansZonesAlone(t, g), finding.Finding{
-			Message: "would span " + where,
-			Detail: "A volume attaches only in its own zone, and Auto Scaling picks the zone of each new node. " +
-				"A pod can stay Pending while nodes arrive elsewhere.",
-		}, spanGrounds(g))
-	}
-}
-
-// spanGrounds counts the zones, whose names differ between source and its plan.
-func spanGrounds(g *topology.Group) Grounds {
-	if g.InEveryZone {
-		return measured("zones", topology.Unbounded)
-	}
-	return measured("zones", len(g.Zones))
-}
-
 var volumeZoneUnserved = Rule{
 	ID: "volume-zone-unserved", Level: cluster.Error, check: checkVolumeZones,
 	Title:   "A volume is in a zone where no group can have a node",
@@ -96,6 +62,7 @@ func checkSingleType(t *topology.Topology, out *output) {
 				Message: "would depend on " + g.Types[0].Name + " alone",
 				Detail: "No other type takes the same pods in the same zone, " +
 					"so one shortage would strand their volumes.",
+				Condition: "It matters when that type is sold out.",
 			}
 			if g.Manager == cluster.Karpenter {
 				f.Fix = advise(restartsNothing.to("Allow a second instance type in the pool's requirements").
@@ -104,21 +71,6 @@ func checkSingleType(t *topology.Topology, out *output) {
 			out.AtType(g.Types[0].Name).Judge(g.Object(), hangsOnOneType(t, g), f, because("only", g.Types[0].Name))
 		}
 	}
-}
-
-// spansZonesAlone tells whether an Auto Scaling group spans zones, and in some of them
-// no Auto Scaling group of that one zone takes the same pods.
-func spansZonesAlone(t *topology.Topology, g *topology.Group) topology.Answer {
-	if !g.SpansZones() {
-		return topology.No.Unless(g.Lacks(cluster.Zones))
-	}
-	isUncovered := func(zone string) bool {
-		return !t.AnyTakesPodsOf(g, func(other *topology.Group) bool {
-			isOnlyThere := slices.Equal(other.Zones, []string{zone}) && !other.Unknown.Has(cluster.Zones)
-			return other.IsAutoScalingGroup() && isOnlyThere
-		})
-	}
-	return topology.Certain(g.InEveryZone || slices.ContainsFunc(g.Zones, isUncovered))
 }
 
 // hangsOnOneType tells whether the group has one instance type, and in some zone no other type takes its pods.

@@ -11,11 +11,14 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// listed is how many items a sentence names before it counts the rest.
-const listed = 6
-
 // And joins items as "a, b and c". A long list ends in "and 12 more".
-func And(items []string) string {
+func And(items []string) string { return andMore(items, 6) }
+
+// Some is And where there is less room.
+func Some(items []string) string { return andMore(items, 3) }
+
+// andMore names so many items before it counts the rest.
+func andMore(items []string, listed int) string {
 	if len(items) > listed+1 {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), len(items)-listed)
 	}

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Finding is one cause, with every object that it is true of.
@@ -20,12 +22,21 @@ type Finding struct {
 	// Summary is one line, unique in its report, since Terraform folds warnings that share one.
 	Summary     string
 	Detail, Fix string
+	// Condition ends the Detail of a finding that cannot strike yet, and says what would make it matter.
+	Condition string
+	// AtRisk names the workloads that it can strike.
+	AtRisk []string
 	// SetAt is the line of the setting at fault, where that is not a part of the objects.
 	SetAt cluster.Place
-	// Objects are of one kind. There is at least one.
+	// Objects are of one kind, or all groups. There is at least one.
 	Objects []cluster.Object
 	// At holds, for each object, where the setting that causes the finding is written, or else the object's place.
 	At []cluster.Place
+
+	// message is the Summary without the objects, and gist is that without the numbers.
+	message, gist string
+	// weight is highest for the worst of one gist.
+	weight int
 }
 
 // Place is where the finding is caused for the first object.
@@ -39,7 +50,16 @@ func (f Finding) Message() string { return f.Summary + ". " + f.Explanation() }
 
 var bySeverity = []cluster.Level{cluster.Error, cluster.Warning, cluster.Note}
 
-// Merge joins the diagnostics that say the same of several objects. Errors come first.
+// byHarm puts first what is surest to stop pods, and of that what strikes most workloads.
+func byHarm(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(bySeverity, a.Severity), slices.Index(bySeverity, b.Severity)),
+		cmp.Compare(check.RankByHarm(a.Rule), check.RankByHarm(b.Rule)),
+		cmp.Compare(len(b.AtRisk), len(a.AtRisk)),
+	)
+}
+
+// Merge joins the diagnostics that say the same of several objects, or that one cure ends. The worst come first.
 func Merge(diagnostics []finding.Finding) []Finding {
 	var causes []finding.Finding
 	byCause := map[finding.Finding][]finding.Finding{}
@@ -61,23 +81,18 @@ func Merge(diagnostics []finding.Finding) []Finding {
 		findings[i] = f
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(
-			cmp.Compare(slices.Index(bySeverity, a.Severity), slices.Index(bySeverity, b.Severity)),
-			cmp.Compare(a.Subject, b.Subject),
-			cmp.Compare(a.Rule, b.Rule),
-		)
+		return cmp.Or(byHarm(a, b), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Rule, b.Rule))
 	})
 	return findings
 }
 
 // causeOf returns what diagnostics must have in common to become one finding.
 func causeOf(d finding.Finding) finding.Finding {
-	d.Object, d.At = cluster.Object{Kind: d.Object.Kind}, cluster.Place{}
 	if d.Shared.Message != "" {
-		d.Message = ""
-		d.Detail = ""
-		d.Shared.Weight = 0
+		shared := finding.Shared{Message: d.Shared.Message, Cure: d.Shared.Cure}
+		return finding.Finding{Rule: d.Rule, Severity: d.Severity, SetAt: d.SetAt, Shared: shared}
 	}
+	d.Object, d.At, d.AtRisk = cluster.Object{Kind: d.Object.Kind}, cluster.Place{}, finding.Workloads{}
 	return d
 }
 
@@ -86,10 +101,23 @@ func wording(alike []finding.Finding) finding.Finding {
 	worst := slices.MaxFunc(alike, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.Shared.Weight, b.Shared.Weight), b.Object.Compare(a.Object))
 	})
-	differs := func(d finding.Finding) bool { return d.Message != worst.Message || d.Detail != worst.Detail }
-	if slices.ContainsFunc(alike, differs) {
+	others := list.Where(alike, func(d finding.Finding) bool { return d.Message != worst.Message || d.Detail != worst.Detail })
+	switch {
+	case len(others) == 0:
+		return worst
+	case slices.ContainsFunc(others, func(d finding.Finding) bool { return d.Message != worst.Message }):
 		worst.Detail = fmt.Sprintf("At worst, %s %s. %s", labelOf(worst.Object), worst.Message, worst.Detail)
 		worst.Message = worst.Shared.Message
+	default:
+		worst.Detail = fmt.Sprintf("For %s: %s", labelOf(worst.Object), worst.Detail)
+	}
+	// Karpenter's pools are many, and differ mostly in which types they take.
+	isTold := func(d finding.Finding) bool {
+		return d.Shared.Brief != "" && d.Shared.Brief != worst.Shared.Brief && d.Object.Kind != cluster.KindKarpenterPool
+	}
+	brief := func(d finding.Finding) string { return labelOf(d.Object) + " " + d.Shared.Brief }
+	if briefs := list.Distinct(list.Map(list.Where(others, isTold), brief)); len(briefs) > 0 {
+		worst.Detail += " Likewise " + phrase.And(briefs) + "."
 	}
 	return worst
 }
@@ -101,23 +129,28 @@ func merged(alike []finding.Finding) Finding {
 	})
 	var objects []cluster.Object
 	var places []cluster.Place
-	var subjects []string
+	var subjects, atRisk []string
 	for _, f := range alike {
 		objects = append(objects, f.Object)
 		places = append(places, cmp.Or(f.At, f.Object.Place))
 		subjects = append(subjects, subjectOf(f.Object))
-	}
-	name, several := nameAll(objects)
-	message := cause.Message
-	if several {
-		message = phrase.PluralVerb(message)
+		atRisk = append(atRisk, f.AtRisk.Names()...)
 	}
 	return Finding{
 		Rule: cause.Rule, Severity: cause.Severity, Detail: cause.Detail, Fix: cause.Fix, SetAt: cause.SetAt,
-		Objects: objects, At: places,
+		Objects: objects, At: places, Condition: cause.Condition, AtRisk: list.Distinct(atRisk),
+		gist: cmp.Or(cause.Shared.Message, cause.Message), weight: cause.Shared.Weight,
 		Subject: strings.Join(slices.Compact(subjects), ", "),
-		Summary: name + " " + message,
+		Summary: summaryOf(objects, cause.Message), message: cause.Message,
 	}
+}
+
+func summaryOf(objects []cluster.Object, message string) string {
+	name, several := nameAll(objects)
+	if several {
+		message = phrase.PluralVerb(message)
+	}
+	return name + " " + message
 }
 
 // MergeGaps joins the gaps that several objects share, and names those in the reason. They come sorted by rule.

@@ -15,6 +15,7 @@ type jsonFinding struct {
 	Cluster  string        `json:"cluster,omitempty"`
 	Variant  string        `json:"variant,omitempty"`
 	Objects  []jsonObject  `json:"objects"`
+	AtRisk   []string      `json:"at_risk"`
 	SetAt    jsonLine      `json:"set_at,omitzero"`
 }
 
@@ -38,7 +39,7 @@ func newJSONFinding(f Finding, c *cluster.Cluster) jsonFinding {
 	encoded := jsonFinding{
 		Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Message: f.Message(), Summary: f.Summary, Fix: f.Fix,
 		File: first.File, Line: first.Line, Address: first.Address, Cluster: c.Name, Variant: c.Variant,
-		SetAt: jsonLine{f.SetAt.File, f.SetAt.Line},
+		SetAt: jsonLine{f.SetAt.File, f.SetAt.Line}, AtRisk: append([]string{}, f.AtRisk...),
 	}
 	for _, o := range f.Objects {
 		encoded.Objects = append(encoded.Objects, jsonObject{

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // GitHub refuses a comment of more than 65,536 characters. These are the bytes that each section may take.
@@ -27,47 +29,34 @@ func (r Run) Markdown(w io.Writer) error {
 		heading = "### ebsk8s: failed"
 	}
 	blocks := append([]string{heading}, r.markdownOpening()...)
-	blocks = append(blocks, fit(r.markdownFindings(), roomForFindings)...)
+	blocks = append(blocks, fit(list.Map(r.once(), r.markdownFinding), roomForFindings)...)
 	blocks = append(blocks, r.markdownClosing()...)
 	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
 	return err
 }
 
-// markdownFindings puts the errors of all clusters first, so that they are the last to be cut.
-func (r Run) markdownFindings() []string {
-	var blocks []string
-	for _, severity := range bySeverity {
-		for _, result := range r.Results {
-			for _, f := range result.Findings {
-				if f.Severity == severity {
-					blocks = append(blocks, r.markdownFinding(result, f))
-				}
-			}
-		}
-	}
-	return blocks
-}
-
-func (r Run) markdownFinding(result Result, f Finding) string {
+func (r Run) markdownFinding(t told) string {
 	var places []string
-	for _, place := range f.places() {
+	for _, place := range append([]cluster.Place{t.SetAt}, t.places...) {
 		if file, ok := r.InRepository(place.File); ok {
 			place.File = file
 		}
-		if text := (cluster.Place{File: place.File, Line: place.Line}).String(); place.Line > 0 {
-			places = append(places, asCode(Printable(text)))
-		} else if place.String() != "" {
-			places = append(places, asCode(Printable(place.String())))
+		place = shortPlace(place)
+		if text := asCode(Printable(place.String())); place.String() != "" && !slices.Contains(places, text) {
+			places = append(places, text)
 		}
 	}
-	rule := f.Rule
-	if page := pageOf(f.Rule); page != "" {
-		rule = fmt.Sprintf("[%s](%s)", f.Rule, page)
+	rule := t.Rule
+	if page := pageOf(t.Rule); page != "" {
+		rule = fmt.Sprintf("[%s](%s)", t.Rule, page)
 	}
-	severity := strings.ToUpper(string(f.Severity[:1])) + string(f.Severity[1:])
+	where := strings.TrimSpace(strings.TrimSpace(phrase.And(places)+" "+asMarkdown(t.in(phrase.And))) + " (" + rule + ")")
+	if t.Severity == cluster.Note {
+		return fmt.Sprintf("- **Note:** %s %s", asMarkdown(t.Summary+". "+cmp.Or(t.Condition, t.Detail)), where)
+	}
+	severity := strings.ToUpper(string(t.Severity[:1])) + string(t.Severity[1:])
 	return fmt.Sprintf("- **%s:** %s\\\n  %s\n\n  %s\n\n  **Fix:** %s",
-		severity, asMarkdown(r.prefix(result)+f.Summary), strings.TrimSpace(phrase.And(places)+" ("+rule+")"),
-		asMarkdown(f.Detail), asMarkdown(f.Fix))
+		severity, asMarkdown(t.Summary), where, asMarkdown(t.Detail), asMarkdown(t.Fix))
 }
 
 // pageOf returns the address of a rule's page in the manual. A notice has none.

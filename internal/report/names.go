@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,7 +51,7 @@ func labelOf(o cluster.Object) string {
 	return strconv.Quote(o.QualifiedName())
 }
 
-// nameAll begins a sentence about objects of one kind, and tells whether it needs a plural verb.
+// nameAll begins a sentence about objects of one kind, or about groups, and tells whether it needs a plural verb.
 func nameAll(objects []cluster.Object) (name string, several bool) {
 	var labels []string
 	seen := map[string]bool{}
@@ -61,6 +62,9 @@ func nameAll(objects []cluster.Object) (name string, several bool) {
 		}
 	}
 	kind := objects[0].Kind
+	if slices.ContainsFunc(objects, func(o cluster.Object) bool { return o.Kind != kind }) {
+		kind = cluster.KindNodeGroup
+	}
 	noun := cmp.Or(nouns[kind], string(kind))
 	if len(labels) > 1 {
 		noun = phrase.Plural(noun)

@@ -81,23 +81,17 @@ func oneLine(output string) string { return strings.Join(strings.Fields(output),
 func TestText(t *testing.T) {
 	const want = `Cluster demo: 2 node groups, no driver, 1 class, no workload.
 
-Node group "db"
-  error    Node group "db" spans zones
-           my cluster.yaml:7 (group-spans-zones)
-           A pod could wait for a node.
-           Fix: Split it.
+error: Node group "db" spans zones
+  my cluster.yaml:7 (group-spans-zones)
+  A pod could wait for a node.
+  Fix: Split it.
 
-  note     Node group "db" spans zones (2)
-           (group-spans-zones)
-           A pod could wait for a node.
-           Fix: Split it.
+warning: Node groups "api" and "web" span zones
+  api.yaml:3 and plan.json: module.web (group-spans-zones)
+  A pod could wait for a node.
+  Fix: Split it.
 
-Node groups "api" and "web"
-  warning  Node groups "api" and "web" span zones
-           api.yaml:3
-           plan.json: module.web (group-spans-zones)
-           A pod could wait for a node.
-           Fix: Split it.
+note: Node group "db" spans zones. A pod could wait for a node. (group-spans-zones)
 
 Not checked
   - a.yaml is a template.
@@ -109,7 +103,7 @@ Checked 2 node groups and 1 storage class: 1 error, 1 warning and 1 note. Not fu
 		t.Error(diff)
 	}
 	holds(t, asText(t, sample(), report.Style{Colour: true, Width: 30}),
-		"\x1b[1;31m  error    \x1b[0mNode group \"db\"\n", "           A pod could wait\n           for a node.\n")
+		"\x1b[1;31merror: \x1b[0m\x1b[1mNode group \"db\" spans\x1b[0m\n", "      zones. A pod could wait\n      for a node.\n")
 }
 
 func TestJSON(t *testing.T) {

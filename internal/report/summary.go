@@ -59,10 +59,10 @@ func (c Counts) read() string {
 func (r Run) summary() string {
 	severities := map[cluster.Level]int{}
 	partly := map[string]bool{}
+	for _, f := range r.once() {
+		severities[f.Severity]++
+	}
 	for _, result := range r.Results {
-		for _, f := range result.Findings {
-			severities[f.Severity]++
-		}
 		for _, gap := range result.NotChecked {
 			partly[gap.Rule] = true
 		}

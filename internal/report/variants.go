@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
@@ -104,4 +105,13 @@ func (r Result) title() string {
 	default:
 		return "Cluster " + c.Name + ", with " + c.Variant
 	}
+}
+
+// shortTitle is title for a list of several.
+func (r Result) shortTitle() string {
+	c := r.Cluster
+	if c.Name == "" || c.Variant == "" || c.Variant == c.Name || !r.hasSiblings {
+		return cmp.Or(c.Name, c.Variant)
+	}
+	return c.Name + " with " + c.Variant
 }

@@ -124,6 +124,7 @@ func (in *ignores) sift(job Job, c *cluster.Cluster, found check.Report) (check.
 	}
 	entries := in.entriesFor(job, c)
 	kept, ignored := in.list.Sift(entries, found.Findings)
+	in.list.Use(entries, found.Moot)
 	for _, i := range ignored {
 		in.accepted = append(in.accepted, report.Accepted{
 			Finding: i.Finding, Cluster: c.Name, Reason: i.By.Reason, By: i.By.Place,

@@ -22,7 +22,7 @@ func MissingFor(object cluster.Object, reason string) Missing {
 
 // missingVersion is a product's version. name is the word in its argument and its flag.
 func missingVersion(product, name string) Missing {
-	return Lacking(fmt.Sprintf("The version of %s is not known. Set %s_version (--%[2]s-version).", product, name))
+	return Missing{{Reason: fmt.Sprintf("The version of %s is not known", product), Flag: name + "-version"}}
 }
 
 // The versions that several questions need.
@@ -34,8 +34,7 @@ var (
 )
 
 // MissingNetwork stands for the CNI and its settings.
-var MissingNetwork = Lacking("The CNI or its settings are not known. " +
-	"Set cni in the network block (--cni), with the other network settings.")
+var MissingNetwork = Missing{{Reason: "The CNI or its settings are not known", Flag: "cni"}}
 
 // Answer is a verdict that, where it is maybe, comes with what is missing.
 type Answer struct {

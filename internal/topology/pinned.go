@@ -58,6 +58,21 @@ func (w *Workload) PodsByZone() (pinned map[string]int, free int) {
 	return pinned, free
 }
 
+// MostPodsIn returns the most pods of the workload that can be in a zone. An empty zone stands for any.
+func (w *Workload) MostPodsIn(zone string) int {
+	if len(w.Pinned) == 0 {
+		return w.Replicas
+	}
+	pinned, free := w.PodsByZone()
+	most := 0
+	for own, count := range pinned {
+		if zone == "" || cluster.SameZone(own, zone) != verdict.No {
+			most = max(most, count)
+		}
+	}
+	return most + free
+}
+
 // TakesIn tells whether the group can have a node in a zone that takes the workload's pods.
 func (g *Group) TakesIn(w *Workload, zone string) Answer {
 	isIn := g.IsIn(zone)

@@ -28,6 +28,8 @@ type Topology struct {
 	Workloads []*Workload
 	// EC2 is nil without access to AWS.
 	EC2 *cluster.EC2Facts
+	// InProvider is set where a resource of the provider asks, and not the command.
+	InProvider bool
 
 	Catalog        catalog.Catalog
 	refreshesCount Answer
@@ -44,6 +46,7 @@ type Topology struct {
 	// These are worked out when first asked for.
 	lowestSafe map[*Plugin]int
 	peers      peers
+	tenants    map[*Group][]Tenant
 }
 
 // Resolve works out a whole cluster. It fails on an instance type that the catalog lacks.

@@ -20,6 +20,8 @@ type Workload struct {
 	Own, Shared []Claim
 	// Unfollowed says which claims could not be followed, and so are in neither.
 	Unfollowed Missing
+	// Possible counts those too that may be on EBS.
+	Possible PossibleVolumes
 	// Repeats is set when the input defines the workload again, with at least as many volumes.
 	// Only that one adds to sums.
 	Repeats bool
@@ -27,12 +29,39 @@ type Workload struct {
 	// Pinned lists, by ordinal, the pods that have a volume in a known zone.
 	Pinned []PinnedPod
 
+	// named holds the claims and templates that it names, on whatever storage.
+	named []Claim
 	// numbered holds the claims that its replicas have already.
 	numbered []numberedClaim
 	// follows has an entry for each required affinity to the host of other pods.
 	follows []*followers
 	// leads lists the followers of which it is a leader.
 	leads []*followers
+}
+
+// PossibleVolumes are the volumes of one pod that are on EBS, or may be.
+type PossibleVolumes struct {
+	// Own counts those that each replica has to itself, of which Ephemeral go with the pod.
+	Own, Ephemeral int
+	Shared         []Claim
+	// Unnamed counts the inline volumes, and the claims that the input lacks.
+	Unnamed int
+}
+
+func (v PossibleVolumes) perPod() int { return v.Own + len(v.Shared) + v.Unnamed }
+
+// PossibleVolumes counts those of all replicas.
+func (w *Workload) PossibleVolumes() int { return w.Possible.perPod() + (w.Replicas-1)*w.Possible.Own }
+
+// KeepsVolumes tells whether a volume outlasts its pod, and so holds the next one to its zone.
+func (w *Workload) KeepsVolumes() bool { return w.Possible.perPod() > w.Possible.Ephemeral }
+
+// KeepsApart tells whether an anti-affinity gives each of the pods a node of its own.
+func (w *Workload) KeepsApart() bool {
+	return slices.ContainsFunc(w.Placement.AntiAffinity(), func(term *schedule.Term) bool {
+		isOfEveryNode := term.Key == corev1.LabelHostname || term.Key == corev1.LabelTopologyZone
+		return isOfEveryNode && term.Selects(w.Placement) == verdict.Yes
+	})
 }
 
 // SharedVolumes counts the volumes that all replicas mount.
@@ -71,6 +100,7 @@ func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 		corev1.ResourceCPU: w.Requests.MilliCPU, corev1.ResourceMemory: w.Requests.MemoryBytes,
 	}
 	w.Placement.MayAskMore = w.Requests.Unknown
+	w.Possible.Unnamed = w.InlineVolumes
 	for _, template := range w.OwnClaims {
 		template.Name += "-" + w.Name // as its claims are called, but for the ordinal
 		claim := t.follow(template)
@@ -80,15 +110,27 @@ func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 		w.numbered, claim.fulfilled = append(w.numbered, existing...), len(existing) == w.Replicas
 		t.Claims = append(t.Claims, claim)
 		w.mount(claim, &w.Own)
+		if claim.MayBeEBS() {
+			w.Possible.Own++
+			if claim.Ephemeral {
+				w.Possible.Ephemeral++
+			}
+		}
 	}
 	for _, name := range w.SharedClaims {
 		namesakes := t.claimsByName[namespacedName{w.Namespace, name}]
 		if len(namesakes) == 0 {
 			w.lack("a claim that it mounts is not in the input. Add the PersistentVolumeClaim.")
+			if !SuggestsOtherStorage(name) {
+				w.Possible.Unnamed++
+			}
 			continue
 		}
 		// Of two definitions, the one on EBS is the one that can go wrong.
-		w.mount(slices.MaxFunc(namesakes, func(a, b Claim) int { return cmp.Compare(a.IsEBS, b.IsEBS) }), &w.Shared)
+		claim := slices.MaxFunc(namesakes, func(a, b Claim) int { return cmp.Compare(a.IsEBS, b.IsEBS) })
+		if w.mount(claim, &w.Shared); claim.MayBeEBS() {
+			w.Possible.Shared = append(w.Possible.Shared, claim)
+		}
 	}
 	w.pin()
 	return w
@@ -105,6 +147,7 @@ func (w *Workload) RunsForGood() bool {
 }
 
 func (w *Workload) mount(claim Claim, claims *[]Claim) {
+	w.named = append(w.named, claim)
 	switch {
 	case claim.IsEBS == verdict.Yes:
 		*claims = append(*claims, claim)
@@ -122,10 +165,12 @@ func (w *Workload) lack(reason string) {
 	w.Unfollowed = w.Unfollowed.With(MissingFor(w.Object(), reason))
 }
 
+// Claims lists all of the workload's claims that the input has, on whatever storage.
+func (w *Workload) Claims() []Claim {
+	return append(list.Map(w.numbered, func(claim numberedClaim) Claim { return claim.Claim }), w.named...)
+}
+
 // Mounts lists the workload's EBS claims. A StatefulSet's claims that exist stand beside its templates.
 func (w *Workload) Mounts() []Claim {
-	numbered := list.Map(w.numbered, func(claim numberedClaim) Claim { return claim.Claim })
-	return list.Where(slices.Concat(numbered, w.Shared, w.Own), func(claim Claim) bool {
-		return claim.IsEBS == verdict.Yes && !claim.fulfilled
-	})
+	return list.Where(w.Claims(), func(claim Claim) bool { return claim.IsEBS == verdict.Yes && !claim.fulfilled })
 }

@@ -23,3 +23,6 @@ func IsOnceRestricted(key string) bool {
 	isExempt := endsIn("node.kubernetes.io", "node-restriction.kubernetes.io", "kops.k8s.io")
 	return endsIn("kubernetes.io", "k8s.io") && !isExempt && !slices.Contains(wellKnownLabels, key)
 }
+
+// CapacityTypeLabel says whether a node is spot, on-demand or reserved.
+const CapacityTypeLabel = "karpenter.sh/capacity-type"

@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/karpenter"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 )
 
@@ -49,5 +50,5 @@ func (n Nodes) capacityRequirement() []corev1.NodeSelectorRequirement {
 	if !known {
 		return nil
 	}
-	return []corev1.NodeSelectorRequirement{requireOneOf("karpenter.sh/capacity-type", spelling)}
+	return []corev1.NodeSelectorRequirement{requireOneOf(karpenter.CapacityTypeLabel, spelling)}
 }

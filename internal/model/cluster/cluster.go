@@ -52,6 +52,8 @@ type Cluster struct {
 	ByEksctl bool
 	// ByTerraform is set when the input holds the resource that makes the cluster.
 	ByTerraform bool
+	// MadeAt is that resource, or eksctl's file.
+	MadeAt Place
 
 	Autoscalers []Autoscaler
 
@@ -79,6 +81,8 @@ type Cluster struct {
 	DaemonSets []Workload
 
 	AttributesClasses []AttributesClass
+	// ClassesOfCharts are the classes that the values of charts outside the input name, each as a claim that may be made.
+	ClassesOfCharts []Claim
 	// OtherVolumes are the PersistentVolumes that are not on EBS. They only take claims away from the rules.
 	OtherVolumes []Volume
 	// LocalClasses are those of a cluster on a laptop that the input describes too.
@@ -110,6 +114,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.KopsClassesAt = cmp.Or(c.KopsClassesAt, part.KopsClassesAt)
 	c.ByEksctl = c.ByEksctl || part.ByEksctl
 	c.ByTerraform = c.ByTerraform || part.ByTerraform
+	c.MadeAt = cmp.Or(c.MadeAt, part.MadeAt)
 	c.ControllerHasRole = c.ControllerHasRole || part.ControllerHasRole
 	for _, driver := range part.Drivers {
 		// EKS and kOps hold one installation each, however many files mention it.
@@ -131,6 +136,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.OtherVolumes = append(c.OtherVolumes, part.OtherVolumes...)
 	c.LocalClasses = append(c.LocalClasses, part.LocalClasses...)
 	c.Claims = append(c.Claims, part.Claims...)
+	c.ClassesOfCharts = slices.Concat(c.ClassesOfCharts, part.ClassesOfCharts)
 	c.Volumes = append(c.Volumes, part.Volumes...)
 	c.Workloads = append(c.Workloads, part.Workloads...)
 	if len(part.DaemonSets) > 0 {

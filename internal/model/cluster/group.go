@@ -67,6 +67,8 @@ type Group struct {
 	MaxPods     int
 	HopLimit    int
 	MetadataOff bool
+	// MetadataDroppedBy names the switch, now false, without which the user's metadata options have no effect.
+	MetadataDroppedBy string
 	// TokensOptional lets pods fall back on IMDSv1, which the hop limit does not bind.
 	TokensOptional bool
 

@@ -22,7 +22,11 @@ type Finding struct {
 	At cluster.Place
 	// SetAt is the line of the setting at fault, where that is not a part of the object.
 	SetAt cluster.Place
-	// Shared is set where other objects may have the same cause and the same Fix, with other numbers.
+	// AtRisk holds the workloads that it can strike.
+	AtRisk Workloads
+	// Condition says what would make it matter, where it cannot strike with what the input shows. Detail ends with it.
+	Condition string
+	// Shared is set where one cure may end the findings of several objects, whose numbers differ.
 	Shared Shared
 }
 
@@ -30,6 +34,10 @@ type Finding struct {
 type Shared struct {
 	// Message is true of all of them.
 	Message string
+	// Cure tells apart the cures of one rule.
+	Cure string
+	// Brief follows the object's name where it is not the worst: "with 24 safe on m5.large".
+	Brief string
 	// Weight is highest for the worst.
 	Weight int
 }

@@ -81,6 +81,7 @@ func Read(of *object.Reader, node *value.Node) Config {
 		return Config{}
 	}
 	part := cluster.Cluster{Name: cmp.Or(config.Metadata.Name, r.Place.String()), ByEksctl: true}
+	part.MadeAt = r.PlaceOf(node.Origin)
 	part.StatedRegion = cluster.RegionOf(config.Metadata.Region + "a") // a placeholder gives none
 	part.Versions.Kubernetes = r.Release(config.Metadata.Version, "metadata.version")
 	if config.Karpenter != nil {

@@ -33,6 +33,8 @@ type Call struct {
 	ZoneOf func(subnetID string) string
 	// Zones are those of a group that names no subnets, where Arguments has no subnet_ids either.
 	Zones []string
+	// MakesCluster is set where the arguments are all of the call's, so that its subnets are the cluster's own.
+	MakesCluster bool
 	// Kubernetes is the cluster's version, by which EKS chooses an image for a group that names none.
 	Kubernetes release.Version
 	// SkipsUserData leaves out the max pods, labels and taints in the user data of an image that EKS provides.
@@ -47,6 +49,8 @@ type Group struct {
 	Pending cluster.Aspects
 	// HasNameSuffix is set when AWS knows the group by its name with a generated suffix.
 	HasNameSuffix bool
+	// LacksSubnets is set when nothing gives the group any.
+	LacksSubnets bool
 	// StatedZone is the group's zone key, which the module ignores.
 	StatedZone string
 	// Template is the id, or before v19 the name, of a launch template that the module does not make.

@@ -34,6 +34,7 @@ func (r *groupReader) readTemplate() {
 		r.readMetadata()
 	case byEKS:
 		g.TakeHopLimitOfEKS(r.Kubernetes)
+		r.noteDroppedMetadata()
 	case byUser:
 		g.Unknown |= fromTemplate
 		if g.Image.Type == "" || g.Image.Family == attach.Custom {
@@ -124,6 +125,20 @@ func (r *groupReader) readInterfaces() {
 		}
 		g.AddInterface(card)
 	}
+}
+
+// noteDroppedMetadata is for a group without a template of the module's, which is where the options would go.
+func (r *groupReader) noteDroppedMetadata() {
+	hops := r.setting("metadata_options").at("http_put_response_hop_limit")
+	if !hops.isSet() || hops.node.Text == "1" {
+		return
+	}
+	key := "use_custom_launch_template"
+	if r.Version == V18 {
+		key = "create_launch_template"
+	}
+	r.group.MetadataDroppedBy = key
+	r.place(cluster.OfMetadata, r.setting(key))
 }
 
 func (r *groupReader) readMetadata() {

@@ -34,13 +34,24 @@ func (r *groupReader) readZones() {
 	case subnets.isSet():
 		g.SetZones(zones)
 		r.markPending(cluster.Zones)
+		g.InEveryZone = len(zones) < 2 && r.hasSubnetsOfCluster(subnets)
 	default:
 		g.TakeEveryZone(r.Zones)
+		g.LacksSubnets = g.InEveryZone
 	}
 	if slices.ContainsFunc(g.Zones, cluster.IsUnknown) {
 		g.Zones = slices.DeleteFunc(g.Zones, cluster.IsUnknown)
 		r.markPending(cluster.Zones)
 	}
+}
+
+func (r *groupReader) hasSubnetsOfCluster(subnets argument) bool {
+	ofCluster := r.root.at("control_plane_subnet_ids")
+	if !ofCluster.isUnknown() && len(ofCluster.children()) == 0 {
+		ofCluster = r.root.at("subnet_ids")
+	}
+	isOnOutpost := len(r.root.at("outpost_config").children()) > 0 // which is in one zone
+	return r.MakesCluster && !isOnOutpost && cluster.HasSubnetsOfCluster(subnets.node, ofCluster.node)
 }
 
 // zonesOf returns the zones that are known to hold the subnets, and whether those are all.

@@ -137,6 +137,14 @@ func (c *otherChart) visit(path []string, v *value.Node) {
 		return
 	}
 	class := cmp.Or(v.TextAt("storageClass"), v.TextAt("storageClassName"))
+	switch {
+	case key == "volumeclaimtemplate":
+		c.noteClass(path, cmp.Or(v.TextAt("spec", "storageClassName"), class))
+	case len(path) == 1 && strings.HasPrefix(key, "storageclass"):
+		c.noteClass(path, v.Text)
+	default:
+		c.noteClass(path, class)
+	}
 	isClaim := key == "persistence" || key == "persistentvolume" ||
 		class != "" && !kube.IsBucketClass(class) && v.TextAt("size") != ""
 	switch {
@@ -167,13 +175,25 @@ func (c *otherChart) visit(path []string, v *value.Node) {
 	}
 }
 
-// addClaim records a claim whose class is named. Without one the chart may choose, and "-" means none.
-func (c *otherChart) addClaim(path []string, class string) {
+// claimOf returns a claim whose class is named. Without one the chart may choose, and "-" means none.
+func (c *otherChart) claimOf(path []string, class string) (claim cluster.Claim, isSettled bool) {
 	name := cmp.Or(c.Name, c.ChartName()) + "/" + strings.Join(path, ".")
-	isSettled := !c.ValuesUnknown && !c.Sensitive && !cluster.IsUnknown(class+name) && !value.IsPlaceholder(class)
-	if isSettled && class != "" && class != "-" {
-		c.part.Claims = append(c.part.Claims, cluster.Claim{
-			Namespace: cmp.Or(c.Namespace, "default"), Name: name, Place: c.placeOf(path...), Class: &class,
-		})
+	isKnown := !c.ValuesUnknown && !c.Sensitive && !cluster.IsUnknown(class+name) && !value.IsPlaceholder(class)
+	if !isKnown || class == "" || class == "-" {
+		return claim, false
+	}
+	return cluster.Claim{Namespace: cmp.Or(c.Namespace, "default"), Name: name, Place: c.placeOf(path...), Class: &class}, true
+}
+
+func (c *otherChart) addClaim(path []string, class string) {
+	if claim, isSettled := c.claimOf(path, class); isSettled {
+		c.part.Claims = append(c.part.Claims, claim)
+	}
+}
+
+// noteClass records a class that a value names, whether or not the chart is sure to make a claim on it.
+func (c *otherChart) noteClass(path []string, class string) {
+	if claim, isSettled := c.claimOf(path, class); isSettled && !kube.IsBucketClass(class) {
+		c.part.ClassesOfCharts = append(c.part.ClassesOfCharts, claim)
 	}
 }

@@ -21,7 +21,9 @@ func (in *reader) readClusters() {
 			in.doubt(r)
 		}
 		part := in.part(in.nameOf(r))
-		part.ByTerraform = part.ByTerraform || !r.IsData
+		if !r.IsData {
+			part.ByTerraform, part.MadeAt = true, r.Place
+		}
 		if match := regionInARN.FindStringSubmatch(r.At("arn").PartialText()); match != nil {
 			part.StatedRegion = match[1]
 		}

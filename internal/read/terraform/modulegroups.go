@@ -55,7 +55,7 @@ func (in *reader) partOfCall(call *resource.Resource) *cluster.Cluster {
 func (in *reader) readModuleCall(r *resource.Resource) (eksmodule.Result, error) {
 	major, _ := r.At("major").Count()
 	call := eksmodule.Call{
-		Version: eksmodule.Version(major), Arguments: r.Printable(), ZoneOf: in.zoneOf,
+		Version: eksmodule.Version(major), Arguments: r.Printable(), ZoneOf: in.zoneOf, MakesCluster: true,
 		Kubernetes: in.partOfCall(r).Versions.Kubernetes,
 		PlaceOf: func(path ...string) cluster.Place {
 			place := r.PlaceOf(path...)
@@ -105,7 +105,7 @@ func (in *reader) declaredGroup(r *resource.Resource) (cluster.Group, bool) {
 		takeDefaultType(&g)
 	}
 	in.zoneCauses = declared.zoneCauses
-	if g.InEveryZone {
+	if declared.LacksSubnets {
 		g.InEveryZone = false // unlike eksctl, the module has no subnets of its own
 		reason := declared.call.Module + " is given no subnet_ids."
 		in.zoneCauses = append(in.zoneCauses, resource.Cause{Step: gap.Fix, Reason: reason})
@@ -135,6 +135,7 @@ func (in *reader) settleGroup(g *cluster.Group, r *resource.Resource) {
 	g.Place = declared.Place
 	g.Subnets = declared.Subnets
 	g.Origins = declared.Origins
+	g.MetadataDroppedBy = declared.MetadataDroppedBy
 	capacity := declared.ToolLabels[cluster.CapacityTypeLabel]
 	if capacity != "" && g.ToolLabels != nil && r.At("capacity_type").IsUnknown() {
 		g.ToolLabels[cluster.CapacityTypeLabel] = capacity

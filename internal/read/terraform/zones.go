@@ -30,6 +30,15 @@ func (in *reader) setZones(g *cluster.Group, r *resource.Resource, argument stri
 		g.Unknown |= cluster.Zones
 	}
 	g.SetZones(slices.DeleteFunc(zones, func(zone string) bool { return zone == "" }))
+	g.InEveryZone = g.Unknown.Has(cluster.Zones) && len(g.Zones) < 2 && in.hasSubnetsOfCluster(r.At(argument))
+}
+
+// hasSubnetsOfCluster tells whether a list holds all subnets of some cluster. An Outpost is in one zone.
+func (in *reader) hasSubnetsOfCluster(subnets resource.Value) bool {
+	return slices.ContainsFunc(in.Managed(eksCluster), func(c *resource.Resource) bool {
+		return len(c.At("outpost_config").Items()) == 0 &&
+			cluster.HasSubnetsOfCluster(subnets.Printable(), c.At("vpc_config", "subnet_ids").Printable())
+	})
 }
 
 // subnetWith returns a subnet of this or another state of the input whose zone is known, or nil.

@@ -46,9 +46,7 @@ func (l *List) Sift(entries []Entry, found []finding.Finding) (kept []finding.Fi
 	match := l.matcher(entries)
 	clear(l.hints)
 	for _, d := range found {
-		// A comment may stand above the object, or above its setting that is at fault.
-		atFault := d.Object
-		atFault.Place = cmp.Or(d.At, d.Object.Place)
+		atFault := settingOf(d)
 		if by, ok := match(d.Rule, slices.Compact([]cluster.Object{d.Object, atFault})...); ok {
 			ignored = append(ignored, Ignored{d, by})
 		} else {
@@ -57,6 +55,20 @@ func (l *List) Sift(entries []Entry, found []finding.Finding) (kept []finding.Fi
 		}
 	}
 	return kept, ignored
+}
+
+// settingOf is there because a comment may stand above the object, or above its setting that is at fault.
+func settingOf(d finding.Finding) cluster.Object {
+	d.Object.Place = cmp.Or(d.At, d.Object.Place)
+	return d.Object
+}
+
+// Use counts as used the entries that would accept these findings.
+func (l *List) Use(entries []Entry, found []finding.Finding) {
+	match := l.matcher(entries)
+	for _, d := range found {
+		match(d.Rule, d.Object, settingOf(d))
+	}
 }
 
 // SiftGaps drops what a rule could not check of an object whose finding would be accepted anyway.

@@ -77,7 +77,7 @@ func (j *judge) fail(at *cluster.Argument, err error) {
 func (j *judge) show(findings ...finding.Finding) { j.Findings = append(j.Findings, findings...) }
 
 func (j *judge) input(c *cluster.Cluster) check.Input {
-	return check.Input{Cluster: c, Catalog: j.trial.Catalog, Levels: j.policy.Levels}
+	return check.Input{Cluster: c, Catalog: j.trial.Catalog, Levels: j.policy.Levels, InProvider: true}
 }
 
 // check shows at once what the rules find in the known part of the input.

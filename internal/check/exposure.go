@@ -1,0 +1,128 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
+)
+
+// keepsLevel tells whether a finding that endangers no workload in sight has its rule's level all the same.
+// Whoever adds a resource of the provider has asked about limits and zones, so only their workloads can rule it out.
+func keepsLevel(t *topology.Topology) bool {
+	return t.InProvider && (len(t.Stateful()) == 0 || t.Cluster.MayLack(gap.Workloads))
+}
+
+// atRisk returns the workloads as a finding holds them.
+func atRisk(workloads ...*topology.Workload) finding.Workloads {
+	return finding.WorkloadsOf(list.Map(workloads, (*topology.Workload).Object)...)
+}
+
+func workloadsOf(tenants []topology.Tenant) []*topology.Workload {
+	return list.Map(tenants, func(w topology.Tenant) *topology.Workload { return w.Workload })
+}
+
+// nameWorkloads begins a sentence, as in "shop/orders-db, with 3 volumes,".
+func nameWorkloads(workloads []*topology.Workload) string {
+	volumes := 0
+	for _, w := range workloads {
+		volumes += w.PossibleVolumes()
+	}
+	names := list.Map(workloads, func(w *topology.Workload) string { return w.Object().QualifiedName() })
+	return fmt.Sprintf("%s, with %s,", phrase.Some(names), phrase.Count(volumes, "volume"))
+}
+
+// overfill says how near the input comes to passing the safe limit of some nodes.
+type overfill struct {
+	t *topology.Topology
+	// reached holds the nodes on which it can, and tenants the workloads that land on those.
+	reached map[*topology.Node]bool
+	tenants []topology.Tenant
+	// nearest is the node with the fewest slots to spare, under this load.
+	nearest *topology.Node
+	load    topology.Load
+}
+
+func overfillOf(t *topology.Topology, nodes []*topology.Node) overfill {
+	o := overfill{t: t, reached: map[*topology.Node]bool{}}
+	landing := map[*topology.Workload]bool{}
+	for _, n := range nodes {
+		load := t.LoadOf(n)
+		if o.nearest == nil || cmp.Or(
+			cmp.Compare(t.LikelySafe(n)-load.Volumes, o.spare()), cmp.Compare(n.Type.Name, o.nearest.Type.Name)) < 0 {
+			o.nearest, o.load = n, load
+		}
+		if load.Volumes > t.LikelySafe(n) || n.RunsNearlyFull() {
+			o.reached[n] = true
+			for _, w := range load.Tenants {
+				landing[w.Workload] = true
+			}
+		}
+	}
+	o.tenants = list.Where(t.TenantsOf(nodes[0].Of), func(w topology.Tenant) bool { return landing[w.Workload] })
+	return o
+}
+
+func (o overfill) spare() int { return o.t.LikelySafe(o.nearest) - o.load.Volumes }
+
+// matters tells whether a finding should speak of a node: it can be overfilled, or none can.
+func (o overfill) matters(n *topology.Node) bool { return len(o.reached) == 0 || o.reached[n] }
+
+func (o overfill) mattersOn(r topology.Running) bool { return o.matters(r.Node) }
+
+// weigh names in a finding about too many volumes what it endangers, or makes it a note that says what it would take.
+// The finding gives the numbers of one node, which must matter.
+func (o overfill) weigh(f finding.Finding, n *topology.Node) finding.Finding {
+	f.AtRisk = atRisk(workloadsOf(o.tenants)...)
+	switch load := o.t.LoadOf(n); {
+	case load.Volumes > o.t.LikelySafe(n):
+		f.Detail = fmt.Sprintf("%s can put %d on one %s. %s",
+			nameWorkloads(workloadsOf(load.Tenants)), load.Volumes, n.Type.Name, f.Detail)
+	case o.reached[n]:
+		f.Detail = fmt.Sprintf("A running %s has %s already. %s",
+			n.Type.Name, phrase.Count(n.Group.MostVolumes[n.Type.Name], "volume"), f.Detail)
+	case keepsLevel(o.t):
+	default:
+		f.Severity, f.Shared.Weight = cluster.Note, -o.spare()
+		f.Condition = fmt.Sprintf("It takes %s on one %s, and %s.",
+			phrase.Count(o.t.LikelySafe(o.nearest)+1, "volume"), o.nearest.Type.Name, o.whatWasRead())
+	}
+	return f
+}
+
+func (o overfill) whatWasRead() string {
+	switch {
+	case len(o.t.Stateful()) == 0:
+		return "no workload with volumes was read"
+	case o.load.Volumes == 0:
+		return "no workload that was read puts one there"
+	}
+	return fmt.Sprintf("the workloads that were read put at most %d there", o.load.Volumes)
+}
+
+// dependents gives, for each workload and for the claims, volumes and classes that it needs, the workloads at stake.
+func dependents(t *topology.Topology) map[cluster.Object]finding.Workloads {
+	users := map[cluster.Object][]*topology.Workload{}
+	for _, w := range t.Workloads {
+		needs := []cluster.Object{w.Object()}
+		for _, claim := range w.Claims() {
+			needs = append(append(needs, claim.Object()), list.Map(claim.Classes, cluster.Class.Object)...)
+			if claim.Bound != nil {
+				needs = append(needs, claim.Bound.Object())
+			}
+		}
+		for _, object := range needs {
+			users[object] = append(users[object], w)
+		}
+	}
+	struck := make(map[cluster.Object]finding.Workloads, len(users))
+	for object, workloads := range users {
+		struck[object] = atRisk(workloads...)
+	}
+	return struck
+}

@@ -1,0 +1,129 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+)
+
+// This file puts advice in the terms of the tools that the user has.
+
+func usesProvider(t *topology.Topology) bool {
+	return t.InProvider || t.Driver.Generated ||
+		slices.ContainsFunc(t.Groups, func(g *topology.Group) bool { return g.Pool != "" })
+}
+
+// terraformInstalls tells whether the driver's values could come from ebsk8s_csi_addon.
+func terraformInstalls(t *topology.Topology) bool {
+	return usesProvider(t) || t.Driver.Place.Address != "" || t.Driver.Assumed && t.Cluster.ByTerraform
+}
+
+// ifProvider returns words that only those who use the provider should read.
+func ifProvider(t *topology.Topology, words string) string {
+	if usesProvider(t) {
+		return words
+	}
+	return ""
+}
+
+// howToState names flags of the command or, in the provider, the arguments that do the same.
+func howToState(t *topology.Topology, flags ...string) string {
+	switch {
+	case !t.InProvider:
+		return "pass --" + strings.Join(flags, " or --")
+	case flags[0] == "cni":
+		return "set cni in the network block"
+	}
+	return "set " + strings.ReplaceAll(strings.Join(flags, " or "), "-", "_")
+}
+
+// orStateless follows the cures. It changes only what the rules are told, so it must not lead however cheap it is.
+func orStateless(t *topology.Topology) string {
+	if t.InProvider {
+		return " If no pod there mounts a volume, set uses_ebs = false."
+	}
+	return " If no pod there mounts a volume, pass its name to --no-ebs."
+}
+
+// statelessInManual is orStateless for a rule's page.
+const statelessInManual = " If no pod there mounts a volume, set uses_ebs = false (--no-ebs)."
+
+// setValue is the cure that sets a number or a boolean in the driver's values.
+func setValue[T int | bool](cost Cost, verb string, to T, path ...string) cure {
+	c := cost.to("%s %s to %v", verb, strings.Join(path, "."), to)
+	c.path, c.json = path, fmt.Sprint(to)
+	for _, key := range slices.Backward(path) {
+		c.json = "{" + strconv.Quote(key) + ":" + c.json + "}"
+	}
+	return c
+}
+
+// adviseOn is advise that says, at the first cure in the driver's values, how and where that is written.
+// A key with dots is an error in the values themselves, and JSON is good HCL and YAML too.
+func adviseOn(t *topology.Topology, cures ...cure) string {
+	cures = cheapestFirst(cures)
+	at := slices.IndexFunc(cures, func(c cure) bool { return c.path != nil })
+	switch d := &t.Driver; {
+	case at < 0, t.InProvider:
+	case d.Sets(cures[at].path...) && !d.Generated:
+		cures[at].step += inFile(d.PlaceOf(cures[at].path...))
+	default:
+		cures[at].step += fmt.Sprintf(": merge %s into %s", cures[at].json, valuesOf(d, cures[at].path))
+	}
+	return advise(cures...)
+}
+
+// inFile names no line, so that a finding reads the same when lines move.
+func inFile(place cluster.Place) string {
+	if place.File == "" {
+		return ""
+	}
+	return " in " + place.File
+}
+
+// valuesOf names where the user keeps the driver's values, as near to a key as the input has come.
+func valuesOf(d *topology.Driver, path []string) string {
+	place := d.PlaceOf(path...)
+	if last := len(d.Values) - 1; place == d.Place && last >= 0 && d.Values[last].Root != nil {
+		place = d.Values[last].Place.From(d.Values[last].Root.Origin)
+	}
+	installer := cmp.Or(d.InstalledBy, d.Installer)
+	switch {
+	case d.Generated:
+		return "the values of ebsk8s_csi_addon"
+	case d.Assumed:
+		return "the driver's values"
+	case d.Observed != nil:
+		return fmt.Sprintf("the %s's values", installer) // which would undo an edit of its objects
+	case installer == cluster.Chart:
+		return "the chart's values" + inFile(place)
+	case d.Place.Address != "":
+		return "the add-on's configuration_values" + inFile(place)
+	}
+	return "the add-on's configurationValues" + inFile(place)
+}
+
+// setOnPlugin is setValue for a key of a plugin, or for what kOps or a plain DaemonSet has in its place.
+func setOnPlugin[T int | bool](t *topology.Topology, p *topology.Plugin, verb, key, inObject string, to T) cure {
+	d := &t.Driver
+	takesValues := (d.InstalledBy == cluster.Addon || d.InstalledBy == cluster.Chart) && p.Name == chart.NodeName
+	switch {
+	case d.Installer == cluster.ByKops, d.InstalledBy == cluster.ByKops:
+		place := ""
+		if d.Observed == nil {
+			place = inFile(d.Place)
+		}
+		return restartsPlugin.to("%s spec.cloudConfig.awsEBSCSIDriver.%s to %v in kOps' Cluster%s", verb, key, to, place)
+	case takesValues:
+		return setValue(restartsPlugin, verb, to, "node", key)
+	case d.Observed != nil:
+		return restartsPlugin.to("%s %s of DaemonSet %s to %v", verb, inObject, p.Name, to)
+	}
+	return setValue(restartsPlugin, verb, to, append(slices.Clone(p.Path), key)...)
+}
