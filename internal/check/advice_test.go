@@ -86,7 +86,7 @@ func demandAdviceAndGrounds(t *testing.T, found check.Report) {
 	}
 }
 
-var ofProvider = regexp.MustCompile(`ebsk8s_|uses_ebs|limit_(strategy|overrides)|startup_taint|subnets_by_zone|[a-z]_version|network block`)
+var ofProvider = regexp.MustCompile(`ebsk8s_|uses_ebs|limit_(strategy|overrides)|startup_taint|subnets_by_zone|[a-z]_version|network block|controller_role|aws block`)
 
 // demandNoWordOfTheProvider is asked of every case whose user has only eksctl and manifests.
 func demandNoWordOfTheProvider(t *testing.T, found check.Report) {

@@ -54,7 +54,7 @@ func checkOfferings(t *topology.Topology, out *output) {
 					out.At(cluster.OfZones).Report(g.Object(), finding.Finding{
 						Message: "cannot be checked against EC2 in " + t.EC2.Region, Severity: cluster.Warning,
 						Detail: "The zones are in " + region + ".",
-						Fix:    advise(restartsNothing.to("Set region in the provider's aws block")),
+						Fix:    advise(restartsNothing.to("Set %s", either(t, "AWS_REGION to "+region, "region in the provider's aws block"))),
 					}, only("another region"))
 				} else if typesKnown && !slices.ContainsFunc(g.InstanceTypes, isSold) {
 					bare = append(bare, zone)

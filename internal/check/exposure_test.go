@@ -108,7 +108,7 @@ func TestMaxPodsNeedsTheSettingsOfTheCNI(t *testing.T) {
 	madeElsewhere := func(c *cluster.Cluster) { c.ByEksctl = false }
 	cases{
 		"the cluster is here": {scene{group: crowded}, "warning: "},
-		"it is not":           {scene{group: crowded, change: madeElsewhere}, notChecked + "pass --cni"},
+		"it is not":           {scene{group: crowded, change: madeElsewhere}, notChecked + "Pass --cni"},
 		"sound either way":    {scene{group: large, change: madeElsewhere}, silent},
 	}.judge(t, "max-pods-exceeds-addresses")
 }

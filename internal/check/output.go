@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
@@ -161,9 +162,7 @@ func (o *output) withheld(f finding.Finding) finding.Finding {
 func (o *output) NotChecked(missing topology.Missing) {
 	for _, gap := range missing {
 		gap.Rule = o.rule.ID
-		if gap.Flag != "" {
-			gap.Reason += ": " + howToState(o.topology, gap.Flag) + "."
-		}
+		gap.Reason = strings.TrimSpace(gap.Reason + " " + either(o.topology, gap.InCommand, gap.InProvider))
 		if !o.omitted[gap] && o.level(gap.Object, "") != cluster.Off {
 			o.omitted[gap] = true
 			o.report.NotChecked = append(o.report.NotChecked, gap)

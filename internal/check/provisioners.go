@@ -193,7 +193,8 @@ var driverNotInstalled = Rule{
 var installDriver = advise(restartsNothing.to("Install the aws-ebs-csi-driver add-on or chart, with an IAM role"))
 
 func checkDriverInstalled(t *topology.Topology, out *output) {
-	fix := installDriver + " If it is installed elsewhere, " + howToState(t, "addon-version", "chart-version") + "."
+	fix := installDriver + " If it is installed elsewhere, " +
+		either(t, "pass --addon-version or --chart-version.", "set addon_version or chart_version.")
 	if t.Cluster.MadeAt != (cluster.Place{}) && !t.InProvider && !t.UsesEBS() && !t.HasAutoMode() &&
 		len(t.Cluster.Before.Drivers) == 0 && hasDriver(t).Verdict == verdict.No {
 		out.Report(cluster.Object{Kind: cluster.KindDriver, Name: cluster.DriverName, Place: t.Cluster.MadeAt}, finding.Finding{

@@ -185,8 +185,8 @@ func clusterHasAgent(t *topology.Topology) topology.Answer {
 		return topology.Yes
 	case t.Cluster.Access.LacksAgent:
 	case !t.Driver.RoleShown || t.Cluster.MayLack(gap.Access):
-		return topology.Unsure("The input does not show whether the cluster has " + cluster.PodIdentityAgent + ". " +
-			"Check all of the cluster's code together, or set pod_identity_agent in controller_role.")
+		return topology.Maybe(topology.Lacking("The input does not show whether the cluster has " + cluster.PodIdentityAgent + ". " +
+			"Check all of the cluster's code together.").OrInProvider("Or set pod_identity_agent in controller_role."))
 	}
 	return topology.No
 }

@@ -32,23 +32,17 @@ func ifProvider(t *topology.Topology, words string) string {
 	return ""
 }
 
-// howToState names flags of the command or, in the provider, the arguments that do the same.
-func howToState(t *topology.Topology, flags ...string) string {
-	switch {
-	case !t.InProvider:
-		return "pass --" + strings.Join(flags, " or --")
-	case flags[0] == "cni":
-		return "set cni in the network block"
+// either chooses between a flag of the command and the argument of the provider that does the same.
+func either(t *topology.Topology, inCommand, inProvider string) string {
+	if t.InProvider {
+		return inProvider
 	}
-	return "set " + strings.ReplaceAll(strings.Join(flags, " or "), "-", "_")
+	return inCommand
 }
 
 // orStateless follows the cures. It changes only what the rules are told, so it must not lead however cheap it is.
 func orStateless(t *topology.Topology) string {
-	if t.InProvider {
-		return " If no pod there mounts a volume, set uses_ebs = false."
-	}
-	return " If no pod there mounts a volume, pass its name to --no-ebs."
+	return " If no pod there mounts a volume, " + either(t, "pass its name to --no-ebs.", "set uses_ebs = false.")
 }
 
 // statelessInManual is orStateless for a rule's page.

@@ -13,17 +13,17 @@ import (
 
 // listing is the findings of a report for people, in the form that there is room for.
 type listing struct {
-	entries []entry
+	items []item
 	// notes are gathered by rule. Without verbose, the first of a rule stands for the others.
 	notes   [][]told
 	verbose bool
 	// shownNotes is how many rules' notes are written. The rest are counted.
 	shownNotes int
-	// firstWithFix gives the index of the first entry that has a fix.
+	// firstWithFix gives the index of the first item that has a fix.
 	firstWithFix map[string]int
 }
 
-type entry struct {
+type item struct {
 	told
 	// isBrief leaves out the detail and the fix.
 	isBrief bool
@@ -33,7 +33,7 @@ func (l *listing) add(t told) {
 	ofRule := slices.IndexFunc(l.notes, func(notes []told) bool { return notes[0].Rule == t.Rule })
 	switch {
 	case t.Severity != cluster.Note || l.verbose:
-		l.entries = append(l.entries, entry{told: t})
+		l.items = append(l.items, item{told: t})
 	case ofRule >= 0:
 		l.notes[ofRule] = append(l.notes[ofRule], t)
 	default:
@@ -41,16 +41,17 @@ func (l *listing) add(t told) {
 	}
 }
 
-func (l *listing) lines() int { return linesOf(l.write) }
+// lines counts the blank one above too.
+func (l *listing) lines() int { return 1 + linesOf(l.write) }
 
 // shorten gives up the least that makes room: the details of the warnings whose fix stands above, then the notes,
 // then the details of the least harmful warnings. An error stays whole, and every warning keeps its place.
 func (l *listing) shorten(room int) {
 	l.firstWithFix = map[string]int{}
-	for i, e := range slices.Backward(l.entries) {
+	for i, e := range slices.Backward(l.items) {
 		l.firstWithFix[e.Fix] = i
 	}
-	l.abridge(room, func(i int) bool { return l.firstWithFix[l.entries[i].Fix] < i })
+	l.abridge(room, func(i int) bool { return l.firstWithFix[l.items[i].Fix] < i })
 	for l.shownNotes > 0 && l.lines() > room {
 		l.shownNotes--
 	}
@@ -60,19 +61,19 @@ func (l *listing) shorten(room int) {
 // abridge leaves out the details of the warnings that pass a test, from the last up, until there is room.
 func (l *listing) abridge(room int, test func(int) bool) {
 	excess := l.lines() - room
-	for i := len(l.entries) - 1; i >= 0 && excess > 0; i-- {
-		if e := &l.entries[i]; e.Severity == cluster.Warning && test(i) {
-			excess -= linesOf(func(p *Page) { l.writeEntry(p, *e) })
+	for i := len(l.items) - 1; i >= 0 && excess > 0; i-- {
+		if e := &l.items[i]; e.Severity == cluster.Warning && test(i) {
+			excess -= linesOf(func(p *Page) { l.writeItem(p, *e) })
 			e.isBrief = true
-			excess += linesOf(func(p *Page) { l.writeEntry(p, *e) })
+			excess += linesOf(func(p *Page) { l.writeItem(p, *e) })
 		}
 	}
 }
 
 func (l *listing) write(p *Page) {
-	for _, e := range l.entries {
+	for _, e := range l.items {
 		p.Blank()
-		l.writeEntry(p, e)
+		l.writeItem(p, e)
 	}
 	if len(l.notes) > 0 {
 		p.Blank()
@@ -95,11 +96,11 @@ func (l *listing) write(p *Page) {
 	}
 }
 
-func (l *listing) writeEntry(p *Page, e entry) {
+func (l *listing) writeItem(p *Page, e item) {
 	const margin = "  "
 	p.Paragraph(string(e.Severity)+": ", LevelColours[e.Severity], e.Summary, Bold)
 	switch where := e.where(l.verbose); {
-	case e.isBrief && l.entries[l.firstWithFix[e.Fix]].isBrief:
+	case e.isBrief && l.items[l.firstWithFix[e.Fix]].isBrief:
 		p.Paragraph(margin, Plain, where+"; --verbose has the fix", Faint)
 		return
 	case e.isBrief:
@@ -116,7 +117,7 @@ func (l *listing) writeEntry(p *Page, e entry) {
 }
 
 // where gives the places, the clusters and the rule.
-func (e entry) where(verbose bool) string {
+func (e item) where(verbose bool) string {
 	join, places := every, e.places
 	if !verbose {
 		join, places = phrase.Some, list.Map(places, shortPlace)

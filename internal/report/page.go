@@ -60,14 +60,6 @@ func (p *Page) Paragraph(label, labelColour, text, textColour string) {
 	}
 }
 
-// linesOf counts the lines that a part of a report takes on a screen.
-func linesOf(write func(*Page)) int {
-	p := &Page{Style: Style{Width: screenWidth}}
-	p.Line("") // or the part would lose its blank first line
-	write(p)
-	return strings.Count(p.out.String(), "\n") - 1
-}
-
 // Print hands the page to its reader.
 func (p *Page) Print(w io.Writer) error {
 	_, err := io.WriteString(w, p.out.String())

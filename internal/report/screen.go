@@ -6,9 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// Without --verbose, all that stands before and after the findings takes at most ownLines. They are measured at
-// screenWidth, whatever the terminal's, so that a pipe gets the same content.
+// Without --verbose, a report is fitted into screenLines, of which all that stands before and after the findings
+// takes at most ownLines. They are measured at screenWidth, whatever the terminal's, so that a pipe gets the same content.
 const (
+	screenLines = 60
 	screenWidth = 80
 	ownLines    = 24
 )

@@ -5,13 +5,6 @@ import (
 	"io"
 )
 
-// A report should fit in screenLines at screenWidth. It is measured at that width whatever the terminal has,
-// so that it says the same everywhere.
-const (
-	screenLines = 60
-	screenWidth = 80
-)
-
 // Text writes the run for people: what was read, each finding once with the worst first, and what was not checked.
 func (r Run) Text(w io.Writer, style Style) error {
 	findings := listing{verbose: r.Verbose}
@@ -19,7 +12,11 @@ func (r Run) Text(w io.Writer, style Style) error {
 		findings.add(t)
 	}
 	if !r.Verbose {
-		findings.shorten(screenLines - linesOf(r.opening) - linesOf(r.closing))
+		frame := linesOf(func(p *Page) {
+			r.opening(p)
+			r.closing(p)
+		})
+		findings.shorten(screenLines - frame)
 	}
 	p := &Page{Style: style}
 	r.opening(p)

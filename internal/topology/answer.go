@@ -6,6 +6,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -22,7 +23,10 @@ func MissingFor(object cluster.Object, reason string) Missing {
 
 // missingVersion is a product's version. name is the word in its argument and its flag.
 func missingVersion(product, name string) Missing {
-	return Missing{{Reason: fmt.Sprintf("The version of %s is not known", product), Flag: name + "-version"}}
+	return Missing{{
+		Reason:    fmt.Sprintf("The version of %s is not known.", product),
+		InCommand: "Pass --" + name + "-version.", InProvider: "Set " + name + "_version.",
+	}}
 }
 
 // The versions that several questions need.
@@ -34,7 +38,19 @@ var (
 )
 
 // MissingNetwork stands for the CNI and its settings.
-var MissingNetwork = Missing{{Reason: "The CNI or its settings are not known", Flag: "cni"}}
+var MissingNetwork = Missing{{
+	Reason:     "The CNI or its settings are not known.",
+	InCommand:  "Pass --cni, with the other network flags.",
+	InProvider: "Set cni in the network block, with the other network settings.",
+}}
+
+// OrInProvider adds a way to supply the input that only the provider has.
+func (m Missing) OrInProvider(sentence string) Missing {
+	return list.Map(m, func(g cluster.Gap) cluster.Gap {
+		g.InProvider = sentence
+		return g
+	})
+}
 
 // Answer is a verdict that, where it is maybe, comes with what is missing.
 type Answer struct {

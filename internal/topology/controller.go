@@ -219,7 +219,8 @@ func (i Identity) MissingRole() Missing {
 			"Check the Terraform source, or a plan made once the role exists.", i.Given.Field))
 	}
 	return Lacking(fmt.Sprintf("The controller's role, from %s, is not in the input. "+
-		"Check the Terraform code that makes it too, or describe it in a controller_role block.", i.Given.Field))
+		"Check the Terraform code that makes it too.", i.Given.Field)).
+		OrInProvider("Or describe it in a controller_role block.")
 }
 
 // AnswerOf turns what policies decide into an answer.

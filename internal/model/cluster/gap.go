@@ -13,8 +13,8 @@ type Gap struct {
 	// Reason is whole without the step. A gap that has none is not listed: the rules that it hinders speak of it.
 	Reason string
 	Step   gap.Step
-	// Flag is the command's flag that would supply what is lacking. The reason is then without the step.
-	Flag string
+	// InCommand and InProvider say how to supply what is lacking, where that differs. A rule adds one to the Reason.
+	InCommand, InProvider string
 	// Object is what lacks an input. It is zero where that is the cluster as a whole, and of a reader's gap it has
 	// at most the place.
 	Object Object
