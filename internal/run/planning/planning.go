@@ -126,7 +126,10 @@ func without(findings, others []finding.Finding) []finding.Finding {
 	for _, f := range others {
 		told[f] = true
 	}
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return told[f] })
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
+		f.AtRisk = finding.Workloads{} // a pool alone knows none
+		return told[f]
+	})
 }
 
 // checkEarly finds the faults that need not wait for unknown values, by when other resources would have changed.
