@@ -150,6 +150,7 @@ func TestCallsThatOnlySomeVolumesNeed(t *testing.T) {
 		"{Effect: Allow, Action: ec2:CreateVolume, Condition: {StringLike: {aws:RequestTag/CSIVolumeName: '*'}}}")
 	restore := claimOnFast("data", "9Gi", fromSnapshot)
 	clone := claimOnFast("data", "9Gi", "dataSource: {kind: PersistentVolumeClaim, name: other}")
+	waits := class("slow", "parameters: {blockAttachUntilInitialized: 'true'}")
 	disk := func(key string) cluster.Disk {
 		return cluster.Disk{Name: "aws_ebs_volume.a", ID: "vol-1", Tags: map[string]string{key: "true"}}
 	}
@@ -158,6 +159,8 @@ func TestCallsThatOnlySomeVolumesNeed(t *testing.T) {
 		"an old restore":   {with(old, restore), "could not be restored"},
 		"a clone":          {with(first, clone), silent},
 		"an old clone":     {with(old, clone), "do not allow ec2:CopyVolumes"},
+		"waits for data":   {with(first, waits), silent},
+		"and may not ask":  {with(iam.Managed("AmazonEKSClusterPolicy"), waits), "Allow the role ec2:DescribeVolumeStatus"},
 		"any volume":       {with(first, ebsVolume(""), disk("a")), silent},
 		"untagged":         {with(second, ebsVolume(""), disk("a")), `Give aws_ebs_volume.a the tag "ebs.csi.aws.com/cluster" = "true"`},
 		"advice: tagged":   {with(second, ebsVolume(""), disk(iam.DriverTag)), silent},

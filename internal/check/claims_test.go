@@ -191,7 +191,7 @@ func TestVolumeZoneUndeclared(t *testing.T) {
 		"the pod pins":   {scene{group: second, more: free + named + app(tolerant+", nodeSelector: {topology.kubernetes.io/zone: us-east-1b}")}, silent},
 		"advice: a zone": {scene{group: second, more: volumeIn("disk", "us-east-1a", "data") + named + app(tolerant)}, silent},
 		"a host":         {scene{group: second, more: onHost + named + app(tolerant)}, silent},
-		"no pod":         {scene{group: second, more: free}, notChecked + "its pod is not in the input"},
+		"no pod":         {scene{group: second, more: free}, silent},
 		"in part":        {scene{more: free + named + app(tolerant), change: partial}, notChecked + "only in part"},
 	}.judge(t, "volume-zone-undeclared")
 }

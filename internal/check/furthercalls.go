@@ -21,7 +21,7 @@ func (roles serving) refuse(t *topology.Topology, decide func(*iam.Role) iam.Dec
 
 func (roles serving) name() string { return roles[len(roles)-1].Name }
 
-// checkFurtherCalls asks for what only some claims and volumes need.
+// checkFurtherCalls asks for what only some claims, classes and volumes need.
 // A role that is not in the input, or may make no volume at all, is for checkRoles to name.
 func checkFurtherCalls(t *topology.Topology, out *output) {
 	roles := list.Map(t.Identities(), func(identity topology.Identity) *iam.Role { return identity.Role })
@@ -37,6 +37,11 @@ func checkFurtherCalls(t *topology.Topology, out *output) {
 			checkMayRestore(t, roles, claim, out)
 		} else if claim.Clones {
 			checkMayClone(t, roles, claim, out)
+		}
+	}
+	for _, class := range t.ClassesInPlay() {
+		if class.NeedsDriver() && class.Parameter(waitsForData) == "true" {
+			checkMayWait(t, roles, class, out)
 		}
 	}
 	for _, volume := range t.Volumes {
@@ -68,6 +73,19 @@ func checkMayClone(t *topology.Topology, roles serving, claim topology.Claim, ou
 		Fix: advise(restartsNothing.to("Attach %s to the role", iam.DriverPolicy)) +
 			" If a module writes the policy, eks-pod-identity has the call from 2.2.0, and terraform-aws-modules/iam 6.5.0 lacks it.",
 	}, only("clone"))
+}
+
+const waitsForData = "blockAttachUntilInitialized"
+
+func checkMayWait(t *topology.Topology, roles serving, class cluster.Class, out *output) {
+	refuse := roles.refuse(t, func(role *iam.Role) iam.Decision { return role.Allows(iam.DescribeVolumeStatus) })
+	out.At(cluster.OfParameter(waitsForData)).Judge(class.Object(), refuse, finding.Finding{
+		Severity: cluster.Warning,
+		Message:  "would make volumes that the driver cannot finish attaching",
+		Detail: fmt.Sprintf("With %s the controller calls %s, which the policies of %s do not allow. "+
+			"Pods would hang in ContainerCreating.", waitsForData, iam.DescribeVolumeStatus, roles.name()),
+		Fix: advise(restartsNothing.to("Allow the role %s on *", iam.DescribeVolumeStatus)),
+	}, only("volume status"))
 }
 
 // checkMayAttach is for a volume that was made by hand, and so lacks the driver's tags unless it was given them.

@@ -34,15 +34,14 @@ func declareZone(zone string) string {
 	)
 }
 
+// checkVolumesNameZones leaves a volume without a pod to volume-zone-unserved, which asks for its zone.
 func checkVolumesNameZones(t *topology.Topology, out *output) {
-	isMounted := map[cluster.Object]bool{}
 	for _, w := range t.Workloads {
 		for _, claim := range w.Mounts() {
 			volume := claim.Bound
 			if volume == nil || !volume.IsFreeToRoam {
 				continue
 			}
-			isMounted[volume.Object()] = true
 			zone := "the volume's zone"
 			if disk := t.Cluster.Access.DiskOf(*volume); disk != nil {
 				zone = cmp.Or(disk.Zone, "the availability_zone of "+disk.Name)
@@ -53,12 +52,6 @@ func checkVolumesNameZones(t *topology.Topology, out *output) {
 					w.Kind, w.Name),
 				Fix: declareZone(zone),
 			}, only("no zone"))
-		}
-	}
-	for _, volume := range t.Volumes {
-		if volume.IsFreeToRoam && !volume.Released && !isMounted[volume.Object()] && hasSeveralZones(t).Verdict != verdict.No {
-			out.NotChecked(topology.MissingFor(volume.Object(), "it names no zone, and its pod is not in the input. "+
-				"Give it a nodeAffinity for its zone, or see that the pod keeps to that."))
 		}
 	}
 }

@@ -13,7 +13,9 @@ const (
 	CreateVolume = "ec2:CreateVolume"
 	AttachVolume = "ec2:AttachVolume"
 	CopyVolumes  = "ec2:CopyVolumes"
-	createTags   = "ec2:CreateTags"
+	// DescribeVolumeStatus tells the controller when a restored volume is whole.
+	DescribeVolumeStatus = "ec2:DescribeVolumeStatus"
+	createTags           = "ec2:CreateTags"
 	// DescribeZones is the controller's health check, in releases that have one.
 	DescribeZones = "ec2:DescribeAvailabilityZones"
 )
@@ -33,7 +35,7 @@ const (
 // volumeTags are those that the driver gives every volume.
 var volumeTags = map[string]string{DriverTag: "true", "CSIVolumeName": "pvc-" + value.UnknownText}
 
-// Allows tells whether the role may take one of the VolumeActions or CopyVolumes, as the controller takes it.
+// Allows tells whether the role may take one of the actions above, as the controller takes it.
 func (r *Role) Allows(action string) Decision {
 	volume := "volume/vol-" + value.UnknownText
 	switch action {

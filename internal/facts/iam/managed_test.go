@@ -29,7 +29,7 @@ func grantsOf(policy Policy) string {
 			words = append(words, "!"+action+mark[d.Denies])
 		}
 	}
-	for _, action := range append(slices.Clone(VolumeActions), CopyVolumes) {
+	for _, action := range append(slices.Clone(VolumeActions), CopyVolumes, DescribeVolumeStatus) {
 		add(action, role.Allows(action))
 	}
 	for _, action := range keyActions {
@@ -39,7 +39,7 @@ func grantsOf(policy Policy) string {
 }
 
 func TestManagedPolicies(t *testing.T) {
-	all := strings.Join(VolumeActions, " ") + " " + CopyVolumes
+	all := strings.Join(VolumeActions, " ") + " " + CopyVolumes + " " + DescribeVolumeStatus
 	for arn, want := range map[string]string{
 		"arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy":                       all,
 		"arn:aws-cn:iam::aws:policy/AmazonEBSCSIDriverPolicyV2":                               strings.Replace(all, AttachVolume, AttachVolume+"#", 1),

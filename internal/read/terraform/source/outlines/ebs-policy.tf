@@ -3,6 +3,7 @@
 variable "keys" { default = [] }
 variable "restores" { default = true }
 variable "clones" { default = false }
+variable "waits" { default = false }
 
 data "aws_iam_policy_document" "this" {
   statement {
@@ -17,7 +18,7 @@ data "aws_iam_policy_document" "this" {
 
   statement {
     resources = var.restores ? ["*"] : ["arn:*:ec2:*:*:volume/*"]
-    actions   = concat(["ec2:CreateVolume"], var.clones ? ["ec2:CopyVolumes"] : [])
+    actions   = concat(["ec2:CreateVolume"], var.clones ? ["ec2:CopyVolumes"] : [], var.waits ? ["ec2:DescribeVolumeStatus"] : [])
   }
 
   dynamic "statement" {

@@ -56,6 +56,7 @@ module "ebs_policy" {
   keys     = var.aws_ebs_csi_kms_arns
   restores = call.major > 1 || call.minor >= 6
   clones   = call.major > 1 && call.minor >= 2
+  waits    = call.major > 1 && call.minor >= 8
 }
 
 data "aws_iam_policy_document" "ebs_csi" {
