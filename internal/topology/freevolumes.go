@@ -33,7 +33,7 @@ func (t *Topology) takeFreeVolume(claim Claim) *cluster.Volume {
 	canBeMade := mayHaveClass && claim.Selector == nil && claim.Volume == ""
 	for _, volume := range t.free.byClass[class] {
 		taker, isTaken := t.free.takers[volume]
-		if (!isTaken || taker == name) && !(canBeMade && volume.IsEBS()) && suits(volume, claim) {
+		if (!isTaken || taker == name) && (!canBeMade || !volume.IsEBS()) && suits(volume, claim) {
 			t.free.takers[volume] = name
 			return volume
 		}
