@@ -131,6 +131,16 @@ func TestOneCureIsOneFindingThatNamesTheWorkloads(t *testing.T) {
 	}
 }
 
+func TestANoteGoesWithTheWarningThatHasItsCure(t *testing.T) {
+	repelling := "name: web, instanceType: m5.large, availabilityZones: [us-east-1a], taints: [{key: a, effect: NoSchedule}]"
+	cases{
+		"two groups": {
+			scene{group: large, others: []string{repelling}, more: store("a", 40, 1, "")},
+			`warning: Node groups "db" and "web" can advertise more volumes than some nodes can attach. At worst, "db"`,
+		},
+	}.judge(t, "attach-count-drifts")
+}
+
 func TestAFixIsInTheTermsOfTheUsersTool(t *testing.T) {
 	driver := func(change func(*cluster.Driver)) scene {
 		return scene{group: large, change: func(c *cluster.Cluster) { change(&c.Drivers[0]) }}

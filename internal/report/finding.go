@@ -50,10 +50,14 @@ func (f Finding) Message() string { return f.Summary + ". " + f.Explanation() }
 
 var bySeverity = []cluster.Level{cluster.Error, cluster.Warning, cluster.Note}
 
+func compareLevels(a, b cluster.Level) int {
+	return cmp.Compare(slices.Index(bySeverity, a), slices.Index(bySeverity, b))
+}
+
 // byHarm puts first what is surest to stop pods, and of that what strikes most workloads.
 func byHarm(a, b Finding) int {
 	return cmp.Or(
-		cmp.Compare(slices.Index(bySeverity, a.Severity), slices.Index(bySeverity, b.Severity)),
+		compareLevels(a.Severity, b.Severity),
 		cmp.Compare(check.RankByHarm(a.Rule), check.RankByHarm(b.Rule)),
 		cmp.Compare(len(b.AtRisk), len(a.AtRisk)),
 	)
@@ -63,8 +67,16 @@ func byHarm(a, b Finding) int {
 func Merge(diagnostics []finding.Finding) []Finding {
 	var causes []finding.Finding
 	byCause := map[finding.Finding][]finding.Finding{}
+	needed := map[finding.Finding]bool{}
 	for _, d := range diagnostics {
-		cause := causeOf(d)
+		needed[causeOf(d)] = d.Severity == cluster.Warning && d.Shared.Cure != ""
+	}
+	for _, d := range diagnostics {
+		// A note goes with the warning whose cure would end it too.
+		cause, asWarning := causeOf(d), causeOf(d)
+		if asWarning.Severity = cluster.Warning; d.Severity == cluster.Note && needed[asWarning] {
+			cause = asWarning
+		}
 		if byCause[cause] == nil {
 			causes = append(causes, cause)
 		}
@@ -99,7 +111,8 @@ func causeOf(d finding.Finding) finding.Finding {
 // wording returns the texts for diagnostics of one cause. Where their numbers differ, it gives those of the worst.
 func wording(alike []finding.Finding) finding.Finding {
 	worst := slices.MaxFunc(alike, func(a, b finding.Finding) int {
-		return cmp.Or(cmp.Compare(a.Shared.Weight, b.Shared.Weight), b.Object.Compare(a.Object))
+		return cmp.Or(compareLevels(b.Severity, a.Severity), cmp.Compare(a.Shared.Weight, b.Shared.Weight),
+			b.Object.Compare(a.Object))
 	})
 	others := list.Where(alike, func(d finding.Finding) bool { return d.Message != worst.Message || d.Detail != worst.Detail })
 	switch {

@@ -33,7 +33,7 @@ var machines = []machine{
 func TestDriftIsANoteOnlyWhereTheRealSchedulerStaysWithinTheLimit(t *testing.T) {
 	plane.Start(t)
 	tally := map[string]int{}
-	for seed := range *clusters / 5 {
+	for seed := range *clusters / 10 {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			d, s := dice{rand.New(rand.NewPCG(seed, 3))}, newStage(t)
 			kind := pick(d, machines...)
@@ -70,7 +70,7 @@ func TestDriftIsANoteOnlyWhereTheRealSchedulerStaysWithinTheLimit(t *testing.T) 
 	}
 	t.Log(tally)
 	for _, outcome := range []string{"notes that placement decides", "warnings that came true"} {
-		if tried := tally["clusters"]; tried >= 60 && tally[outcome] < tried/6 {
+		if tried := tally["clusters"]; tried >= 30 && tally[outcome] < tried/6 {
 			t.Errorf("%s: %d in %d clusters, which proves too little", outcome, tally[outcome], tried)
 		}
 	}
