@@ -71,6 +71,10 @@ func (e expectation) arguments(folder string) string {
 		case "partial":
 			arguments.WriteString("partial = true\n")
 			flags = flags[1:]
+		case "rule":
+			id, level, _ := strings.Cut(flags[1], "=")
+			fmt.Fprintf(&arguments, "rules = { %q = %q }\n", id, level)
+			flags = flags[2:]
 		case "values":
 			fmt.Fprintf(&arguments, "values = [file(%q)]\n", filepath.Join(folder, flags[1]))
 			flags = flags[2:]
