@@ -342,6 +342,7 @@ func TestAPlanThatDetachesThePolicy(t *testing.T) {
 	  "resource_changes": [{"address": "%s.ebs", "type": "aws_iam_role_policy_attachment", "change": {"actions": ["delete"]}}],
 	  "prior_state": {"values": {"root_module": {"resources": [
 	    {"address": "aws_eks_cluster.c", "type": "aws_eks_cluster", "values": {"name": "c", "version": "1.33"}},
+	    {"address": "aws_eks_node_group.a", "type": "aws_eks_node_group", "values": {"cluster_name": "c", "node_group_name": "a"}},
 	    {"address": "aws_eks_addon.ebs", "type": "aws_eks_addon",
 	      "values": {"cluster_name": "c", "addon_name": "aws-ebs-csi-driver", "service_account_role_arn": %[2]q}},
 	    {"address": "aws_iam_role.ebs", "type": "aws_iam_role", "values": {"name": "ebs", "arn": %[2]q, "managed_policy_arns": [%[3]q],

@@ -48,6 +48,10 @@ func TestWithoutGroupsTheReportOpensWithTheCure(t *testing.T) {
 				"-- live/main/terragrunt.hcl --\nterraform {\n  source = \"../../lib//nodes\"\n}\n-- lib/nodes/main.tf --\n" + byVariable,
 			"", "(cd live/main && terragrunt plan -out=tfplan >&2 && terragrunt show -json tfplan) | ebsk8s check - .",
 		},
+		"a service that launches nodes": {
+			"-- main.tf --\n" + moduleCall("x", ownModules+"x", "") + moduleCall("nodes", "spotinst/ocean-aws-k8s/spotinst", ""),
+			"", "ebsk8s check --live .",
+		},
 		"no cluster": {"-- main.tf --\n" + moduleCall("db", "terraform-aws-modules/rds/aws", ""), "", "ebsk8s check --live ."},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -77,7 +81,12 @@ func TestAChartAloneIsNotAskedForACluster(t *testing.T) {
 	}
 }
 
+const outdated = "resource \"aws_eks_cluster\" \"a\" {\n  tags {\n    \"Name\" = \"${var.name}\"\n  }\n}\n"
+
 func TestWhatIsUnrelatedIsCountedAndIsNoGap(t *testing.T) {
+	published := func(chart, values string) string {
+		return "-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: " + chart + ", sourceRef: {kind: HelmRepository}}}, values: " + values + "}\n"
+	}
 	for name, test := range map[string]struct{ files, unrelated, gap string }{
 		"a module": {
 			"-- main.tf --\n" + moduleCall("db", ownModules+"rds", "ARGUMENT"),
@@ -89,6 +98,25 @@ func TestWhatIsUnrelatedIsCountedAndIsNoGap(t *testing.T) {
 			"-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: ARGUMENT, sourceRef: {kind: HelmRepository}}}, " +
 				"valuesFrom: [{kind: Secret, name: far}]}\n", "keda", "cilium",
 		},
+		"values that may ask for a claim": {
+			"-- a.yaml --\nRELEASE\nspec: {chart: {spec: {chart: ARGUMENT, sourceRef: {kind: HelmRepository}}}, " +
+				"valuesFrom: [{kind: Secret, name: far}]}\n", "keda", "traefik",
+		},
+		"an operator":            {published("ARGUMENT", "{}"), "grafana-operator", "jenkins-operator"},
+		"a claim in other words": {published("headlamp", "{ARGUMENT: {enabled: true}}"), "ingress", "persistentVolumeClaim"},
+		"a claim that exists":    {published("traefik", "{data: {ARGUMENT: a}}"), "path", "existingClaim"},
+		"a bundled database":     {published("oauth2-proxy", "{redis: {enabled: ARGUMENT}}"), "false", "true"},
+		"another part's claim":   {published("postgresql", "{ARGUMENT: {persistence: {enabled: false}}}"), "primary", "readReplicas"},
+		"a set of replicas":      {published("mongodb", "{architecture: ARGUMENT, persistence: {enabled: false}}"), "standalone", "replicaset"},
+		"a required provider": {
+			"-- main.tf --\nterraform {\n  required_providers {\n    ARGUMENT = {}\n  }\n}\n" + moduleCall("a", ownModules+"airflow-s3", ""),
+			"aws", "helm",
+		},
+		"roles in a loop": {"-- main.tf --\n" + moduleCall("a", ownModules+"iam-role", "for_each = { ARGUMENT = 1 }"), "deployer", "ebs-csi"},
+		"a line to replace": {
+			"-- a.yaml --\napiVersion: apps/v1\nkind: Deployment\nspec:\n  ARGUMENT:\n    a: b\n    MORE_LINES\n    c: d\n", "labels", "template",
+		},
+		"Terraform 0.11": {"-- old/main.tf --\n" + strings.Replace(outdated, "aws_eks_cluster", "ARGUMENT", 1), "aws_s3_bucket", "helm_release"},
 		"a chart that fails": {
 			"-- app/Chart.yaml --\nCHART\n-- app/templates/a.yaml --\nARGUMENT: {{ required \"a tag\" .Values.tag }}\n", "image", "claimName",
 		},
@@ -137,10 +165,16 @@ func TestTheGapThatMattersComesFirst(t *testing.T) {
 func TestNoSoundFileIsSaidToNeedAFix(t *testing.T) {
 	const group = "resource \"aws_eks_node_group\" \"a\" {\n  count = var.count_of_groups\n}\n"
 	for want, files := range map[string]string{
-		"Terragrunt may generate it": "-- eks/main.tf --\n" + group + "-- terragrunt.hcl --\n",
-		"Render these templates":     "-- eks/main.tf --\nlocals {\n  bucket = <your_bucket>\n}\n" + group,
-		"git-crypt has locked it":    "-- eks/main.tf --\n" + group + "-- eks/terraform.tfvars --\n\x00GITCRYPT\x00abc",
-		"SOPS has encrypted it":      "-- eks/main.tf --\n" + group + "-- eks/terraform.tfvars --\n{\"data\": \"ENC[AES256_GCM,data:a]\"}",
+		"Terragrunt may generate it":   "-- eks/main.tf --\n" + group + "-- terragrunt.hcl --\n",
+		"Render these templates":       "-- eks/main.tf --\nlocals {\n  bucket = <your_bucket>\n}\n" + group,
+		"git-crypt has locked it":      "-- eks/main.tf --\n" + group + "-- eks/terraform.tfvars --\n\x00GITCRYPT\x00abc",
+		"SOPS has encrypted it":        "-- eks/main.tf --\n" + group + "-- eks/terraform.tfvars --\n{\"data\": \"ENC[AES256_GCM,data:a]\"}",
+		"written for Terraform 0.11":   "-- eks/main.tf --\n" + outdated,
+		"a.yaml looks like a template": "-- a.yaml --\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: {TENANT}-data\n",
+		"Exclude these, unless":        "-- testData/a.yaml --\napiVersion: v1\nkind: PersistentVolumeClaim\nspec: [\n",
+		"Generate or add the files":    "-- a/kustomization.yaml --\nresources: [made.yaml]\n",
+		"${repo}/a: this looks like":   "-- a/kustomization.yaml --\nresources: ['${repo}/a']\n",
+		"Build what lies in other":     "-- a/kustomization.yaml --\nconfigMapGenerator: [{name: a, files: ['https://127.0.0.1:9/a']}]\n",
 		"with their plugins": "-- a/kustomization.yaml --\ngenerators: [own.yaml]\n" +
 			"-- a/own.yaml --\n{apiVersion: example.com/v1, kind: Own, metadata: {name: a}}\n",
 	} {
@@ -152,6 +186,35 @@ func TestNoSoundFileIsSaidToNeedAFix(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMistakeIsStillToBeFixed(t *testing.T) {
+	for _, files := range []string{
+		"-- eks/main.tf --\n" + outdated + "locals {\n  name = var.name\n}\n",
+		"-- a.yaml --\napiVersion: v1\nkind: PersistentVolumeClaim\nspec:\n  a: b\n  READWRITE\n  c: d\n",
+	} {
+		inRepository(t, files)
+		checkWith("--allow-empty").expect(t, exitClean, "Fix these files")
+	}
+}
+
+func TestAClusterWithoutItsGroupsIsNotFullyChecked(t *testing.T) {
+	const class = "-- class.yaml --\n{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, provisioner: efs.csi.aws.com}\n"
+	const sound = "-- app.yaml --\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a}]}}\n" + class
+	inRepository(t, sound)
+	checkWith("--require-checked --kubernetes-version 1.33").expect(t, exitClean, "but no node group was read")
+	write(t, "main.tf", "resource \"aws_eks_cluster\" \"a\" {\n  name = \"a\"\n  version = \"1.33\"\n}\n")
+	checkWith("--require-checked").expect(t, exitFindings, "makes the cluster a, and shows none of its node groups")
+	checkWith("--require-checked --partial").expect(t, exitClean)
+	write(t, "nodes.tf", "resource \"spotinst_ocean_aws\" \"a\" {}\n")
+	checkWith("--require-checked --partial").expect(t, exitFindings, "spotinst_ocean_aws.a leaves nodes to a service")
+}
+
+func TestAClustersLineDoesNotDenyWhatMayBeHidden(t *testing.T) {
+	inRepository(t, "-- cluster.yaml --\nADDON\n")
+	checkWith("").expect(t, exitClean, ", no class, no workload.")
+	write(t, "main.tf", moduleCall("addons", ownModules+"eks-addons", ""))
+	checkWith("").expect(t, exitClean, "; classes and workloads not known.")
 }
 
 func TestJSONSaysWhatWasReadAndWhatMayBeHidden(t *testing.T) {

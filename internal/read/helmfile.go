@@ -38,7 +38,7 @@ func (s *scan) isHelmfile(f *files.File, text []byte) bool {
 func installsOnlyStateless(text []byte) bool {
 	mayHold := func(match [][]byte) bool {
 		chart := string(match[1])
-		return strings.HasPrefix(chart, ".") || !unread.IsStatelessChart(path.Base(chart))
+		return strings.HasPrefix(chart, ".") || !unread.IsStatelessByDefault(path.Base(chart))
 	}
 	return !bringsMore.Match(text) && unread.Template(string(text)).IsUnrelated() &&
 		!slices.ContainsFunc(releaseChart.FindAllSubmatch(text, -1), mayHold)

@@ -16,6 +16,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/plan"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terragrunt"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
@@ -82,7 +83,7 @@ func (s *scan) addReadings(readings []terraform.Reading, plans []foundPlan) erro
 			continue
 		}
 		if !isOn {
-			if text, _ := s.Text(f); kube.AsksForStorage.Match(text) { // what cannot be read is not applied either
+			if text, _ := s.Text(f); unread.Manifests(string(text)).Likely != gap.Nothing { // what cannot be read is not applied either
 				off = append(off, f.Path)
 			}
 		}

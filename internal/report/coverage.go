@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -89,22 +91,56 @@ func (r Run) coverage() []string {
 		return 2*min(len(c.Groups), 1) + min(len(c.Name), 1)
 	}
 	slices.SortStableFunc(clusters, func(a, b *cluster.Cluster) int { return cmp.Compare(rank(b), rank(a)) })
+	var elsewhere gap.Things
+	for _, g := range r.Skipped {
+		if !isAside(g) {
+			elsewhere |= g.Hides
+		}
+	}
 	return list.Map(clusters, func(c *cluster.Cluster) string {
-		title := Result{Cluster: c, hasSiblings: namesakes[c.Name] > 1}.title()
-		if title == "" && len(clusters) > 1 {
-			title = "Objects of no named cluster"
+		result := Result{Cluster: c, hasSiblings: namesakes[c.Name] > 1}
+		title := result.heading()
+		if result.title() == "" && len(clusters) == 1 {
+			title = "The input"
 		} else if !r.Verbose {
-			title = clipped(title, 0, 1)
+			title = shortened(title, 0, 1)
 		}
-		driver := "no driver"
-		if len(c.Drivers) > 0 {
-			driver = driverName(c.Driver())
-		} else if slices.ContainsFunc(c.Groups, func(g cluster.Group) bool { return g.Manager == cluster.AutoMode }) {
-			driver = "Auto Mode"
-		}
-		return fmt.Sprintf("%s: %s, %s, %s, %s.", cmp.Or(title, "The input"), some(len(c.Groups), "node group"), driver,
-			some(len(c.Classes), "class"), some(len(c.Workloads), "workload"))
+		return title + ": " + contents(c, c.Hidden()|elsewhere) + "."
 	})
+}
+
+// contents says what was read of a cluster. It does not say "no" of what unread input may hide.
+func contents(c *cluster.Cluster, hidden gap.Things) string {
+	var read, unknown []string
+	add := func(thing gap.Things, n int, noun, nouns string) {
+		switch {
+		case n > 0:
+			read = append(read, phrase.Count(n, noun))
+		case hidden.Has(thing):
+			unknown = append(unknown, nouns)
+		default:
+			read = append(read, "no "+noun)
+		}
+	}
+	add(gap.Groups, len(c.Groups), "node group", "node groups")
+	switch {
+	case len(c.Drivers) > 0:
+		read = append(read, driverName(c.Driver()))
+	case slices.ContainsFunc(c.Groups, func(g cluster.Group) bool { return g.Manager == cluster.AutoMode }):
+		read = append(read, "Auto Mode")
+	default:
+		add(gap.Driver, 0, "driver", "driver")
+	}
+	add(gap.Classes, len(c.Classes), "class", "classes")
+	add(gap.Workloads, len(c.Workloads), "workload", "workloads")
+	var parts []string
+	if read != nil {
+		parts = append(parts, strings.Join(read, ", "))
+	}
+	if unknown != nil {
+		parts = append(parts, phrase.And(unknown)+" not known")
+	}
+	return strings.Join(parts, "; ")
 }
 
 // driverName does not give the version that stood in for an unknown one.
@@ -113,13 +149,6 @@ func driverName(d cluster.Driver) string {
 		return "a driver of unknown version"
 	}
 	return d.String()
-}
-
-func some(n int, noun string) string {
-	if n == 0 {
-		return "no " + noun
-	}
-	return phrase.Count(n, noun)
 }
 
 type jsonCluster struct {

@@ -28,6 +28,8 @@ const (
 	ofWorkloads
 	ofAccess
 	inDoubt
+	// ofDetails is for an object that was checked but for a value, and for code that nothing uses.
+	ofDetails
 	// ofRules is for what rules lack of the cluster as a whole, which often follows from the gaps above.
 	ofRules
 )
@@ -39,6 +41,8 @@ func concernOf(g cluster.Gap) concern {
 		likely = g.Hides
 	}
 	switch {
+	case g.Step == gap.CallModule, g.Step == gap.Settle && g.Rule == cluster.AllRules && g.Hides|likely == gap.Nothing:
+		return ofDetails
 	case likely != gap.Nothing:
 		return [...]concern{ofGroups, ofDriver, ofClasses, ofWorkloads, ofAccess}[bits.TrailingZeros8(uint8(likely))]
 	case g.Hides != gap.Nothing:
@@ -49,11 +53,15 @@ func concernOf(g cluster.Gap) concern {
 	return ofRules
 }
 
+// isAside tells what lies among samples, tests and retired code.
+func isAside(g cluster.Gap) bool {
+	return g.Step == gap.Exclude || layout.IsAside(cmp.Or(g.Folder, g.Name, g.Object.Place.File))
+}
+
 // reason is a gap, with all the rules and clusters that have it.
 type reason struct {
 	cluster.Gap
-	concern concern
-	// isAside is set for what lies among samples, tests and retired code.
+	concern       concern
 	isAside       bool
 	rules, titles []string
 }
@@ -69,7 +77,7 @@ func (r Run) reasons() []*reason {
 	add := func(g cluster.Gap, title string) {
 		own := known[key{g.Step, g.Reason}]
 		if own == nil {
-			own = &reason{Gap: g, concern: concernOf(g), isAside: layout.IsAside(cmp.Or(g.Folder, g.Name))}
+			own = &reason{Gap: g, concern: concernOf(g), isAside: isAside(g)}
 			all, known[key{g.Step, g.Reason}] = append(all, own), own
 		}
 		own.rules, own.titles = append(own.rules, g.Rule), append(own.titles, title)
@@ -164,22 +172,26 @@ var likelyHeld = map[concern]string{ofGroups: "node groups", ofDriver: "the driv
 // line names as many of the entry's reasons as fit in a few lines. Without verbose, a long reason is cut short.
 func (e entry) line(verbose bool) string {
 	first := e[0]
-	if len(e) == 1 || first.Kind == gap.Other {
+	names := list.Map(list.Group(e, func(r *reason) string { return r.Name }), func(same []*reason) string { return same[0].Name })
+	count := len(e)
+	if first.Kind == gap.LocalChart { // it has a gap for each set of values
+		count = len(names)
+	}
+	if count == 1 || first.Kind == gap.Other {
 		const mostLines = 4
 		text := first.line(verbose)
 		if !verbose {
-			text = clipped(text, len(underStep), mostLines)
+			text = shortened(text, len(underStep), mostLines)
 		}
 		if len(e) > 1 {
 			text += fmt.Sprintf(" And %d more like it.", len(e)-1)
 		}
 		return text
 	}
-	text := fmt.Sprintf("%d %s", len(e), first.Kind.Plural())
+	text := fmt.Sprintf("%d %s", count, first.Kind.Plural())
 	if held := likelyHeld[first.concern]; held != "" {
 		text += ", and likely hold " + held
 	}
-	names := list.Map(list.Group(e, func(r *reason) string { return r.Name }), func(same []*reason) string { return same[0].Name })
 	withNames := func(n int) string {
 		if n < len(names) {
 			return fmt.Sprintf("%s: %s and others.", text, strings.Join(names[:n], ", "))

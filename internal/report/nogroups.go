@@ -110,7 +110,7 @@ func (r Run) lackOfGroups() (sentence, command string) {
 	case holder != nil && holder.Step == gap.Unlock:
 		return lack + "Their variables are encrypted. Run:", command
 	case holder != nil && holder.Name != "":
-		return clipped(lack+"They may be in "+holder.Name, 0, 2) + ". Run:", command
+		return shortened(lack+"They may be in "+holder.Name, 0, 2) + ". Run:", command
 	case holder != nil:
 		return lack + "A plan would show them. Run:", command
 	case command == "":

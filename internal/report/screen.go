@@ -1,7 +1,6 @@
 package report
 
 import (
-	"sort"
 	"strings"
 	"unicode/utf8"
 )
@@ -23,17 +22,4 @@ func linesOf(write func(*Page)) int {
 		count += max(1, (utf8.RuneCountInString(line)-1+screenWidth-1)/screenWidth)
 	}
 	return count
-}
-
-// clipped cuts a paragraph short that would take more than this many lines.
-func clipped(text string, indent, most int) string {
-	fits := func(text string) bool {
-		return linesOf(func(p *Page) { p.Paragraph(strings.Repeat(" ", indent), Plain, text, Plain) }) <= most
-	}
-	if fits(text) {
-		return text
-	}
-	kept := []rune(text)
-	tooLong := sort.Search(min(len(kept), most*screenWidth), func(n int) bool { return !fits(string(kept[:n]) + "...") })
-	return string(kept[:max(tooLong-1, 0)]) + "..."
 }

@@ -40,6 +40,20 @@ func crowdedRun(random *rand.Rand) report.Run {
 	return run
 }
 
+func TestALongReasonKeepsItsPoint(t *testing.T) {
+	long := "terraform/" + strings.Repeat("environments/", 9) + "main.tf:9:"
+	for reason, want := range map[string]string{
+		"A was not read. B has no value. " + strings.Repeat("So has not ", 40) + "C.": "- A was not read. B has no value. Checked",
+		long + " A was not read. " + long + " B has no value. And C.":                 "/main.tf:9: A was not read. terraform/.../environments/main.tf:9: B has no value. Checked",
+		"The objects in " + strings.Repeat("folder, ", 90) + "belong to nothing.":     "folder, belong to nothing.",
+	} {
+		run := report.Run{Skipped: []cluster.Gap{cluster.NotRead(gap.Fix, gap.Nothing, "%s", reason)}}
+		if text := oneLine(asText(t, run, report.Style{Width: 80})); !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
+}
+
 func TestAllButTheFindingsFitsOnAScreen(t *testing.T) {
 	random := rand.New(rand.NewPCG(21, 1))
 	for range 30 {

@@ -47,8 +47,18 @@ func (job Job) form(input read.Result) ([]cluster.Cluster, []cluster.Gap, error)
 			clusters[i].MarkNoEBS(group.Text)
 		}
 		clusters[i].Apply(input.Stated)
+		noteLackOfGroups(&clusters[i])
 	}
 	return clusters, slices.Concat(input.NotRead, bare), nil
+}
+
+// noteLackOfGroups lists a cluster that the input makes without nodes, unless a gap or the user has said why.
+// It hides nothing, so that a rule may still say that the cluster has none.
+func noteLackOfGroups(c *cluster.Cluster) {
+	if (c.ByTerraform || c.ByEksctl) && len(c.Groups)+len(c.Before.Groups) == 0 && !c.MayLack(gap.Groups) {
+		c.Gaps = append(slices.Clip(c.Gaps),
+			cluster.NotRead(gap.Partial, gap.Nothing, "The input makes the cluster %s, and shows none of its node groups.", c.Name))
+	}
 }
 
 // ofNoCluster returns each gap that has a reason once, without its object.

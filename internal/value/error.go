@@ -39,9 +39,15 @@ var (
 	// unknownAnchor is the one message of the library's parser that quotes the input.
 	unknownAnchor = regexp.MustCompile(`(?s)^unknown anchor '(.*)' referenced$`)
 	alias         = regexp.MustCompile(`\*[\w-]+`)
-	// templateSyntax matches Go's, Jinja's and Terraform's templates, and Jsonnet.
-	templateSyntax = regexp.MustCompile(`(?m)\{\{|\{%|%\{|^\$\{|^local \w+`)
+	// templateSyntax matches Go's, Jinja's, Ruby's and Terraform's templates, Jsonnet, and names that a script replaces.
+	templateSyntax = regexp.MustCompile(`(?m)\{\{|\{%|%\{|<%|^local \w+|(:|-) +(\{[A-Z][A-Z0-9_]+\}\S|[@%]+[A-Z][A-Z0-9_]+[@%])`)
+	// placeholderLine matches a line that is no more than a name to replace, perhaps with a default or a comment.
+	placeholderLine = regexp.MustCompile(
+		`(?m)^[ \t]*(\$\{.*\}|\$[A-Za-z_]\w*|[{<@%_]*[A-Z][A-Z0-9]*_[A-Z0-9_-]+[}>@%]*|[{<@%]+[A-Z]+[}>@%]+)(\|.*)?[ \t]*(#.*)?\r?$|^\$\{`)
 )
+
+// StandsForLines tells whether a text has a line that a script is to replace.
+func StandsForLines(text string) bool { return placeholderLine.MatchString(text) }
 
 func syntaxError(err error, text string) error {
 	line, problem := lineAndProblem(err)
@@ -50,7 +56,7 @@ func syntaxError(err error, text string) error {
 		problem = "an alias has no anchor; put a value that begins with * in quotes"
 	}
 	fault := &Error{Line: line, Message: "not valid YAML or JSON: " + problem}
-	if templateSyntax.MatchString(text) {
+	if templateSyntax.MatchString(text) || StandsForLines(text) {
 		return fmt.Errorf("%w; %w", fault, ErrTemplate)
 	}
 	return fault

@@ -1,5 +1,7 @@
 package gap
 
+import "github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
+
 // Step is an action that would get something checked. Reports list gaps under their steps.
 type Step uint8
 
@@ -7,6 +9,7 @@ type Step uint8
 const (
 	NoStep Step = iota
 	Fix
+	Exclude
 	Unlock
 	Decrypt
 	Include
@@ -27,6 +30,7 @@ const (
 	RunProvider
 	KeepSecretsApart
 	Terragrunt
+	Upgrade
 	AddonVersion
 
 	Render
@@ -36,6 +40,7 @@ const (
 	SupplyValues
 	ValuesFlag
 	Build
+	Generate
 	Plugins
 	Remote
 	Operator
@@ -60,6 +65,7 @@ const DumpCommand = "kubectl get pods,events,persistentvolumeclaims,persistentvo
 
 var headings = [...]string{
 	Fix:          "Fix these files",
+	Exclude:      "Exclude these, unless they are meant to be deployed",
 	Unlock:       "Run git-crypt unlock, and check again",
 	Decrypt:      "Decrypt these files, and check again",
 	Include:      "Check a folder that holds these too",
@@ -80,6 +86,7 @@ var headings = [...]string{
 	RunProvider:      "Run terraform plan",
 	KeepSecretsApart: "Keep secrets apart from these values",
 	Terragrunt:       "Check these Terragrunt units by their plans (terragrunt show -json tfplan)",
+	Upgrade:          "Exclude these roots, or upgrade them to Terraform 0.12 or later",
 	AddonVersion:     "Pass the driver's version with --addon-version",
 
 	Render:       "Render these templates, and check the result",
@@ -89,6 +96,7 @@ var headings = [...]string{
 	SupplyValues: "Supply these values, or pass the driver's with --values",
 	ValuesFlag:   "Pass Helm values after --values",
 	Build:        "Fix these overlays until kustomize build takes them",
+	Generate:     "Generate or add the files that these overlays lack",
 	Plugins:      "Build these overlays with their plugins, and check the result",
 	Remote:       "Build what lies in other repositories, and check the result",
 	Operator:     "Check the workloads and claims that these objects make, from kubectl get",
@@ -106,6 +114,14 @@ var headings = [...]string{
 	AWSOrType: "Add --aws, or describe these types with --instance-type",
 	BindRole:  "Bind the ClusterRole that ebsk8s role prints",
 	Dump:      "Make the dump with: " + DumpCommand,
+}
+
+// For returns the step for the input at a path. Test data and samples are often unfinished or broken on purpose.
+func (s Step) For(path string) Step {
+	if (s == Fix || s == Build || s == Generate) && layout.IsAside(path) {
+		return Exclude
+	}
+	return s
 }
 
 // String returns the step as a heading.

@@ -70,7 +70,7 @@ func IsShared(name string) bool { return slices.Contains(ofAll, strings.TrimPref
 func IsSample(name string) bool { return slices.Contains(ofSamples, strings.ToLower(name)) }
 
 // aside matches a path through samples, tests or code that is no longer used.
-var aside = regexp.MustCompile(`(?i)(^|[/\\(])_?(docs?|examples?|samples?|tests|e2e|fixtures?|deprecated|archived?)($|[/\\)])`)
+var aside = regexp.MustCompile(`(?i)(^|[/\\(])_?(docs?|examples?|samples?|tests|test[-_]?data|e2e|fixtures?|hack|deprecated|archived?)($|[/\\)])`)
 
 // IsAside tells whether a text names such a path.
 func IsAside(p string) bool { return aside.MatchString(p) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/render"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
@@ -48,7 +46,7 @@ func (t *Tree) render(release helm.Release) {
 		t.Used[dir] = true
 	}
 	var lacking gap.Guess
-	if slices.ContainsFunc(missing, func(name string) bool { return !unread.IsStatelessChart(name) }) {
+	if slices.ContainsFunc(missing, func(name string) bool { return !unread.IsStatelessByDefault(name) }) {
 		lacking = ofWorkloads
 	}
 	switch {
@@ -134,20 +132,6 @@ func (t *Tree) skipChart(release helm.Release, lacking gap.Guess, step gap.Step,
 		guess = guess.Or(ofWorkloads)
 	}
 	t.addGap(cluster.Unread(step, guess, format, arguments...).Of(gap.LocalChart, t.placeOf(release.Dir).File))
-}
-
-func (r *Reader) anyFileMatches(dir string, pattern *regexp.Regexp) bool {
-	entries, _ := r.Folders.ReadDir(dir) // what cannot be read has been reported
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		text, _ := r.Folders.ReadFile(path, kube.MaxSize)
-		isOpaque := filepath.Ext(path) == ".tgz"
-		matches := filepath.Ext(path) != ".md" && pattern.Match(text)
-		if isOpaque || matches || entry.IsDir() && r.anyFileMatches(path, pattern) {
-			return true
-		}
-	}
-	return false
 }
 
 // renderAsFarAsKnown renders a chart twice if some values are not known, with a text and with nothing in their place.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/layout"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/helm"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
@@ -151,7 +152,8 @@ func (r *Reader) MayBeValues(path string) bool {
 		return file.path == path && !ofExample.MatchString(file.name) && !ofLayer.MatchString(file.name)
 	}
 	if dir := filepath.Dir(path); r.IsChart(dir) && slices.ContainsFunc(r.valuesBeside(dir), isEnvironment) {
-		return r.anyFileMatches(dir, kube.AsksForStorage)
+		guess := r.guessFolder(dir)
+		return guess.Likely != gap.Nothing || guess.May == gap.Anything
 	}
 	for dir := filepath.Dir(filepath.Dir(path)); r.isChecked(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if r.IsChart(dir) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -81,12 +82,23 @@ func (t *Tree) skipOverlay(overlay render.Overlay, included []*render.Kustomizat
 			"and it does not build alone.", place).Of(gap.Component, place.File))
 		return
 	}
-	step := gap.Build
-	if errors.Is(fault, render.ErrPlugin) {
-		step = gap.Plugins
+	t.addGap(cluster.Unread(stepFor(fault).For(place.File), guess.Or(ofWorkloads), "%s was not built: %s",
+		place, phrase.Sentence(fault.Error())).Of(gap.Overlay, place.File))
+}
+
+// stepFor asks for a fix only of an overlay that has a mistake.
+func stepFor(fault error) gap.Step {
+	switch {
+	case errors.Is(fault, render.ErrPlugin):
+		return gap.Plugins
+	case errors.Is(fault, render.ErrRemote):
+		return gap.Remote
+	case errors.Is(fault, value.ErrTemplate):
+		return gap.Render
+	case errors.Is(fault, fs.ErrNotExist):
+		return gap.Generate
 	}
-	t.addGap(cluster.Unread(step, guess.Or(ofWorkloads), "%s was not built: %s", place, phrase.Sentence(fault.Error())).
-		Of(gap.Overlay, place.File))
+	return gap.Build
 }
 
 func (t *Tree) noteAbsent(k *render.Kustomization) {

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,8 +29,19 @@ var statefulCharts = []string{
 	"sentry", "signoz", "solr", "vault", "weaviate", "wordpress", "zookeeper",
 }
 
-// withOneClaim are those of them that make no claim once one persistence is off. Others have one for each component.
-var withOneClaim = []string{"etcd", "jenkins", "mariadb", "minio", "mongodb", "mysql", "postgresql", "rabbitmq", "zookeeper"}
+// onlyClaims gives, for those of them that make one claim, the key that switches it off. Others have one for each component.
+var onlyClaims = map[string]string{
+	"etcd": "persistence", "jenkins": "persistence", "minio": "persistence", "mongodb": "persistence",
+	"rabbitmq": "persistence", "zookeeper": "persistence",
+	"mariadb": "primary.persistence", "mysql": "primary.persistence", "postgresql": "primary.persistence",
+}
+
+var (
+	// ofClaims matches the keys that may lead to a claim, in whichever way a chart words them.
+	ofClaims = regexp.MustCompile(`^persisten|pvc|volumeclaim|claimname|existingclaim|storage_?(size|enabled)`)
+	// withClaims are parts of a chart that make claims once they are enabled, as do the stateful charts that it bundles.
+	withClaims = []string{"backup", "disasterrecovery", "webui"}
+)
 
 // ofDriver matches the keys under which a chart of add-ons switches the driver on, or sets it up.
 var ofDriver = regexp.MustCompile(`ebs[-_]?csi`)
@@ -43,8 +55,10 @@ type otherChart struct {
 	mentions []string
 	// hides is what else than workloads the chart may make, and likely what its values speak of.
 	hides, likely gap.Things
-	// isSwitchedOff is set when the values turn persistence off, which may leave that of another component on.
-	isSwitchedOff bool
+	// switchedOff are the paths at which the values turn persistence off, which may leave that of another component on.
+	switchedOff []string
+	// mayClaim is set when a value may lead to a claim, and does not show that it does.
+	mayClaim bool
 }
 
 func readOther(set *kube.Set, r Release) {
@@ -61,30 +75,43 @@ func readOther(set *kube.Set, r Release) {
 		c.hides = gap.Anything
 		c.likely |= cmp.Or(unread.Address(name).Likely, gap.Classes)
 	}
-	label := r.ChartName()
+	label, subject := r.ChartName(), "The chart "+r.ChartName()
 	if (name == "chart" || name == "helm") && !cluster.IsUnknown(r.Name) {
-		label = r.Name // the name of a repository's only chart says nothing
+		label, subject = r.Name, "A chart" // the name of a repository's only chart says nothing
 	}
 	add := func(step gap.Step, guess gap.Guess, format string, arguments ...any) {
-		g := cluster.Unread(step, guess, "The chart %s is not in the input"+format, slices.Insert(arguments, 0, any(r.ChartName()))...)
+		g := cluster.Unread(step, guess, "%s is not in the input%s", subject, fmt.Sprintf(format, arguments...))
 		c.part.AddGap(g.Of(gap.RemoteChart, label))
 	}
 	ofStorage := gap.Guess{May: c.hides | gap.Workloads, Likely: cmp.Or(c.likely, gap.Workloads)}
 	switch {
 	case len(c.mentions) > 0 && !r.Sensitive:
 		add(gap.RenderChart, ofStorage, ", and %s gives it %s.", r, phrase.And(c.mentions))
-	case len(c.mentions) > 0 || c.hides != gap.Nothing || slices.Contains(statefulCharts, name) && !c.isSwitchedOff:
+	case len(c.mentions) > 0 || c.hides != gap.Nothing || slices.Contains(statefulCharts, name) && c.switchedOff == nil:
 		add(gap.RenderChart, ofStorage, ", and %s may declare storage.", r)
 	case r.InGit:
 		add(gap.Remote, ofStorage, ": %s takes it from a Git repository.", r)
-	case r.IsDependency: // its parent is listed
-	case unread.IsStatelessChart(name),
-		c.isSwitchedOff && slices.Contains(withOneClaim, name) && r.Merged().TextAt("architecture") != "replication":
+	case r.IsDependency && (!unread.IsStatelessByDefault(name) || c.makesNoClaim(name)): // its parent speaks for it
+	case c.makesNoClaim(name):
 		add(gap.RenderChart, gap.Guess{}, ", and %s asks for no storage.", r)
 	default:
 		add(gap.RenderChart, gap.Guess{May: gap.Workloads}, ", so it is not known whether %s makes claims.", r)
 	}
 	set.AddPart(c.part)
+}
+
+// makesNoClaim tells whether what is known of a published chart, with these values, rules a claim out.
+func (c *otherChart) makesNoClaim(name string) bool {
+	switch {
+	case c.mayClaim:
+		return false
+	case unread.IsStatelessChart(name):
+		return true
+	case c.ValuesUnknown:
+		return false
+	}
+	isAlone := cmp.Or(c.Merged().TextAt("architecture"), "standalone") == "standalone"
+	return unread.IsStatelessByDefault(name) || isAlone && slices.Contains(c.switchedOff, onlyClaims[name])
 }
 
 // readObjects reads a list or a map of objects, and tells whether the value is one.
@@ -133,9 +160,13 @@ func (c *otherChart) visit(path []string, v *value.Node) {
 	isEmpty := v.Text == "" && len(v.Items)+len(v.Fields) == 0 || v.Kind == value.Null
 	key := strings.ToLower(path[len(path)-1])
 	if isEmpty || v.At("enabled").Is(false) || v.At("create").Is(false) || v.Is(false) {
-		c.isSwitchedOff = c.isSwitchedOff || !isEmpty && strings.HasPrefix(key, "persisten")
+		if !isEmpty && strings.HasPrefix(key, "persisten") {
+			c.switchedOff = append(c.switchedOff, strings.Join(path, "."))
+		}
 		return
 	}
+	isStateful := slices.Contains(statefulCharts, key) && len(path) == 1 && key != "prometheus" || slices.Contains(withClaims, key)
+	c.mayClaim = c.mayClaim || ofClaims.MatchString(key) || isStateful && v.At("enabled") != nil
 	class := cmp.Or(v.TextAt("storageClass"), v.TextAt("storageClassName"))
 	switch {
 	case key == "volumeclaimtemplate":

@@ -182,7 +182,7 @@ func (s *Set) skip(place cluster.Place, err error, guess gap.Guess) {
 			return cluster.Unread(gap.Render, guess, "%s looks like a template: render it first.", file).
 				At(file).Of(gap.Template, file.String())
 		}
-		return cluster.Unread(gap.Fix, guess, "%s", phrase.Sentence(place.Fault(err).Error())).At(place)
+		return cluster.Unread(gap.Fix.For(place.File), guess, "%s", phrase.Sentence(place.Fault(err).Error())).At(place)
 	}
 	g := gapOf(guess)
 	if at := slices.IndexFunc(s.rest.Gaps, func(other cluster.Gap) bool { return other.Reason == g.Reason }); at >= 0 {

@@ -11,9 +11,6 @@ import (
 
 var kindField = regexp.MustCompile(`kind["']?[ \t]*:[ \t]*["']?([A-Za-z0-9]+)`)
 
-// AsksForStorage matches a manifest or a template that a rule could speak of.
-var AsksForStorage = regexp.MustCompile(`kind"?:\s*["']?(StorageClass|NodePool|PersistentVolume)|volumeClaimTemplates|ebs-csi`)
-
 // Recognize tells whether a text seems to hold a kind that Set reads. It does not parse,
 // so that it also tells a broken file or a template of ours from one that is not our concern.
 func Recognize(text string) bool {

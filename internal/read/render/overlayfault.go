@@ -21,24 +21,31 @@ var configuration = regexp.MustCompile("(?s) with config: `.*?\n`")
 // overlayComplaints go from the particular to the general, as kustomize wraps the one in the other.
 var overlayComplaints = []complaint{
 	{`cycle detected`, "its bases include each other in a circle"},
-	{`nothing is fetched|no 'git' program|URL is a git repository`, "it is remote, and nothing is fetched"},
 	{`kustomization.yaml is empty`, "it is empty"},
 	{`already registered id`, "an object is included twice"},
 	{`no matches for Id|unique target for patch|no resource matches|does not match a config|cannot merge`,
 		"it changes an object that is not among its own"},
 }
 
-// ErrPlugin is the error for an overlay that may well be sound.
-var ErrPlugin = errors.New("it needs a plugin, and none is run")
+// The errors for an overlay that may well be sound.
+var (
+	ErrPlugin = errors.New("it needs a plugin, and none is run")
+	ErrRemote = errors.New("it is remote, and nothing is fetched")
+)
 
-var needsPlugin = regexp.MustCompile(`external plugin|loading generator plugins`)
+var (
+	needsPlugin = regexp.MustCompile(`external plugin|loading generator plugins`)
+	needsRemote = regexp.MustCompile(`nothing is fetched|no 'git' program|URL is a git repository`)
+)
 
 // overlayFault describes what kustomize complains of.
 func (r *Renderer) overlayFault(complaint string, overlay Overlay, included []*Kustomization) error {
 	k, rest := innermost(configuration.ReplaceAllString(complaint, ""), included)
 	wording := reword(rest, overlayComplaints)
 	cause := errors.New(cmp.Or(wording, r.refusal(overlay)))
-	if wording == "" && needsPlugin.MatchString(rest) {
+	if needsRemote.MatchString(rest) {
+		cause = ErrRemote
+	} else if wording == "" && needsPlugin.MatchString(rest) {
 		cause = ErrPlugin
 	}
 	fault := r.unsoundFile(rest, overlay, included, k)
@@ -131,6 +138,9 @@ func (r *Renderer) unreadable(k *Kustomization, key string, entry *value.Node) e
 	_, err := r.Folders.ReadFile(path, sizeLimit)
 	if err == nil || r.IsFolder(path) {
 		return nil
+	}
+	if value.IsPlaceholder(written) {
+		err = value.ErrTemplate
 	}
 	if slices.Contains(includingKeys, key) || phrase.NamesFile(written) {
 		err = fmt.Errorf("%s: %w", phrase.URL(written), err)

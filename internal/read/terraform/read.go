@@ -68,6 +68,7 @@ func (in *reader) readRest() {
 	in.readAddons()
 	in.readObjects()
 	in.readAccess()
+	in.noteNodeServices()
 	in.noteExposed()
 	in.noteOmissions()
 }

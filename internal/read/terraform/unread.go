@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/source"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
@@ -37,6 +38,9 @@ func (in *reader) noteUnread(root *source.Root) []cluster.Gap {
 			part = in.part("")
 		}
 		name := fmt.Sprintf("module.%s (%s)", call.Label, filepath.Dir(call.Place.File))
+		if call.LeavesNodesToOthers() && call.Cause.Step == gap.Init {
+			call.Cause = resource.Cause{Step: gap.Live, Reason: fmt.Sprintf("%s "+leavesNodes, call.Place)}
+		}
 		part.AddGap(cluster.Unread(call.Cause.Step, guess, "%s", call.Cause.Reason).Of(gap.Module, name).In(call.Folder))
 	}
 	// A file of variables may switch on all that the root makes.
@@ -65,6 +69,15 @@ func (in *reader) noteUnread(root *source.Root) []cluster.Gap {
 	return apart.Gaps
 }
 
+const leavesNodes = "leaves nodes to a service whose settings are not read."
+
+// noteNodeServices names the resources by which Spot Ocean and CAST AI launch nodes.
+func (in *reader) noteNodeServices() {
+	for _, r := range in.Managed("spotinst_ocean_aws", "spotinst_ocean_aws_launch_spec", "castai_node_template") {
+		in.part("").AddGap(cluster.Unread(gap.Live, gap.Guess{May: gap.Groups, Likely: gap.Groups}, "%s "+leavesNodes, r.Place))
+	}
+}
+
 // noteBroken names the roots that could not be read. One that may add to a cluster leaves that incomplete.
 func noteBroken(readings []Reading) {
 	hasCluster := slices.ContainsFunc(readings, func(reading Reading) bool { return len(reading.made) > 0 })
@@ -79,7 +92,7 @@ func noteBroken(readings []Reading) {
 		if addsToCluster || stepFor(err) == gap.Fix {
 			guess = guess.Or(gap.InDoubt)
 		}
-		gaps := []cluster.Gap{cluster.Unread(stepFor(err), guess, "%s The root module in %s was not read.",
+		gaps := []cluster.Gap{cluster.Unread(stepFor(err).For(reading.Folder), guess, "%s The root module in %s was not read.",
 			phrase.Sentence(err.Error()), reading.Folder).In(reading.Folder)}
 		if addsToCluster {
 			readings[i].Parts = []cluster.Cluster{{Gaps: gaps}}
@@ -99,6 +112,8 @@ func stepFor(fault error) gap.Step {
 		return gap.Decrypt
 	case errors.Is(fault, value.ErrTemplate):
 		return gap.Render
+	case errors.Is(fault, source.ErrOutdated):
+		return gap.Upgrade
 	case isTooLarge:
 		return gap.Plan
 	}

@@ -22,6 +22,7 @@ var (
 	inputs       = regexp.MustCompile(`(?ms)^inputs\s*=.*`)
 	inputName    = regexp.MustCompile(`(?m)^[ \t]{1,4}(\w+)\s*=`)
 	reference    = regexp.MustCompile(`\b(dependency|local|include)(\.[\w-]+)+`)
+	provider     = regexp.MustCompile(`provider\s+"(\w+)"`)
 	isCaller     = regexp.MustCompile(`(?m)^\s*(include|unit|stack)\b`)
 )
 
@@ -92,6 +93,8 @@ func judge(folder, text string, holdsUnits bool, code Code) gap.Guess {
 	call := unread.Call{
 		Label: filepath.Base(folder), Arguments: submatches(inputName, given),
 		References: reference.FindAllString(given, -1), Texts: []string{given},
+		// What it includes may generate any provider.
+		InheritsKubernetes: isCaller.MatchString(text) || slices.ContainsFunc(submatches(provider, text), unread.IsKubernetes),
 	}
 	for _, call.Source = range sources {
 		guess, isLocal := code("", endsOf([]string{call.Source}))

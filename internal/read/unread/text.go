@@ -48,23 +48,18 @@ var inManifests = []sign{
 	shows(gap.Classes, kind+`StorageClass`),
 	shows(gap.Workloads, `[pP]ersistentVolume|volumeClaimTemplate|claimName`),
 	allows(gap.Anything, kind+`Application|toolkit\.fluxcd\.io|helmCharts:`),
-	// A claim may be filled in, and so may whole objects.
-	allows(gap.Workloads, `(?i)volume|persist|storage|pvc|extra(Objects|Deploy|Manifests|Resources)|`+kind+`(\{|\$|StatefulSet)`),
 	// These hold no volume, and yet the rules read them.
-	allows(gap.Workloads, `cluster-autoscaler|aws-node\b|karpenter|cilium|calico|pod-identity-agent`),
+	allows(gap.Workloads, `cluster-autoscaler|aws-node\b|karpenter($|[^.])|cilium|calico|pod-identity-agent`),
 }
 
+// speaksOfClaims matches where a claim may be filled in, or whole objects.
+var speaksOfClaims = regexp.MustCompile(
+	`(?i)volume|persist|storage|pvc|extra(Objects|Deploy|Manifests|Resources)|` + kind + `(\{|\$|StatefulSet)`)
+
 // Manifests judges a file of manifests or a part of a chart.
-func Manifests(text string) gap.Guess { return guessBy(inManifests, text) }
-
-// splices matches where a template takes in more than a word: another file, a tree, or whole lines.
-var splices = regexp.MustCompile(
-	`(?mi)\{[{%]-?\s*(include|template|import|extends|tpl)\b|to_?(nice_)?yaml|yamlencode|indent|^\s*(\$\{?|\{\{)[^:\n]*$|import`)
-
-// Template judges a file of manifests whose other parts, if it has any, are not at hand.
-func Template(text string) gap.Guess {
-	guess := Manifests(text)
-	if splices.MatchString(text) {
+func Manifests(text string) gap.Guess {
+	guess := guessBy(inManifests, text)
+	if speaksOfClaims.MatchString(text) {
 		guess.May |= gap.Workloads
 	}
 	return guess

@@ -8,14 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 )
 
 // child returns the module that a call makes.
@@ -43,9 +40,8 @@ func (m *module) noteUnread() {
 		return
 	}
 	call := Unread{Place: m.call.place(), Cause: *m.unread, Call: callOf(m.call.block)}
-	isKubernetes := func(provider *hclsyntax.Block) bool { return unread.IsKubernetes(provider.Labels[0]) }
 	for in := m.call; in != nil; in = in.module.call {
-		call.InheritsKubernetes = call.InheritsKubernetes || slices.ContainsFunc(in.module.config.providers, isKubernetes)
+		call.InheritsKubernetes = call.InheritsKubernetes || in.module.config.usesKubernetes
 	}
 	if call.Cause.Step == gap.Init {
 		call.Folder = r.Folder

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/unread"
 )
 
 // config is the code of one module.
@@ -27,7 +28,9 @@ type config struct {
 	calls     []*hclsyntax.Block
 	byType    map[string][]*hclsyntax.Block
 	providers []*hclsyntax.Block
-	backend   *hclsyntax.Block
+	// usesKubernetes is set where it configures or requires a provider for Kubernetes.
+	usesKubernetes bool
+	backend        *hclsyntax.Block
 	// err is the first fault. The rest holds what could be parsed in spite of it.
 	err error
 }
@@ -78,7 +81,7 @@ func parse(path string, text []byte, holdsVariables bool) (*hclsyntax.Body, erro
 		return parseJSON(path, text, holdsVariables)
 	}
 	file, diagnostics := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	return file.Body.(*hclsyntax.Body), unfinished(expression.FaultOf(path, diagnostics), text)
+	return file.Body.(*hclsyntax.Body), faultIn(path, text, diagnostics)
 }
 
 func placeOf(at hcl.Range) cluster.Place {
@@ -96,11 +99,16 @@ func (c *config) add(body *hclsyntax.Body, overrides bool) {
 			maps.Copy(c.locals, block.Body.Attributes)
 		case block.Type == "terraform":
 			c.backend = cmp.Or(firstBlock(block.Body, "backend"), firstBlock(block.Body, "cloud"), c.backend)
+			if required := firstBlock(block.Body, "required_providers"); required != nil && required.Body != nil {
+				names := slices.Collect(maps.Keys(required.Body.Attributes))
+				c.usesKubernetes = c.usesKubernetes || slices.ContainsFunc(names, unread.IsKubernetes)
+			}
 		case !isLabelled:
 		case len(block.Labels) != count:
 			c.fail(block, fmt.Errorf("a %s block has the wrong number of labels", block.Type))
 		case block.Type == "provider":
 			c.providers = append(c.providers, block)
+			c.usesKubernetes = c.usesKubernetes || unread.IsKubernetes(block.Labels[0])
 		default:
 			c.addBlock(block, overrides)
 		}

@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/expression"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
@@ -28,6 +32,30 @@ func encryption(text []byte) error {
 
 // placeholder matches, outside of quotes, what a person or another tool is to fill in.
 var placeholder = regexp.MustCompile(`^([^"]|"[^"]*")*?(<[\w -]+>|\{\{|\{%|<%|\$\{?\w)`)
+
+// ErrOutdated is the error for code that is sound in the language of its day.
+var ErrOutdated = errors.New("it is written for Terraform 0.11")
+
+var (
+	// onceAllowed are the parser's words for what Terraform took until 0.11.
+	onceAllowed = []string{
+		"Argument definition required", "Attribute redefined", "Invalid argument name", "Invalid block definition",
+		"Invalid single-argument block definition", "Missing newline after block definition", "Unexpected comma after argument",
+	}
+	// Until then a reference, and the name of a type, had to be in quotes.
+	quotedReference = regexp.MustCompile(`=\s*\[?"\$\{[^"]*\}"|type\s*=\s*"(string|list|map)"`)
+	bareReference   = regexp.MustCompile(`(?m)^\s*\w+\s*=\s*\[?((var|local|module|data|aws_\w+)\.\w|(string|bool|number)\s*$)`)
+)
+
+// faultIn says what keeps a file from being parsed, or is nil.
+func faultIn(path string, text []byte, diagnostics hcl.Diagnostics) error {
+	fault := expression.FaultOf(path, diagnostics)
+	placed, isPlaced := errors.AsType[*cluster.InputError](fault)
+	if isPlaced && slices.Contains(onceAllowed, diagnostics[0].Summary) && quotedReference.Match(text) && !bareReference.Match(text) {
+		return placed.Place.Fault(ErrOutdated)
+	}
+	return unfinished(fault, text)
+}
 
 // unfinished tells a file that is not yet code from one with a mistake. It returns any other fault as it is.
 func unfinished(fault error, text []byte) error {

@@ -23,7 +23,8 @@ func callOf(block *hclsyntax.Block) unread.Call {
 		switch name {
 		case "source", "version", "count", "depends_on":
 		case "for_each":
-			call.IsRepeated = true
+			references, texts := wordsOf(expr)
+			call.IsRepeated, call.Texts = true, slices.Concat(call.Texts, references, texts)
 		case "providers":
 			references, texts := wordsOf(expr)
 			call.Providers = slices.Concat(references, texts)
@@ -73,6 +74,7 @@ func (t *Tree) Guess(folder string) gap.Guess {
 		all = all.Or(t.guessOf(c))
 		for _, block := range c.calls {
 			call := callOf(block)
+			call.InheritsKubernetes = c.usesKubernetes
 			if !isLocal(call.Source) || len(t.load(c.localFolder(call.Source)).blocks) == 0 {
 				all = all.Or(unread.Module(call))
 			}
