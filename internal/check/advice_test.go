@@ -46,6 +46,8 @@ var pricedCure = func() *regexp.Regexp {
 	return regexp.MustCompile(`(.+?) \(((` + strings.Join(labels, "|") + `)(?:; [^()]+)?)\)\.`)
 }()
 
+var listToPaste = regexp.MustCompile(`NotIn \[[^]]*\]`)
+
 // faultOfAdvice says how a Fix fails its reader, or gives "".
 func faultOfAdvice(fix string) string {
 	cures := pricedCure.FindAllStringSubmatch(fix, -1)
@@ -53,7 +55,7 @@ func faultOfAdvice(fix string) string {
 	switch {
 	case len(cures) == 0, rest != "" && !strings.HasPrefix(rest, " If "):
 		return "has a cure without a cost; word it with advise"
-	case len(cures) > mostCures, len(fix) > longestFix:
+	case len(cures) > mostCures, len(listToPaste.ReplaceAllString(fix, "")) > longestFix:
 		return "is too long"
 	}
 	least := 0
@@ -131,7 +133,7 @@ func TestAdviceDoesNotCauseAnotherFault(t *testing.T) {
 			"in cluster.yaml, and remove every reservedVolumeAttachments",
 		},
 		"no tiny limit for a wide pool": {inProvider(scene{more: nodePool("")}), "more. Pass your values through ebsk8s_csi_addon"},
-		"nor without Terraform":         {scene{more: nodePool("")}, ", and keep the NodePools to types with that many"},
+		"nor without Terraform":         {scene{more: nodePool("")}, "x2iezn], and only then set node.volumeAttachLimit to 10"},
 		"the host's network is enough":  {scene{kubernetes: "1.34", group: blind, values: "node: {hostNetwork: true}"}, silent},
 		"the limit is enough":           {scene{group: blind, values: "node: {volumeAttachLimit: 19}"}, silent},
 	}.judge(t, "attach-count-drifts")

@@ -73,7 +73,12 @@ func TestRollingUpdateDeadlock(t *testing.T) {
 		"claim not here": {scene{group: large, more: web}, notChecked + "Add the PersistentVolumeClaim"},
 		"class not here": {scene{group: large, more: dataClaim("storageClassName: x") + web}, "is taken to be EBS"},
 		"named like EFS": {scene{group: large, more: dataClaim("storageClassName: efs-sc") + web}, notChecked + "Add the StorageClass"},
-		"another cloud":  {scene{group: large, more: dataClaim("storageClassName: standard-rwo") + web}, notChecked + "Add the StorageClass"},
+		"a word of EBS":  {scene{group: large, more: dataClaim("storageClassName: gp2-local-zone") + web}, "can hang"},
+		"nodes of GKE": {
+			scene{more: dataClaim("storageClassName: x") + mounting("Deployment", "web", "", "nodeSelector: {cloud.google.com/gke-nodepool: a}")},
+			notChecked + "Add the StorageClass",
+		},
+		"another cloud": {scene{group: large, more: dataClaim("storageClassName: standard-rwo") + web}, notChecked + "Add the StorageClass"},
 		"for many nodes": {
 			scene{group: large, more: dataClaim("storageClassName: x, accessModes: [ReadWriteMany]") + web}, notChecked + "Add the StorageClass",
 		},

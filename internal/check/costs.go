@@ -112,12 +112,14 @@ func advise(cures ...cure) string {
 	sentences := make([]string, len(cures))
 	for i, c := range cures {
 		if i > 0 {
-			c.step = "Or " + strings.ToLower(c.step[:1]) + c.step[1:]
+			c.step = "Or " + inSentence(c.step)
 		}
 		sentences[i] = fmt.Sprintf("%s (%s%s).", c.step+c.and, c.cost.Label, c.weakens)
 	}
 	return strings.Join(sentences, " ")
 }
+
+func inSentence(step string) string { return strings.ToLower(step[:1]) + step[1:] }
 
 // costOfDroppingTypes is what it takes to have a group run other instance types than it does.
 func costOfDroppingTypes(g *topology.Group) Cost {

@@ -47,13 +47,19 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 		if worst.ReservesTooFew() {
 			reserve = lineOfPlugin(&t.Driver, worst.Plugin, chart.ReservedKey, "additionalArgs")
 		}
-		out.At(settings...).Report(g.Object(), overfill.weigh(finding.Finding{
+		f := overfill.weigh(finding.Finding{
 			SetAt:   reserve,
 			Message: "can " + advertisesTooMany(t, worst), Fix: adviseOn(t, cures...) + lowerWorstCase(g, worst),
 			Shared: byOneLimit(t, "can advertise more volumes than some nodes can attach", worst, cures),
 			Detail: fmt.Sprintf("%s %s A pod whose volume then finds no slot hangs in ContainerCreating.%s",
 				sumOf(t, worst.Node), cause, others+assumedDriver(t)),
-		}, worst.Node), excesses(t, faulty, excessOf))
+		}, worst.Node)
+		if f.Condition != "" {
+			f.Condition += droppedMetadata(g)
+		} else {
+			f.Detail += droppedMetadata(g)
+		}
+		out.At(settings...).Report(g.Object(), f, excesses(t, faulty, excessOf))
 	}
 }
 

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,23 @@ import (
 func inProvider(s scene) scene {
 	s.inProvider = true
 	return s
+}
+
+func scaling(kind, name string, most int) string {
+	return object("autoscaling/v2", "HorizontalPodAutoscaler", name,
+		fmt.Sprintf("spec: {scaleTargetRef: {kind: %s, name: %s}, minReplicas: 1, maxReplicas: %d}", kind, name, most))
+}
+
+func TestAScaledDeploymentSharesItsClaim(t *testing.T) {
+	web := dataClaim("") + mounting("Deployment", "web", "", "")
+	cases{
+		"up to three": {scene{group: large, more: web + scaling("Deployment", "web", 3)}, "is scaled to up to 3 replicas"},
+		"one":         {scene{group: large, more: web + scaling("Deployment", "web", 1)}, silent},
+		"KEDA": {
+			scene{group: large, more: web + object("keda.sh/v1alpha1", "ScaledObject", "s", "spec: {scaleTargetRef: {name: web}}")},
+			"up to 100 replicas",
+		},
+	}.judge(t, "claim-shared-across-nodes")
 }
 
 func TestDriftIsAWarningOnlyWhereANodeCanBeOverfilled(t *testing.T) {
@@ -40,6 +58,8 @@ func TestDriftIsAWarningOnlyWhereANodeCanBeOverfilled(t *testing.T) {
 		"other storage":         {with(strings.ReplaceAll(store("a", 20, 1, ""), "gp2", "efs-sc")), note},
 		"a node nearly full":    {running(16), "A running m5.4xlarge has 16 volumes already"},
 		"a node with room":      {running(15), note},
+		"an autoscaler of pods": {with(store("a", 2, 1, "") + scaling("StatefulSet", "a", 60)), "can put 60"},
+		"of other pods":         {with(store("a", 2, 1, "") + scaling("Deployment", "a", 60)), "put at most 2 there"},
 		"the provider":          {inProvider(with("")), warning},
 		"ruled out there too":   {inProvider(with(store("a", 3, 1, ""))), note},
 		"the user's level wins": {scene{group: large, levels: cluster.Levels{"attach-count-drifts": cluster.Error}}, "error: "},
@@ -70,24 +90,38 @@ func TestASpanningGroupIsAWarningWhereAVolumeDependsOnIt(t *testing.T) {
 	scratch := object("apps/v1", "Deployment", "scratch",
 		"spec: {template: {spec: {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: gp2}}}}]}}}")
 	noDriver := func(c *cluster.Cluster) { c.Drivers = nil }
+	big := store("a", 1, 1, "containers: [{resources: {requests: {cpu: 8}}}]")
+	pool := func(from, to string) string { return strings.Replace(nodePool(""), from, to, 1) }
+	small := func(letter string) string {
+		return strings.Replace(inZone(letter), "4xlarge", "large", 1) + ", labels: {pool: db}"
+	}
+	unseen := func(c *cluster.Cluster) { c.ClassesOfCharts = []cluster.Claim{{Class: new("gp2")}} }
+	elsewhere := store("a", 1, 1, "nodeSelector: {pool: system}")
 	cases{
-		"a workload":           {scene{group: wide, more: orders}, "orders, with 3 volumes, can be left without a node in us-east-1a or us-east-1b"},
-		"one zone is served":   {scene{group: wide, others: both[:1], more: orders}, "without a node in us-east-1b."},
-		"both are":             {scene{group: wide, others: both, more: orders}, "note: "},
-		"not for its label":    {scene{group: wide, others: both, more: store("a", 1, 1, "nodeSelector: {pool: db}")}, "warning: "},
-		"others cannot grow":   {scene{group: wide, others: []string{inZone("a"), inZone("b")}, more: orders}, "warning: "},
-		"its volumes are in a": {scene{group: wide, others: both[:1], more: orders + volumesOf("orders", "aaa")}, "note: "},
-		"a pool adds nodes":    {scene{group: wide, more: orders + nodePool("")}, "note: "},
-		"a pool of one zone":   {scene{group: wide, more: orders + nodePool(inA)}, "without a node in us-east-1b."},
-		"volumes that go":      {scene{group: wide, more: scratch}, "note: "},
-		"repelled":             {scene{group: tainted, more: orders}, "None that was read can"},
-		"nothing in sight":     {scene{group: wide}, "warning: "},
-		"for system pods":      {scene{group: tainted}, "It seems to be for system pods"},
-		"for a database":       {scene{group: wide + ", taints: [{key: db, effect: NoSchedule}]", more: nodePool("")}, "warning: "},
-		"beside Karpenter":     {scene{group: wide, more: nodePool("")}, "note: "},
-		"no use of EBS":        {scene{group: wide, change: noDriver}, silent},
-		"asked for":            {scene{group: wide, change: noDriver, levels: cluster.Levels{"group-spans-zones": cluster.Error}}, "error: "},
-		"the provider":         {inProvider(scene{group: tainted, change: noDriver}), "warning: "},
+		"a pool of small types": {scene{group: wide, more: big + nodePool("{key: karpenter.k8s.aws/instance-cpu, operator: Lt, values: ['5']}")}, "warning: "},
+		"a paused pool":         {scene{group: wide, more: orders + pool("spec: {template", "spec: {limits: {cpu: 0}, template")}, "warning: "},
+		"small zonal twins":     {scene{group: wide, others: []string{small("a"), small("b")}, more: big}, "warning: "},
+		"only a tainted pool":   {scene{group: wide, more: pool("nodeClassRef", "taints: [{key: gpu, effect: NoSchedule}], nodeClassRef")}, "warning: "},
+		"a critical database":   {scene{group: wide + ", taints: [{key: business-critical-db, effect: NoSchedule}]"}, "warning: "},
+		"all are elsewhere":     {scene{group: wide, more: elsewhere}, "note: "},
+		"but for a chart's":     {scene{group: wide, more: elsewhere, change: unseen}, "were not read, and may land there"},
+		"a workload":            {scene{group: wide, more: orders}, "orders, with 3 volumes, can be left without a node in us-east-1a or us-east-1b"},
+		"one zone is served":    {scene{group: wide, others: both[:1], more: orders}, "without a node in us-east-1b."},
+		"both are":              {scene{group: wide, others: both, more: orders}, "note: "},
+		"not for its label":     {scene{group: wide, others: both, more: store("a", 1, 1, "nodeSelector: {pool: db}")}, "warning: "},
+		"others cannot grow":    {scene{group: wide, others: []string{inZone("a"), inZone("b")}, more: orders}, "warning: "},
+		"its volumes are in a":  {scene{group: wide, others: both[:1], more: orders + volumesOf("orders", "aaa")}, "note: "},
+		"a pool adds nodes":     {scene{group: wide, more: orders + nodePool("")}, "note: "},
+		"a pool of one zone":    {scene{group: wide, more: orders + nodePool(inA)}, "without a node in us-east-1b."},
+		"volumes that go":       {scene{group: wide, more: scratch}, "note: "},
+		"repelled":              {scene{group: tainted, more: orders}, "None that was read can"},
+		"nothing in sight":      {scene{group: wide}, "warning: "},
+		"for system pods":       {scene{group: tainted}, "It seems to be for system pods"},
+		"for a database":        {scene{group: wide + ", taints: [{key: db, effect: NoSchedule}]", more: nodePool("")}, "warning: "},
+		"beside Karpenter":      {scene{group: wide, more: nodePool("")}, "note: "},
+		"no use of EBS":         {scene{group: wide, change: noDriver}, silent},
+		"asked for":             {scene{group: wide, change: noDriver, levels: cluster.Levels{"group-spans-zones": cluster.Error}}, "error: "},
+		"the provider":          {inProvider(scene{group: tainted, change: noDriver}), "warning: "},
 	}.judge(t, "group-spans-zones")
 }
 
@@ -160,6 +194,12 @@ func TestAFixIsInTheTermsOfTheUsersTool(t *testing.T) {
 	cases{
 		"a key that is there": {scene{group: large, values: "node: {volumeAttachLimit: 40}"}, "Lower node.volumeAttachLimit to 19 in cluster.yaml ("},
 	}.judge(t, "attach-limit-too-high")
+	cases{
+		"a chart has its own numbers": {
+			driver(func(d *cluster.Driver) { d.Installer, d.Version = cluster.Chart, release.Must("2.50.0") }),
+			"Upgrade to chart 2.50.4 or later, for driver 1.50.3",
+		},
+	}.judge(t, "driver-miscounts")
 }
 
 func TestASlipInTheClassOfAChartThatIsNotHere(t *testing.T) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 type knownFault struct {
 	// name, fixedIn and source make its row in the manual. Baselines know it by its source.
 	name, fixedIn, source string
+	// inDriver stands for fixedIn where a release of the driver ends the fault.
+	inDriver release.Version
 	// users lists what uses the feature, and isPresent tells whether the cluster has the fault.
 	users     func(*topology.Topology) []cluster.Object
 	isPresent func(*topology.Topology) topology.Answer
@@ -36,8 +39,8 @@ const driverRepository = "kubernetes-sigs/aws-ebs-csi-driver"
 var knownFaults = []knownFault{
 	{
 		name: "The start-up taint is never lifted", source: driverRepository + "#1588",
-		fixedIn: "driver " + release.DriverLiftsStartupTaint.Since().String(),
-		users:   taintedGroups, settings: ofStartupTaint,
+		inDriver: release.DriverLiftsStartupTaint.Since(),
+		users:    taintedGroups, settings: ofStartupTaint,
 		isPresent: driverLacks(release.DriverLiftsStartupTaint),
 		message:   "would keep the start-up taint for good",
 		detail:    "This driver does not lift it, so new nodes would take no pods.",
@@ -46,8 +49,8 @@ var knownFaults = []knownFault{
 	},
 	{
 		name: "A race can leave the start-up taint on a node", source: driverRepository + "#2492",
-		fixedIn: "driver " + release.DriverRacesForStartupTaint[0].Until.String(),
-		users:   taintedGroups, settings: ofStartupTaint,
+		inDriver: release.DriverRacesForStartupTaint[0].Until,
+		users:    taintedGroups, settings: ofStartupTaint,
 		isPresent: driverHas(release.DriverRacesForStartupTaint),
 		message:   "can keep the start-up taint on a new node",
 		detail: "This driver sometimes fails to lift it, " +
@@ -66,8 +69,8 @@ var knownFaults = []knownFault{
 	},
 	{
 		name: "From 1.53.0 the plugin cannot read what the metadata labeler writes", source: driverRepository + "#2827",
-		fixedIn: "driver " + release.DriverMisreadsLabeler[0].Until.String(),
-		users:   driverValue("node", "metadataSources"),
+		inDriver: release.DriverMisreadsLabeler[0].Until,
+		users:    driverValue("node", "metadataSources"),
 		isPresent: func(t *topology.Topology) topology.Answer {
 			asks := func(p *topology.Plugin) bool { return slices.Contains(p.Sources(), cluster.FromLabeler) }
 			return topology.Certain(slices.ContainsFunc(t.Driver.Plugins, asks)).Unless(t.Driver.LacksPlugins()).
@@ -104,8 +107,8 @@ var knownFaults = []knownFault{
 	},
 	{
 		name: "A VolumeAttributesClass on an in-tree volume crashes the resizer", source: driverRepository + "#2340",
-		fixedIn: "driver " + release.DriverSparesInTreeVolumes.Since().String(),
-		users:   tunedInTreeClaims, settings: []cluster.Setting{cluster.OfAttributesClass},
+		inDriver: release.DriverSparesInTreeVolumes.Since(),
+		users:    tunedInTreeClaims, settings: []cluster.Setting{cluster.OfAttributesClass},
 		isPresent: driverLacks(release.DriverSparesInTreeVolumes),
 		message:   "can crash the driver's controller",
 		detail:    "It names a VolumeAttributesClass for an in-tree volume, on which this driver's resizer panics.",
@@ -157,7 +160,7 @@ var driverKnownFault = Rule{
 func knownFaultsTable() string {
 	rows := []string{"| Fault | Fixed in | Source |", "|---|---|---|"}
 	for _, fault := range knownFaults {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", fault.name, fault.fixedIn, fault.source))
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", fault.name, cmp.Or(fault.fixedIn, "driver "+fault.inDriver.String()), fault.source))
 	}
 	return strings.Join(rows, "\n")
 }
@@ -172,7 +175,9 @@ func checkKnownFaults(t *topology.Topology, out *output) {
 			Message: fault.message, Detail: fault.detail + " See " + fault.source + ".", Fix: fault.fix,
 			SetAt: lineOfVersion(&t.Driver),
 		}
-		if f.Fix == "" {
+		if f.Fix == "" && fault.inDriver.Known() {
+			f.Fix = advise(upgradeTo(t, fault.inDriver))
+		} else if f.Fix == "" {
 			f.Fix = advise(restartsDriver.to("Upgrade to %s or later", fault.fixedIn))
 		}
 		for _, user := range fault.users(t) {

@@ -71,6 +71,7 @@ func sumOf(t *topology.Topology, n *topology.Node) string {
 func byOneLimit(t *topology.Topology, message string, worst topology.Running, cures []cure) finding.Shared {
 	return finding.Shared{
 		Message: message, Cure: cheapestFirst(cures)[0].step, Weight: excessOf(t, worst),
+		CuredAt: lineOf(t.Driver.Place), Limit: t.LowestSafe(worst.Plugin),
 		Brief: fmt.Sprintf("with %d safe on %s", worst.Safe.Limit, worst.Type.Name),
 	}
 }

@@ -56,7 +56,7 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 				Message: "would run an EBS plugin that exits at once",
 				SetAt:   lineOfPlugin(&t.Driver, p, "metadataSources", "additionalArgs"),
 				Detail: fmt.Sprintf("None of the metadata sources of DaemonSet %s works there (%s).",
-					p.Name, obstacle) + outcome,
+					p.Name, obstacle) + outcome + droppedMetadata(g),
 				Fix: adviseOn(t, append([]cure{endWithKubernetes, removal}, heedMetadataOptions(g)...)...),
 			}, because("no source for", p.Name))
 		}
@@ -108,11 +108,16 @@ func describeObstacle(t *topology.Topology, g *topology.Group, p *topology.Plugi
 			restartsDriver.to("Set sidecars.metadataLabeler.enabled, which only the Helm chart has").
 				but("the controller may then change nodes' labels")
 	}
-	cause = "a hop limit of 1 keeps pods from it"
-	if g.MetadataDroppedBy != "" {
-		cause += fmt.Sprintf(", since metadata_options has no effect while %s is false", g.MetadataDroppedBy)
+	return "a hop limit of 1 keeps pods from it",
+		setOnPlugin(t, p, "Set", "hostNetwork", "hostNetwork", true).but(onHostNetwork)
+}
+
+// droppedMetadata is a sentence for a user whose metadata options have no effect, or "".
+func droppedMetadata(g *topology.Group) string {
+	if g.MetadataDroppedBy == "" {
+		return ""
 	}
-	return cause, setOnPlugin(t, p, "Set", "hostNetwork", "hostNetwork", true).but(onHostNetwork)
+	return fmt.Sprintf(" Your metadata_options have no effect while %s is false.", g.MetadataDroppedBy)
 }
 
 // heedMetadataOptions gives the cure for a user who has raised the hop limit already, to no effect.

@@ -50,8 +50,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 		return
 	}
 	// One upgrade must do for all groups.
-	upgrade := restartsDriver.to("Upgrade to driver %s or later",
-		countsRightFrom(t, slices.MaxFunc(ends, release.Version.Compare)))
+	upgrade := upgradeTo(t, countsRightFrom(t, slices.MaxFunc(ends, release.Version.Compare)))
 	for _, g := range t.PluginGroups() {
 		if some := corrected[g]; len(some) > 0 {
 			f := miscounted(t, some, fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version))

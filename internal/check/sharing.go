@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
@@ -24,11 +26,13 @@ var rollingUpdateDeadlock = Rule{
 		"starts the new pod and lets no old one go until that is ready. If the new pod lands on another node, " +
 		"each waits for the other. It works whenever the two happen to share a node, so the fault can hide for months. " +
 		"A claim for one node whose class is not in the input counts too, unless something shows other storage.",
-	Fix: advise(restartsNothing.to("Set strategy.type to Recreate, or set rollingUpdate to maxSurge: 0 and " +
-		"maxUnavailable: 1").but(shortOutage)),
+	Fix: advise(restartsNothing.to("%s", setRecreate).but(shortOutage)),
 }
 
-const shortOutage = "each rollout then has a short outage"
+const (
+	setRecreate = "Set strategy.type to Recreate, or set rollingUpdate to maxSurge: 0 and maxUnavailable: 1"
+	shortOutage = "each rollout then has a short outage"
+)
 
 func checkRollouts(t *topology.Topology, out *output) {
 	for _, w := range t.Workloads {
@@ -49,16 +53,30 @@ func checkRollouts(t *topology.Topology, out *output) {
 					"The new pod stays Pending for ever.", claim.Name)
 			}
 			f.Detail += ifNotEBS(claim)
-			if w.Strategy.RollingUpdate != nil {
-				f.Fix = advise(restartsNothing.to("Set strategy.rollingUpdate to maxSurge: 0 and maxUnavailable: 1, " +
-					"or remove it and set strategy.type to Recreate").but(shortOutage))
-			}
+			f.Fix = advise(replaceOldFirst(w).but(shortOutage))
 			out.At(cluster.OfStrategy).Judge(w.Object(), stuck, f, only("keeps old pods"))
 			if stuck.Verdict == verdict.Yes {
 				break
 			}
 		}
 	}
+}
+
+// replaceOldFirst is the cure for a deadlock, in the terms of where the strategy is written.
+func replaceOldFirst(w *topology.Workload) cure {
+	isTyped := strings.Contains(w.Place.Address, "kubernetes_deployment")
+	switch at := w.Origins.Of(cluster.OfStrategy); {
+	case isTyped && w.Strategy.RollingUpdate != nil:
+		return restartsNothing.to("In strategy's rolling_update, set max_surge = 0 and max_unavailable = 1")
+	case isTyped:
+		return restartsNothing.to(`In spec, set strategy { type = "Recreate" }`)
+	case w.Strategy.RollingUpdate != nil:
+		return restartsNothing.to("Set strategy.rollingUpdate to maxSurge: 0 and maxUnavailable: 1, " +
+			"or remove it and set strategy.type to Recreate")
+	case at.Line > 0 && at.File != w.Place.File && at.How != value.Patched:
+		return restartsNothing.to("In %s, change RollingUpdate at that line to Recreate", at.File)
+	}
+	return restartsNothing.to("%s", setRecreate)
 }
 
 var claimSharedAcrossNodes = Rule{
@@ -124,6 +142,9 @@ func ifNotEBS(claim topology.Claim) string {
 }
 
 func describeUser(w *topology.Workload) string {
+	if w.MostReplicas > w.Replicas {
+		return fmt.Sprintf("%s %q, which is scaled to up to %d replicas", w.Kind, w.Name, w.MostReplicas)
+	}
 	if w.Replicas > 1 {
 		return fmt.Sprintf("%d replicas of %s %q", w.Replicas, w.Kind, w.Name)
 	}

@@ -60,8 +60,10 @@ func spanning(t *topology.Topology, g *topology.Group) finding.Finding {
 		f.Detail = fmt.Sprintf("%s can be left without a node in %s. %s",
 			who, nameZones(g, zones, phrase.Or, "a volume's zone"), picks)
 		f.Fix, f.AtRisk = advise(splitByZone), atRisk(stranded...)
-		f.Shared.Brief, f.Shared.Weight = "with "+stranded[0].Object().QualifiedName(), stranded[0].PossibleVolumes()
+		f.Shared.Weight = stranded[0].PossibleVolumes()
 	case keepsLevel(t):
+	case len(t.Stateful()) > 0 && t.MayHaveUnseenWorkloads() && len(g.LastingTaints()) == 0 && !isForSystemPods(t, g):
+		f.Detail = "Some workloads with volumes were not read, and may land there. " + f.Detail
 	case len(t.TenantsOf(g)) > 0:
 		f.Severity = cluster.Note
 		f.Condition = "It matters once a pod with a volume has no other group or pool to add a node in its zone."
@@ -97,7 +99,10 @@ func spansZonesAlone(t *topology.Topology, g *topology.Group) topology.Answer {
 		return topology.No.Unless(g.Lacks(cluster.Zones))
 	}
 	isUncovered := func(zone string) bool {
-		return !t.AnyTakesPodsOf(g, func(other *topology.Group) bool { return isOnlyIn(other, zone) })
+		return !t.AnyTakesPodsOf(g, func(other *topology.Group) bool {
+			isTooLarge := func(w topology.Tenant) bool { return !other.HasRoomFor(w.Workload) && g.HasRoomFor(w.Workload) }
+			return isOnlyIn(other, zone) && !slices.ContainsFunc(t.TenantsOf(g), isTooLarge)
+		})
 	}
 	return topology.Certain(g.InEveryZone || slices.ContainsFunc(g.Zones, isUncovered))
 }
@@ -134,8 +139,10 @@ func mayNeedNodeIn(g *topology.Group, w *topology.Workload, zone string) bool {
 // A pool whose zones are not stated is taken to have those of the cluster, as its subnets are found by tags.
 func addsNodeIn(g *topology.Group, w *topology.Workload, zone string) bool {
 	switch {
+	case g.IsAutoScalingGroup() && !isOnlyIn(g, zone), !g.HasRoomFor(w):
+		return false
 	case g.IsAutoScalingGroup():
-		return isOnlyIn(g, zone) && g.CanGrow().Verdict != verdict.No && g.TakesIn(w, zone).Verdict == verdict.Yes
+		return g.CanGrow().Verdict != verdict.No && g.TakesIn(w, zone).Verdict == verdict.Yes
 	case g.Takes(w.Placement) != verdict.Yes:
 		return false
 	case zone == "":
@@ -144,18 +151,28 @@ func addsNodeIn(g *topology.Group, w *topology.Workload, zone string) bool {
 	return g.TakesIn(w, zone).Verdict != verdict.No
 }
 
-// ofSystem matches the taints that keep a group for what runs the cluster.
-var ofSystem = regexp.MustCompile(`(?i)critical|system|add-?ons|karpenter|bootstrap|control-plane|master`)
+// ofSystem matches the taints, as KEY=VALUE, that keep a group for what runs the cluster.
+var ofSystem = regexp.MustCompile(
+	`(?i)CriticalAddonsOnly|karpenter|node-role\.kubernetes\.io/(master|control)|(^|[/=])(system|add-?ons|bootstrap)\b`)
 
-// isForSystemPods tells whether the group has such a taint, or stands beside Karpenter, which brings other pods' nodes.
+// isForSystemPods tells whether the group has such a taint, or has none and stands beside Karpenter,
+// which brings the nodes of other pods.
 func isForSystemPods(t *topology.Topology, g *topology.Group) bool {
 	taints := g.LastingTaints()
 	isOfSystem := func(taint corev1.Taint) bool { return ofSystem.MatchString(taint.Key + "=" + taint.Value) }
-	return g.ControlPlane || slices.ContainsFunc(taints, isOfSystem) || len(taints) == 0 && hasKarpenter(t)
+	if len(taints) > 0 || g.ControlPlane {
+		return g.ControlPlane || slices.ContainsFunc(taints, isOfSystem)
+	}
+	pools := list.Where(t.Groups, isPool)
+	isOpen := func(pool *topology.Group) bool { return len(pool.LastingTaints()) == 0 }
+	return slices.ContainsFunc(pools, isOpen) || len(pools) == 0 && hasKarpenter(t) && len(t.Cluster.Autoscalers) == 0
+}
+
+func isPool(g *topology.Group) bool {
+	return g.Manager == cluster.Karpenter || g.Manager == cluster.AutoMode
 }
 
 // hasKarpenter tells whether Karpenter, or Auto Mode, which is built on it, launches the cluster's nodes.
 func hasKarpenter(t *topology.Topology) bool {
-	isPool := func(g *topology.Group) bool { return g.Manager == cluster.Karpenter || g.Manager == cluster.AutoMode }
 	return t.Cluster.KarpenterBy != "" || t.Cluster.Versions.Karpenter.Known() || slices.ContainsFunc(t.Groups, isPool)
 }

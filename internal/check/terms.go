@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 )
@@ -120,4 +121,14 @@ func setOnPlugin[T int | bool](t *topology.Topology, p *topology.Plugin, verb, k
 		return restartsPlugin.to("%s %s of DaemonSet %s to %v", verb, inObject, p.Name, to)
 	}
 	return setValue(restartsPlugin, verb, to, append(slices.Clone(p.Path), key)...)
+}
+
+// upgradeTo is the cure that brings a release of the driver. A chart has numbers of its own.
+func upgradeTo(t *topology.Topology, driver release.Version) cure {
+	chart := release.ChartOfAddon(driver)
+	if cmp.Or(t.Driver.InstalledBy, t.Driver.Installer) == cluster.Chart && release.DriverOfChart(chart).AtLeast(driver) &&
+		!t.Driver.Sets("image", "tag") {
+		return restartsDriver.to("Upgrade to chart %s or later, for driver %s", chart, driver)
+	}
+	return restartsDriver.to("Upgrade to driver %s or later", driver)
 }

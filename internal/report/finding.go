@@ -37,6 +37,9 @@ type Finding struct {
 	message, gist string
 	// weight is highest for the worst of one gist.
 	weight int
+	// curedAt and limit are those of finding.Shared.
+	curedAt cluster.Place
+	limit   int
 }
 
 // Place is where the finding is caused for the first object.
@@ -153,6 +156,7 @@ func merged(alike []finding.Finding) Finding {
 		Rule: cause.Rule, Severity: cause.Severity, Detail: cause.Detail, Fix: cause.Fix, SetAt: cause.SetAt,
 		Objects: objects, At: places, Condition: cause.Condition, AtRisk: list.Distinct(atRisk),
 		gist: cmp.Or(cause.Shared.Message, cause.Message), weight: cause.Shared.Weight,
+		curedAt: cause.Shared.CuredAt, limit: cause.Shared.Limit,
 		Subject: strings.Join(slices.Compact(subjects), ", "),
 		Summary: summaryOf(objects, cause.Message), message: cause.Message,
 	}

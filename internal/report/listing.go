@@ -19,8 +19,6 @@ type listing struct {
 	verbose bool
 	// shownNotes is how many rules' notes are written. The rest are counted.
 	shownNotes int
-	// firstWithFix gives the index of the first item that has a fix.
-	firstWithFix map[string]int
 }
 
 type item struct {
@@ -44,36 +42,30 @@ func (l *listing) add(t told) {
 // lines counts the blank one above too.
 func (l *listing) lines() int { return 1 + linesOf(l.write) }
 
-// shorten gives up the least that makes room: the details of the warnings whose fix stands above, then the notes,
-// then the details of the least harmful warnings. An error stays whole, and every warning keeps its place.
+// shorten gives up the least that makes room: the details of the warnings whose fix stands above, from the last up,
+// and then the notes. Every error stays whole, every warning keeps its place, and every fix is given.
 func (l *listing) shorten(room int) {
-	l.firstWithFix = map[string]int{}
+	firstWithFix := map[string]int{}
 	for i, e := range slices.Backward(l.items) {
-		l.firstWithFix[e.Fix] = i
+		firstWithFix[e.Fix] = i
 	}
-	l.abridge(room, func(i int) bool { return l.firstWithFix[l.items[i].Fix] < i })
-	for l.shownNotes > 0 && l.lines() > room {
-		l.shownNotes--
-	}
-	l.abridge(room, func(i int) bool { return i > 0 })
-}
-
-// abridge leaves out the details of the warnings that pass a test, from the last up, until there is room.
-func (l *listing) abridge(room int, test func(int) bool) {
 	excess := l.lines() - room
 	for i := len(l.items) - 1; i >= 0 && excess > 0; i-- {
-		if e := &l.items[i]; e.Severity == cluster.Warning && test(i) {
-			excess -= linesOf(func(p *Page) { l.writeItem(p, *e) })
+		if e := &l.items[i]; e.Severity == cluster.Warning && firstWithFix[e.Fix] < i {
+			excess -= linesOf(func(p *Page) { e.write(p, false) })
 			e.isBrief = true
-			excess += linesOf(func(p *Page) { l.writeItem(p, *e) })
+			excess += linesOf(func(p *Page) { e.write(p, false) })
 		}
+	}
+	for l.shownNotes > 0 && l.lines() > room {
+		l.shownNotes--
 	}
 }
 
 func (l *listing) write(p *Page) {
 	for _, e := range l.items {
 		p.Blank()
-		l.writeItem(p, e)
+		e.write(p, l.verbose)
 	}
 	if len(l.notes) > 0 {
 		p.Blank()
@@ -96,31 +88,40 @@ func (l *listing) write(p *Page) {
 	}
 }
 
-func (l *listing) writeItem(p *Page, e item) {
+func (e item) write(p *Page, verbose bool) {
 	const margin = "  "
 	p.Paragraph(string(e.Severity)+": ", LevelColours[e.Severity], e.Summary, Bold)
-	switch where := e.where(l.verbose); {
-	case e.isBrief && l.items[l.firstWithFix[e.Fix]].isBrief:
-		p.Paragraph(margin, Plain, where+"; --verbose has the fix", Faint)
-		return
-	case e.isBrief:
-		p.Paragraph(margin, Plain, where+"; the fix is as above", Faint)
-		return
-	default:
-		p.Paragraph(margin, Plain, where, Faint)
+	if e.isBrief {
+		p.Paragraph(margin, Plain, e.where(verbose)+"; the fix is as above", Faint)
+	} else {
+		p.Paragraph(margin, Plain, e.where(verbose), Faint)
+		p.Paragraph(margin, Plain, e.Detail, Plain)
 	}
-	p.Paragraph(margin, Plain, e.Detail, Plain)
+	if names := e.atRisk(joining(verbose)); names != "" && (e.isBrief || e.hasOthers || verbose) {
+		p.Paragraph(margin+"At risk: ", Bold, names, Plain)
+	}
+	if e.isBrief {
+		return
+	}
 	p.Paragraph(margin+"Fix: ", Bold, e.Fix, Plain)
 	if e.SetAt.Line > 0 {
 		p.Paragraph(margin+"Set at: ", Bold, e.SetAt.String(), Plain)
 	}
 }
 
+// joining names all items with verbose, and else the first few.
+func joining(verbose bool) func([]string) string {
+	if verbose {
+		return func(items []string) string { return strings.Join(items, ", ") }
+	}
+	return phrase.Some
+}
+
 // where gives the places, the clusters and the rule.
 func (e item) where(verbose bool) string {
-	join, places := every, e.places
+	join, places := joining(verbose), e.places
 	if !verbose {
-		join, places = phrase.Some, list.Map(places, shortPlace)
+		places = list.Map(places, shortPlace)
 	}
 	parts := []string{join(list.Map(places, cluster.Place.String)), e.in(join), "(" + e.Rule + ")"}
 	return strings.Join(list.Where(parts, isSet), " ")

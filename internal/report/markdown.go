@@ -54,6 +54,9 @@ func (r Run) markdownFinding(t told) string {
 	if t.Severity == cluster.Note {
 		return fmt.Sprintf("- **Note:** %s %s", asMarkdown(t.Summary+". "+cmp.Or(t.Condition, t.Detail)), where)
 	}
+	if names := t.atRisk(phrase.And); names != "" && t.hasOthers {
+		t.Detail += " At risk: " + names + "."
+	}
 	severity := strings.ToUpper(string(t.Severity[:1])) + string(t.Severity[1:])
 	return fmt.Sprintf("- **%s:** %s\\\n  %s\n\n  %s\n\n  **Fix:** %s",
 		severity, asMarkdown(t.Summary), where, asMarkdown(t.Detail), asMarkdown(t.Fix))

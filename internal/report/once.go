@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
@@ -19,6 +18,8 @@ type told struct {
 	// clusters begins with that one, and is empty where the run has no other. differs is set where their numbers do.
 	clusters []string
 	differs  bool
+	// hasOthers is set where the detail, which is of one group, may not name all that are at risk.
+	hasOthers bool
 	// noun is "variant" where the objects are of no cluster.
 	noun string
 }
@@ -78,7 +79,7 @@ func isSet(text string) bool { return text != "" }
 // causeLines returns the lines at which the finding is caused. A plan or a running cluster has none.
 func (f Finding) causeLines() []cluster.Place {
 	hasLine := func(place cluster.Place) bool { return place.Line > 0 }
-	return list.Map(list.Where(append([]cluster.Place{f.SetAt}, f.At...), hasLine), shortPlace)
+	return list.Map(list.Where(append([]cluster.Place{f.SetAt, f.curedAt}, f.At...), hasLine), shortPlace)
 }
 
 // shortPlace leaves out Terraform's long address where a line says enough.
@@ -91,7 +92,7 @@ func shortPlace(place cluster.Place) cluster.Place {
 
 func (r Run) tell(fold []instance, namesClusters bool) told {
 	worst := slices.MaxFunc(fold, func(a, b instance) int {
-		return cmp.Or(cmp.Compare(a.weight, b.weight), cmp.Compare(len(a.AtRisk), len(b.AtRisk)))
+		return cmp.Or(cmp.Compare(b.limit, a.limit), cmp.Compare(a.weight, b.weight), cmp.Compare(len(a.AtRisk), len(b.AtRisk)))
 	})
 	t := told{Finding: worst.Finding, noun: "cluster"}
 	if r.Results[worst.result].Cluster.Name == "" {
@@ -111,10 +112,20 @@ func (r Run) tell(fold []instance, namesClusters bool) told {
 		if f.message == worst.message {
 			objects = append(objects, f.Objects...)
 		}
+		t.AtRisk = append(slices.Clip(t.AtRisk), f.AtRisk...)
 		t.differs = t.differs || f.message != worst.message || f.Fix != worst.Fix
 	}
-	t.Summary = summaryOf(objects, worst.message)
+	t.Summary, t.AtRisk = summaryOf(objects, worst.message), list.Distinct(t.AtRisk)
+	t.hasOthers = len(fold) > 1 && len(t.AtRisk) > len(worst.AtRisk) || len(worst.Objects) > 1
 	return t
+}
+
+// atRisk names the workloads that a fault of groups strikes, or gives "". Other findings are about those already.
+func (t told) atRisk(join func([]string) string) string {
+	if len(t.AtRisk) == 0 || !t.Objects[0].IsGroup() {
+		return ""
+	}
+	return join(t.AtRisk)
 }
 
 // in names the clusters, or gives "".
@@ -130,6 +141,3 @@ func (t told) in(join func([]string) string) string {
 	}
 	return "in " + phrase.Plural(t.noun) + " " + join(names)
 }
-
-// every joins all items.
-func every(items []string) string { return strings.Join(items, ", ") }

@@ -45,6 +45,20 @@ func TestOneCauseAtOneLineIsSaidOnce(t *testing.T) {
 	occurs(t, written(t, run.JSON), `"rule": "group-spans-zones"`, 4)
 }
 
+func TestClustersThatShareTheDriversValuesGetTheLowestLimit(t *testing.T) {
+	needing := func(limit int, name string) []finding.Finding {
+		f := diagnosed(cluster.Warning, "main", cluster.Place{File: name + ".tfvars", Line: 1})
+		f.Fix, f.AtRisk = fmt.Sprint("Set it to ", limit), finding.WorkloadsOf(cluster.Object{Namespace: name, Name: "db"})
+		f.Shared = finding.Shared{Message: "drifts", CuredAt: cluster.Place{File: "ebs.tf", Line: 3}, Limit: limit, Weight: limit}
+		return []finding.Finding{f}
+	}
+	run := inClusters(map[string][]finding.Finding{"a": needing(24, "a"), "b": needing(19, "b")}, "a", "b")
+	for _, output := range []string{asText(t, run, report.Style{}), written(t, run.Markdown)} {
+		occurs(t, output, "Set it to", 1)
+		holds(t, output, "Set it to 19", "At risk: a/db and b/db")
+	}
+}
+
 func TestTheMostHarmfulComesFirst(t *testing.T) {
 	of := func(rule, name string, workloads ...cluster.Object) finding.Finding {
 		f := diagnosed(cluster.Warning, name, cluster.Place{File: name + ".yaml", Line: 1})

@@ -22,6 +22,8 @@ type Group struct {
 	Nodes []*Node
 
 	network attach.Network
+	// isPaused is set for a pool that can launch no type.
+	isPaused bool
 	// openRequirements lists the keys of Karpenter's requirements and limits that the catalog cannot
 	// judge for some type.
 	openRequirements []string

@@ -37,7 +37,7 @@ func (l *launcher) addNodes(g *Group, zones []string) error {
 		launched, _ := pool.Launches(row)
 		return launched != verdict.No
 	}) {
-		pool.Limits = nil
+		pool.Limits, g.isPaused = nil, true
 	}
 	var undecided []string
 	for _, row := range rows {

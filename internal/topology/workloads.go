@@ -20,6 +20,8 @@ type Workload struct {
 	Own, Shared []Claim
 	// Unfollowed says which claims could not be followed, and so are in neither.
 	Unfollowed Missing
+	// MostReplicas is Replicas, or what a HorizontalPodAutoscaler may make of them.
+	MostReplicas int
 	// Possible counts those too that may be on EBS.
 	Possible PossibleVolumes
 	// Repeats is set when the input defines the workload again, with at least as many volumes.
@@ -51,7 +53,9 @@ type PossibleVolumes struct {
 func (v PossibleVolumes) perPod() int { return v.Own + len(v.Shared) + v.Unnamed }
 
 // PossibleVolumes counts those of all replicas.
-func (w *Workload) PossibleVolumes() int { return w.Possible.perPod() + (w.Replicas-1)*w.Possible.Own }
+func (w *Workload) PossibleVolumes() int {
+	return w.Possible.perPod() + (w.MostReplicas-1)*w.Possible.Own
+}
 
 // KeepsVolumes tells whether a volume outlasts its pod, and so holds the next one to its zone.
 func (w *Workload) KeepsVolumes() bool { return w.Possible.perPod() > w.Possible.Ephemeral }
@@ -78,6 +82,14 @@ func (w *Workload) Volumes() int { return w.OwnVolumes() + w.SharedVolumes() }
 
 func (t *Topology) resolveWorkloads() {
 	all := list.Map(SortedByObject(t.Cluster.Workloads), t.resolveWorkload)
+	scaled := map[[3]string]int{}
+	for _, s := range t.Cluster.Scalers {
+		target := [3]string{s.Kind, s.Namespace, s.Name}
+		scaled[target] = max(scaled[target], s.Most)
+	}
+	for _, w := range all {
+		w.MostReplicas = max(w.Replicas, scaled[w.identity()])
+	}
 	t.Workloads = list.Where(all, func(w *Workload) bool { return w.Replicas != 0 })
 	t.everyWorkload = slices.Concat(t.Workloads, list.Map(SortedByObject(t.Cluster.DaemonSets), t.resolveWorkload))
 	t.daemonSets = list.Where(t.everyWorkload, func(w *Workload) bool { return w.Kind == cluster.DaemonSet })
@@ -132,6 +144,9 @@ func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 			w.Possible.Shared = append(w.Possible.Shared, claim)
 		}
 	}
+	if isOnOtherCloud(w.Pod) {
+		w.Possible = PossibleVolumes{}
+	}
 	w.pin()
 	return w
 }
@@ -139,7 +154,9 @@ func (t *Topology) resolveWorkload(declared cluster.Workload) *Workload {
 func (w *Workload) identity() [3]string { return [3]string{w.Kind, w.Namespace, w.Name} }
 
 // IsOnePod is false of a DaemonSet, which counts as one replica.
-func (w *Workload) IsOnePod() bool { return w.Replicas == 1 && w.Kind != cluster.DaemonSet }
+func (w *Workload) IsOnePod() bool {
+	return max(w.Replicas, w.MostReplicas) == 1 && w.Kind != cluster.DaemonSet
+}
 
 // RunsForGood tells whether the workload's pods are replaced when they end.
 func (w *Workload) RunsForGood() bool {

@@ -77,6 +77,7 @@ type Cluster struct {
 	Claims    []Claim
 	Volumes   []Volume
 	Workloads []Workload
+	Scalers   []Scaler
 	// DaemonSets are those without volumes, one of each name. They only take room on nodes, and are nothing to check.
 	DaemonSets []Workload
 
@@ -136,9 +137,10 @@ func (c *Cluster) Add(part Cluster) {
 	c.OtherVolumes = append(c.OtherVolumes, part.OtherVolumes...)
 	c.LocalClasses = append(c.LocalClasses, part.LocalClasses...)
 	c.Claims = append(c.Claims, part.Claims...)
-	c.ClassesOfCharts = slices.Concat(c.ClassesOfCharts, part.ClassesOfCharts)
+	c.ClassesOfCharts = append(c.ClassesOfCharts, part.ClassesOfCharts...)
 	c.Volumes = append(c.Volumes, part.Volumes...)
 	c.Workloads = append(c.Workloads, part.Workloads...)
+	c.Scalers = append(c.Scalers, part.Scalers...)
 	if len(part.DaemonSets) > 0 {
 		c.DaemonSets = append(without(c.DaemonSets, part.DaemonSets), part.DaemonSets...)
 	}

@@ -244,6 +244,12 @@ func (w *Workload) MountsVolumes() bool {
 	return len(w.OwnClaims)+len(w.SharedClaims)+w.InlineVolumes > 0
 }
 
+// Scaler is a HorizontalPodAutoscaler, by the workload that it scales and its most replicas.
+type Scaler struct {
+	Kind, Namespace, Name string
+	Most                  int
+}
+
 // Requests is what the scheduler sets aside for one pod.
 type Requests struct {
 	MilliCPU, MemoryBytes int64

@@ -36,6 +36,9 @@ type Shared struct {
 	Message string
 	// Cure tells apart the cures of one rule.
 	Cure string
+	// CuredAt is the driver's place, where that takes the cure. Clusters that share it need the lowest Limit.
+	CuredAt cluster.Place
+	Limit   int
 	// Brief follows the object's name where it is not the worst: "with 24 safe on m5.large".
 	Brief string
 	// Weight is highest for the worst.

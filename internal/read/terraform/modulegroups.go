@@ -105,6 +105,9 @@ func (in *reader) declaredGroup(r *resource.Resource) (cluster.Group, bool) {
 		takeDefaultType(&g)
 	}
 	in.zoneCauses = declared.zoneCauses
+	if isSubmodule := !declared.call.At("manager").IsNull(); isSubmodule && declared.Pending.Has(cluster.Zones) {
+		g.InEveryZone = len(g.Zones) < 2 && in.hasSubnetsOfCluster(declared.call.At("subnet_ids"))
+	}
 	if declared.LacksSubnets {
 		g.InEveryZone = false // unlike eksctl, the module has no subnets of its own
 		reason := declared.call.Module + " is given no subnet_ids."

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -35,10 +36,15 @@ func (in *reader) setZones(g *cluster.Group, r *resource.Resource, argument stri
 
 // hasSubnetsOfCluster tells whether a list holds all subnets of some cluster. An Outpost is in one zone.
 func (in *reader) hasSubnetsOfCluster(subnets resource.Value) bool {
-	return slices.ContainsFunc(in.Managed(eksCluster), func(c *resource.Resource) bool {
-		return len(c.At("outpost_config").Items()) == 0 &&
-			cluster.HasSubnetsOfCluster(subnets.Printable(), c.At("vpc_config", "subnet_ids").Printable())
-	})
+	isHeld := func(c *resource.Resource) bool {
+		ofCluster := c.At("vpc_config", "subnet_ids")
+		if c.Type == resource.ModuleCall {
+			ofCluster = cmp.Or(c.At("control_plane_subnet_ids"), c.At("subnet_ids"))
+		}
+		return c.At("manager").IsNull() && len(c.At("outpost_config").Items()) == 0 &&
+			cluster.HasSubnetsOfCluster(subnets.Printable(), ofCluster.Printable())
+	}
+	return slices.ContainsFunc(slices.Concat(in.Managed(eksCluster), in.Managed(resource.ModuleCall)), isHeld)
 }
 
 // subnetWith returns a subnet of this or another state of the input whose zone is known, or nil.
