@@ -133,8 +133,25 @@ func TestAdviceDoesNotCauseAnotherFault(t *testing.T) {
 			"in cluster.yaml, and remove every reservedVolumeAttachments",
 		},
 		"no tiny limit for a wide pool": {inProvider(scene{more: nodePool("")}), "more. Pass your values through ebsk8s_csi_addon"},
-		"nor without Terraform":         {scene{more: nodePool("")}, "x2iezn], and only then set node.volumeAttachLimit to 10"},
 		"the host's network is enough":  {scene{kubernetes: "1.34", group: blind, values: "node: {hostNetwork: true}"}, silent},
 		"the limit is enough":           {scene{group: blind, values: "node: {volumeAttachLimit: 19}"}, silent},
 	}.judge(t, "attach-count-drifts")
+}
+
+func TestTheAdviceForAWidePoolWorksWithoutTerraform(t *testing.T) {
+	advice := regexp.MustCompile(`the requirement (\S+) NotIn (\[.*\]), and only then set node.volumeAttachLimit to (\d+)`)
+	for _, requirement := range []string{"", "{key: karpenter.k8s.aws/instance-family, operator: In, values: [c5, c5d]},"} {
+		found, _ := scene{more: nodePool(requirement)}.outcome(t, "attach-count-drifts")
+		steps := advice.FindStringSubmatch(strings.Join(found, " "))
+		if steps == nil {
+			t.Fatal(found)
+		}
+		followed := scene{
+			more:   nodePool(fmt.Sprintf("%s{key: %s, operator: NotIn, values: %s}", requirement, steps[1], steps[2])),
+			values: "node: {volumeAttachLimit: " + steps[3] + "}",
+		}
+		if left := followed.run(t).Findings; len(left) > 0 || len(steps[3]) < 2 {
+			t.Errorf("%s leaves %v", steps[0], left)
+		}
+	}
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
@@ -76,8 +75,8 @@ func comparableGroup(g cluster.Group) cluster.Group {
 	}
 	g.Name = fmt.Sprint("attaches volumes: ", len(g.VolumeRoles) > 0, " ", g.ToolLabels[cluster.CapacityTypeLabel])
 	g.Place, g.Origins, g.ToolLabels, g.Tags, g.VolumeRoles = cluster.Place{}, nil, nil, nil, nil
-	if g.Kubernetes == release.Must("1.19") {
-		g.Kubernetes = release.Version{} // moto's, for a group that names none
+	if g.Kubernetes == "1.19" {
+		g.Kubernetes = "" // moto's, for a group that names none
 	}
 	slices.Sort(g.InstanceTypes)
 	slices.SortFunc(g.Taints, func(a, b corev1.Taint) int { return strings.Compare(a.Key, b.Key) })

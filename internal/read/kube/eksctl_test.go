@@ -22,7 +22,8 @@ var dedicated = []corev1.Taint{{Key: "dedicated", Value: "db", Effect: corev1.Ta
 func TestEksctlDefaults(t *testing.T) {
 	c := read(t, managed(""))
 	same(t, "version", c.Versions.Kubernetes.String(), "1.30")
-	c.Versions = cluster.Versions{}
+	same(t, "place", c.MadeAt, cluster.Place{File: "0.yaml", Line: 1})
+	c.Versions, c.MadeAt = cluster.Versions{}, cluster.Place{}
 	same(t, "cluster", c, cluster.Cluster{Name: "demo", ByEksctl: true, Groups: []cluster.Group{{
 		Name: "db", Place: cluster.Place{File: "0.yaml", Line: 5}, Manager: cluster.EKS, InstanceTypes: []string{"m5.large"},
 		InEveryZone: true, Unknown: cluster.Zones, Min: 2, Max: 2, Start: 2, HopLimit: 2,
