@@ -44,6 +44,7 @@ func attachingWith(message string, more ...string) []string {
 	return append(more, notAttached, fmt.Sprintf("{attached: false, attachError: {message: %q}}", message))
 }
 
+// mountingWith wraps an error as generateVolumeMsg does, in the kubelet's operationexecutor.
 func mountingWith(reason, operation string) func(string) []string {
 	return func(message string) []string {
 		return append(addEvent("Pod", "orders-0", reason, operation+` failed for volume "pvc-0" : `+message), notAttached, "{attached: true}")

@@ -236,6 +236,10 @@ var cureCases = cases{
 		s.askEC2(1)
 		s.EC2.Volumes["vol-data"].Zone = zoneB
 	}},
+	{"whose declaration would undo it", "volume-zone-mismatch", "Retain", func(s *scene) {
+		s.attaching("InvalidVolume.ZoneMismatch")
+		s.Volumes["pv-data"].Zones = nil
+	}},
 	{"and with a wrong one", "volume-zone-mismatch", "Set ZONE", func(s *scene) { s.attaching("InvalidVolume.ZoneMismatch") }},
 }
 

@@ -40,19 +40,20 @@ func findFullVolume(q *inquiry) *Finding {
 	names := crash.Claims
 	ends := fmt.Sprintf("Container %s of %s has restarted %s, and exits with %d", crash.Container, q.pod.Name.Name,
 		phrase.Count(crash.Restarts, "time"), crash.ExitCode)
+	isOutOfSpace := func(probe snapshot.Event) bool { return probe.OutOfSpace }
 	switch {
 	case q.pod.Labels[postgresLabel] != "" && crash.ExitCode == noRoomForWAL:
 		f.Evidence = []string{ends + ", which is CloudNativePG's code for no space for WAL."}
 		if wal := list.Where(names, func(name string) bool { return strings.HasSuffix(name, "-wal") }); len(wal) > 0 {
 			names = wal
 		}
-	case !crash.OutOfSpace:
+	case !crash.OutOfSpace && !slices.ContainsFunc(q.podEvents(q.pod, "Unhealthy"), isOutOfSpace):
 		return nil
 	case crash.Named != "":
 		f.Evidence = []string{ends + `. Its last words say "no space left" or the like, of a path on the volume.`}
 		names = []string{crash.Named}
 	default:
-		f.Evidence = []string{ends + `. Its last words say "no space left" or the like, and not on which disk.`}
+		f.Evidence = []string{ends + `. Its last words or a probe say "no space left" or the like, and not on which disk.`}
 		f.Inferred = true
 		f.Fix = do("See in its log which disk is full, as it may be the node's own:", q.lastLog(q.pod, crash.Container))
 	}

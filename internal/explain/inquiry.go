@@ -149,7 +149,7 @@ func (q *inquiry) failures() []failure {
 }
 
 func (v *view) provisioningFailure(m mount) message {
-	return mostTelling(list.Map(v.claimEvents(m.Claim, "ProvisioningFailed"), messageOf))
+	return mostTelling(list.Map(pastThrottling(v.claimEvents(m.Claim, "ProvisioningFailed")), messageOf))
 }
 
 // attachFailure looks past an attachment's last error only for what the driver has said of the same attachment.

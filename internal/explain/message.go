@@ -38,10 +38,24 @@ var (
 	}, busyFragments...)
 )
 
+// isTelling tells whether the message says more than that no answer has come.
+func (m message) isTelling() bool {
+	return !m.has(waitingFragments...) || m.has(credentialFragments...)
+}
+
+// pastThrottling leaves out throttling that comes in turn with another error, which waiting would not cure.
+func pastThrottling(events []snapshot.Event) []snapshot.Event {
+	return list.Where(events, func(event snapshot.Event) bool {
+		outlasts := func(other snapshot.Event) bool {
+			return messageOf(other).isTelling() && !messageOf(other).has(throttled) && other.Last.After(event.First)
+		}
+		return !messageOf(event).has(throttled) || event.First.IsZero() || !slices.ContainsFunc(events, outlasts)
+	})
+}
+
 // mostTelling takes messages from the newest on. It prefers one that names a cause, as time-outs come in turn with it.
 func mostTelling(all []message) message {
-	isTelling := func(m message) bool { return !m.has(waitingFragments...) || m.has(credentialFragments...) }
-	if at := slices.IndexFunc(all, isTelling); at >= 0 {
+	if at := slices.IndexFunc(all, message.isTelling); at >= 0 {
 		return all[at]
 	}
 	if at := slices.IndexFunc(all, func(m message) bool { return !m.has(busyFragments...) }); at >= 0 {

@@ -130,7 +130,8 @@ func findWrongZone(q *inquiry) *Finding {
 	case m.Claim == nil || m.Volume == nil:
 		f.Fix = f.Fix.then("Keep the pod to that zone with a node selector.")
 	case m.Volume.Affinity == nil && len(m.Volume.Zones) == 0:
-		f.Fix = append(f.Fix.then("Give the PersistentVolume that zone. It cannot be changed afterwards:",
+		f.Fix = append(append(q.keepVolume(m), f.Fix...).then("Give the PersistentVolume that zone, here and where it "+
+			"is declared, or the next plan or sync may replace it. The zone cannot be changed afterwards:",
 			q.kubectl("patch", "pv/"+m.Volume.Name, "--type=merge", "-p", `{"spec":{`+zoneAffinity(zone)+`}}`),
 		).withVariables(zone == theZone),
 			q.deletePods("Delete the pod, so that it is placed again.", q.pod))

@@ -59,6 +59,16 @@ func shunning(key string) func(*scene) {
 	}
 }
 
+// throttledSince follows a refusal that was last heard five minutes ago.
+func throttledSince(since time.Duration) func(*scene) {
+	return func(s *scene) {
+		s.provisioning()
+		s.event(snapshot.Claims, "data", "ProvisioningFailed", "VolumeLimitExceeded").Last = ago(5 * time.Minute)
+		last := s.event(snapshot.Claims, "data", "ProvisioningFailed", throttled)
+		last.First, last.Last = ago(since), now
+	}
+}
+
 const attachTimesOut = "rpc error: " + timedOut + " desc = context deadline exceeded"
 
 var runningCases = cases{
@@ -92,6 +102,7 @@ var runningCases = cases{
 		s.addClaim("data-wal")
 		s.app.Labels = map[string]string{postgresLabel: "pg"}
 	})},
+	{"a probe says so", "volume-full?", "which disk", with(crashing, func(s *scene) { s.says("Unhealthy", "").OutOfSpace = true })},
 	{"another program's exit code 4", "fine", "", crashing},
 
 	{"labelling on Bottlerocket", "mount-failed?", "local_t", relabelling("Bottlerocket OS 1.44.0")},
@@ -122,6 +133,8 @@ var runningCases = cases{
 		s.attaching(attachTimesOut)
 		s.says("FailedAttachVolume", `AttachVolume.Attach failed for volume "pv-data" : rpc error: `+throttled)
 	}},
+	{"throttling in turn with a quota", "quota-exceeded", "", throttledSince(10 * time.Minute)},
+	{"once the quota was raised", "api-throttled", "", throttledSince(3 * time.Minute)},
 	{"of an earlier attachment", "unknown?", "hides throttling", func(s *scene) {
 		s.attaching(attachTimesOut).Created = ago(5 * time.Minute)
 		s.says("FailedAttachVolume", `AttachVolume.Attach failed for volume "pv-data" : rpc error: `+throttled)

@@ -112,6 +112,8 @@ type Event struct {
 	UID             string
 	Reason, Message string
 	First, Last     time.Time
+	// OutOfSpace is set for a probe whose output, which is not kept, says that a disk is full.
+	OutOfSpace bool
 }
 
 // Condition is one of an object's conditions. The zero value is one that the object lacks.

@@ -23,6 +23,8 @@ var (
 	absolutePath = regexp.MustCompile(`(?:^|[\s"'=(\[])(/[^\s"':,)\]\\]+)`)
 )
 
+func saysFull(text string) bool { return diskFull.MatchString(text) && !noDisk.MatchString(text) }
+
 // addContainers keeps facts, and of the containers' messages only words that the patterns above spell out.
 func addContainers(p *snapshot.Pod, pod *corev1.Pod) {
 	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
@@ -59,7 +61,7 @@ func crashOf(p *snapshot.Pod, spec corev1.PodSpec, status corev1.ContainerStatus
 		return crash
 	}
 	for line := range strings.Lines(ended.Message) {
-		if diskFull.MatchString(line) && !noDisk.MatchString(line) {
+		if saysFull(line) {
 			claim, isElsewhere := placeOfFault(line, paths)
 			crash.OutOfSpace, crash.Named = crash.OutOfSpace || !isElsewhere, cmp.Or(claim, crash.Named)
 		}

@@ -44,3 +44,13 @@ func TestWhichDiskIsFull(t *testing.T) {
 		}
 	}
 }
+
+func TestAProbeLeavesOnlyThatADiskIsFull(t *testing.T) {
+	c := Reader{}.newCollector()
+	for _, output := range []string{"secret: No space left on device", "secret: refused"} {
+		c.event(&corev1.Event{Reason: "Unhealthy", Message: output, InvolvedObject: corev1.ObjectReference{Kind: "Pod"}})
+	}
+	if len(c.Events) != 1 || !c.Events[0].OutOfSpace || c.Events[0].Message != "" {
+		t.Errorf("got %+v", c.Events)
+	}
+}

@@ -133,12 +133,19 @@ func (c *collector) event(event *corev1.Event) {
 
 	about := event.InvolvedObject
 	kind := snapshot.Kind(about.Kind)
-	// The output of a probe is the application's own text. Only a status code is kept.
+	// The output of a probe is the application's own text. Only a status code is kept, or that a disk is full.
 	isOutput := event.Reason == "Unhealthy" && !strings.Contains(event.Message, "HTTP probe failed with statuscode")
-	if (kind == snapshot.Pods || kind == snapshot.Claims) && slices.Contains(eventReasons, event.Reason) && !isOutput {
-		c.Events = append(c.Events, snapshot.Event{
-			Kind: kind, Object: snapshot.Name{Namespace: about.Namespace, Name: about.Name}, UID: string(about.UID),
-			Reason: event.Reason, Message: redact(event.Message), First: event.FirstTimestamp.Time, Last: last,
-		})
+	kept := snapshot.Event{
+		Kind: kind, Object: snapshot.Name{Namespace: about.Namespace, Name: about.Name}, UID: string(about.UID),
+		Reason: event.Reason, First: event.FirstTimestamp.Time, Last: last, OutOfSpace: isOutput && saysFull(event.Message),
 	}
+	if kind != snapshot.Pods && kind != snapshot.Claims || !slices.Contains(eventReasons, event.Reason) {
+		return
+	}
+	if !isOutput {
+		kept.Message = redact(event.Message)
+	} else if !kept.OutOfSpace {
+		return
+	}
+	c.Events = append(c.Events, kept)
 }
