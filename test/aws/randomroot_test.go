@@ -46,7 +46,30 @@ func randomRoot(seed uint64, isForMoto bool, majors ...int) string {
 		a.major = major
 		text += strings.ReplaceAll(a.cluster((uint64(i)+seed/4)%2 == 1)+a.roles()+a.submodule(), "NAME", fmt.Sprintf("c%d", i))
 	}
+	if !isForMoto {
+		text += a.key()
+	}
 	return text + "\n"
+}
+
+// key may let the first cluster's role use it by the key's policy, and a further role by its own.
+func (a author) key() string {
+	return fmt.Sprintf(`
+		module "disks" {
+		  source  = "terraform-aws-modules/kms/aws"
+		  version = "~> %s.0"
+		  %s%s
+		}
+		module "keyed" {
+		  source  = "terraform-aws-modules/eks-pod-identity/aws"
+		  version = "~> 2.0"
+		  name    = "keyed-ebs"
+		  %s
+		}`, a.since(21, "4", "3"), a.maybe("key_service_users = [local.c0_role]"),
+		a.pick("key_users", "key_administrators", "key_service_roles_for_autoscaling", "key_symmetric_encryption_users",
+			"key_asymmetric_public_encryption_users")+" = [local.c0_role]",
+		a.pick("attach_velero_policy = true\nvelero_kms_arns", "attach_aws_ebs_csi_policy = true\naws_ebs_csi_kms_arns")+
+			a.pick(" = [module.disks.key_arn]", " = []"))
 }
 
 const driverPolicy = `"arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy"`

@@ -48,6 +48,9 @@ func modelOf(t *testing.T, paths ...string) model {
 		m[c.Name] = fmt.Sprint(c.Versions.Kubernetes, c.NetworkUnknown, c.MayLack(gap.Groups), c.MayLack(gap.Driver), c.ControllerHasRole)
 		m[c.Name+" network"] = c.Network
 		for _, g := range c.Groups {
+			if g.Kubernetes == c.Versions.Kubernetes.String() { // which a group has unless it names its own
+				g.Kubernetes = ""
+			}
 			m[c.Name+" "+g.Place.Address] = comparableGroup(g)
 		}
 		for _, driver := range c.Drivers {
@@ -56,7 +59,15 @@ func modelOf(t *testing.T, paths ...string) model {
 		for _, role := range c.Access.Roles {
 			if name := roleInTest.FindStringSubmatch(strings.Join(role.ARNs, " ")); name != nil {
 				controller := iam.ServiceAccount{Namespace: "kube-system", Name: cluster.ControllerServiceAccount}
-				m["role "+name[1]] = fmt.Sprint(role.Allows(iam.AttachVolume).Verdict(), role.TrustsWebIdentity(controller).Verdict())
+				m["role "+name[1]] = fmt.Sprint(role.Allows(iam.AttachVolume).Verdict(), role.TrustsWebIdentity(controller).Verdict(),
+					role.AllowsRestore().Verdict(), role.Allows(iam.CopyVolumes).Verdict(), role.Allows(iam.DescribeVolumeStatus).Verdict())
+				for _, key := range c.Access.Keys {
+					for _, action := range slices.Concat(iam.KeyActions, iam.RestoreActions) {
+						if strings.HasPrefix(key.Name, "module.disks") {
+							m["role "+name[1]+" "+action] = key.Use(role, action).Verdict()
+						}
+					}
+				}
 			}
 		}
 	}

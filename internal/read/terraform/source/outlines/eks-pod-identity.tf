@@ -75,15 +75,17 @@ resource "aws_iam_role_policy_attachment" "ebs_csi" {
   policy_arn = aws_iam_policy.ebs_csi[0].arn
 }
 
-# Of Velero's policy, only what it says of keys.
+# Of Velero's policy, only what it says of volumes and keys.
 data "aws_iam_policy_document" "velero" {
   source_policy_documents   = [data.aws_iam_policy_document.base.json]
   override_policy_documents = var.override_policy_documents
 
-  statement = [for key in var.velero_kms_arns : {
-    resources = [key]
-    actions   = ["kms:CreateGrant", "kms:Decrypt", "kms:GenerateDataKey*", "kms:ReEncrypt*"]
-  }]
+  statement = concat([{ resources = ["*"], actions = ["ec2:CreateTags", "ec2:CreateVolume", "ec2:DescribeVolumes"] }], [
+    for key in var.velero_kms_arns : {
+      resources = [key]
+      actions   = ["kms:CreateGrant", "kms:Decrypt", "kms:GenerateDataKey*", "kms:ReEncrypt*"]
+    }
+  ])
 }
 
 resource "aws_iam_policy" "velero" {

@@ -2,6 +2,9 @@
 
 variable "create" { default = true }
 variable "enable_irsa" { default = true }
+variable "create_iam_role" { default = true }
+variable "iam_role_use_name_prefix" { default = true }
+variable "iam_role_additional_policies" { default = {} }
 variable "addons" { default = {} }
 variable "cluster_addons" { default = {} }
 variable "eks_managed_node_groups" { default = {} }
@@ -12,6 +15,7 @@ locals {
   # v21 dropped cluster_ from the names of its arguments.
   is_21     = call.major >= 21
   name      = coalesce(local.is_21 ? var.name : var.cluster_name, call.label)
+  role_name = coalesce(var.iam_role_name, "${local.name}-cluster")
   addons    = local.is_21 ? var.addons : var.cluster_addons
   auto_mode = try(local.is_21 ? var.compute_config.enabled : var.cluster_compute_config.enabled, false) == true
   issuer    = try(aws_eks_cluster.this[0].identity[0].oidc[0].issuer, null)
@@ -31,6 +35,23 @@ resource "aws_eks_cluster" "this" {
 
   compute_config            = [{ enabled = local.auto_mode }]
   kubernetes_network_config = [{ ip_family = local.is_21 ? var.ip_family : var.cluster_ip_family }]
+}
+
+resource "aws_iam_role" "this" {
+  count       = var.create && var.create_iam_role ? 1 : 0
+  name        = var.iam_role_use_name_prefix ? null : local.role_name
+  name_prefix = "${local.role_name}-"
+  path        = var.iam_role_path
+
+  assume_role_policy = jsonencode({
+    Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "eks.amazonaws.com" } }]
+  })
+}
+
+resource "aws_iam_role_policy_attachment" "additional" {
+  for_each   = { for key, arn in var.iam_role_additional_policies : key => arn if var.create && var.create_iam_role }
+  role       = aws_iam_role.this[0].name
+  policy_arn = each.value
 }
 
 resource "aws_iam_openid_connect_provider" "oidc_provider" {
@@ -120,6 +141,8 @@ module "fargate_profile" {
 output "cluster_name" { value = try(aws_eks_cluster.this[0].name, "") }
 output "cluster_id" { value = call.major == 18 ? try(aws_eks_cluster.this[0].name, "") : "" }
 output "cluster_arn" { value = try(aws_eks_cluster.this[0].arn, null) }
+output "cluster_iam_role_arn" { value = try(aws_iam_role.this[0].arn, null) }
+output "cluster_iam_role_name" { value = try(aws_iam_role.this[0].name, null) }
 output "cluster_endpoint" { value = try(aws_eks_cluster.this[0].endpoint, null) }
 output "cluster_version" { value = try(aws_eks_cluster.this[0].version, null) }
 output "cluster_oidc_issuer_url" { value = local.issuer }

@@ -23,7 +23,7 @@ data "aws_partition" "current" {}
 
 locals {
   account = "arn:${data.aws_partition.current.partition}:iam::${data.aws_caller_identity.current.account_id}:root"
-  use     = ["kms:Decrypt", "kms:GenerateDataKey*"]
+  use     = ["kms:Decrypt", "kms:GenerateDataKey*", "kms:ReEncrypt*"]
   allowed = [
     { sid = "Default", actions = ["kms:*"], to = var.enable_default_policy ? [local.account] : [] },
     { sid = "KeyOwner", actions = ["kms:*"], to = var.key_owners },
@@ -33,7 +33,7 @@ locals {
     { sid = "KeyServiceRolesASG", actions = local.use, to = var.key_service_roles_for_autoscaling },
     { sid = "KeyServiceRolesASGPersistentVol", actions = ["kms:CreateGrant"], to = var.key_service_roles_for_autoscaling },
     { sid = "KeySymmetricEncryption", actions = local.use, to = var.key_symmetric_encryption_users },
-    { sid = "KeyAsymmetricPublicEncryption", actions = ["kms:Decrypt"], to = var.key_asymmetric_public_encryption_users },
+    { sid = "KeyAsymmetricPublicEncryption", actions = ["kms:Decrypt", "kms:ReEncrypt*"], to = var.key_asymmetric_public_encryption_users },
   ]
   key     = one(concat(aws_kms_key.this, aws_kms_external_key.this, aws_kms_replica_key.this, aws_kms_replica_external_key.this))
   policy  = coalesce(var.policy, data.aws_iam_policy_document.this.json)
