@@ -229,6 +229,12 @@ namespace = "kube-system"`
 		"annotated": {
 			byChart(block(`resource "kubernetes_annotations" "a"`, `kind = "ServiceAccount"`, block("metadata", metadata), annotations)), refused,
 		},
+		"of any name": {
+			append(byChart(block(`resource "kubernetes_service_account" "a"`, block("metadata", metadata, annotations))),
+				`"ebs-csi-controller-sa"
+namespace = "kube-system"`, `"csi"`+"\n"+`namespace = "kube-system"`,
+				`set = [{`, `set = [{ name = "controller.serviceAccount.name", value = "csi" }, {`), refused,
+		},
 		"elsewhere": {byChart(""), "not checked: The controller's service account is made elsewhere"},
 	}.judge(t, "key-without-permission", "controller-credentials")
 }
@@ -267,6 +273,8 @@ func TestVeleroInSource(t *testing.T) {
 	edits{
 		"by Pod Identity": {chart(""), refused},
 		"with the key":    {chart("", "velero_kms_arns = ["+theKeysARN+"]"), ""},
+		"a user of the kms module": {append(chart(""), theKey, block(`module "kms"`, `source = "terraform-aws-modules/kms/aws"`,
+			"key_users = [module.role.iam_role_arn]", "key_service_users = [module.role.iam_role_arn]"), theKeysARN, "module.kms.key_arn"), ""},
 		"CSI snapshots":   {chart("configuration: {features: EnableCSI}"), ""},
 		"file backups":    {chart("configuration: {defaultVolumesToFsBackup: true}"), ""},
 		"no snapshots":    {chart("snapshotsEnabled: false"), ""},
@@ -278,6 +286,17 @@ func TestVeleroInSource(t *testing.T) {
 			blueprints(`velero = { policy_statements = [{ actions = ["kms:CreateGrant", "kms:ReEncrypt*"], resources = [` + theKeysARN + `] }] }`), "",
 		},
 	}.judge(t, "key-without-permission", "restore-key-denied")
+}
+
+// Many keys are copied from an example that names the cluster's own role, which is neither the driver's nor Velero's.
+func TestAKeyThatNamesTheClustersRole(t *testing.T) {
+	key := block(`module "kms"`, `source = "terraform-aws-modules/kms/aws"`, "key_users = [module.eks.cluster_iam_role_arn]")
+	code := strings.NewReplacer(`resource "aws_kms_key" "ebs" {}`, key, "aws_kms_key.ebs.arn", "module.kms.key_arn").
+		Replace(caseFile(t, "backup-role-cannot-use-key", "main.tf"))
+	inFolder(t, map[string]string{"main.tf": code})
+	if said := saidOf(t, "restore-key-denied"); !strings.Contains(said, "for want of the key module.kms") {
+		t.Errorf("got %q", said)
+	}
 }
 
 func TestATrustPolicyCopiedFromAnotherRegion(t *testing.T) {
@@ -329,7 +348,11 @@ func TestARoleInAChartsValues(t *testing.T) {
 		}
 	}
 	edits{
-		"trusted":              {byChart("kube-system", "kube-system:ebs-csi-controller-sa"), ""},
+		"trusted": {byChart("kube-system", "kube-system:ebs-csi-controller-sa"), ""},
+		"hidden values": {
+			append(byChart("kube-system", "a:b"), "set = [", "values = [var.all]\nset = [", "", `variable "all" {}`),
+			"not checked: The driver's values are not known",
+		},
 		"in another namespace": {byChart("storage", "kube-system:ebs-csi-controller-sa"), "OIDC token of storage:ebs-csi-controller-sa"},
 	}.judge(t, "key-without-permission", "controller-credentials")
 }

@@ -101,7 +101,7 @@ func mayHave(c, part *cluster.Cluster) {
 	c.Access.Add(part.Access)
 	needsClasses := len(c.Claims)+len(c.Workloads) > 0
 	c.AddUnlisted(part.Hidden())
-	isControllers := func(role cluster.Role) bool { return role.Account.Name == cluster.ControllerServiceAccount }
+	isControllers := func(role cluster.Role) bool { return slices.Contains(c.ControllerAccounts(), role.Account.Name) }
 	if len(part.Drivers) > 0 || part.ControllerHasRole || slices.ContainsFunc(part.Accounts, isControllers) {
 		c.AddUnlisted(gap.Anything)
 	}

@@ -195,6 +195,7 @@ func TestVolumeZoneUndeclared(t *testing.T) {
 		"one takes it":   {scene{group: second, more: free + named + app("")}, silent},
 		"the pod pins":   {scene{group: second, more: free + named + app(tolerant+", nodeSelector: {topology.kubernetes.io/zone: us-east-1b}")}, silent},
 		"advice: a zone": {scene{group: second, more: volumeIn("disk", "us-east-1a", "data") + named + app(tolerant)}, silent},
+		"only a region":  {scene{group: second, more: strings.Replace(onHost, "kubernetes.io/hostname", "topology.kubernetes.io/region", 1) + named + app(tolerant)}, "ContainerCreating. Give the pods a nodeSelector"},
 		"a host":         {scene{group: second, more: onHost + named + app(tolerant)}, silent},
 		"no pod":         {scene{group: second, more: free}, silent},
 		"in part":        {scene{more: free + named + app(tolerant), change: partial}, notChecked + "only in part"},

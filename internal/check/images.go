@@ -24,7 +24,7 @@ func checkImageExists(t *topology.Topology, g *topology.Group, out *output) {
 		Message:  fmt.Sprintf("asks for Amazon Linux 2, which EKS does not publish for Kubernetes %s", version),
 		Detail: "The last such image is for 1.32. The group could not be created or upgraded, " +
 			"and a pod whose volume waits for a node of it would stay Pending.",
-		Fix: advise(needsGroup.to("Choose an AMI type of AL2023 or Bottlerocket, and port the group's user data")),
+		Fix: advise(needsGroup.to("Choose Amazon Linux 2023 or Bottlerocket, and port the group's user data")),
 	}
 	if g.Manager == cluster.Karpenter {
 		f.Detail = "The last such image is for 1.32. The pool would launch no node, also for a pod with a volume."

@@ -74,11 +74,11 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 	}
 	var f finding.Finding
 	var grounds Grounds
-	var mayUse []topology.Answer
+	mayUse := topology.No
 	switch identities := t.Identities(); {
 	case key == nil:
 		out.NotChecked(topology.MissingFor(class.Object(), "its KMS key is not in the input. "+
-			"Check the Terraform code that makes the key too, or describe it in kms_keys."))
+			"Check the Terraform code that makes the key too.").OrInProvider("Or describe it in kms_keys."))
 		return
 	case key.IsUnfit:
 		f.Detail, grounds = "EBS takes only a symmetric key for encryption."+volumesVanish, because("unfit", key.Name)
@@ -89,29 +89,39 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 		f.Fix = advise(restartsNothing.to("Enable the key, without which its volumes cannot be attached either").
 			but("someone disabled it on purpose, so ask first"))
 	case !class.NeedsDriver():
-		mayUse = append(mayUse, topology.UnsureOf(class.Object(), "under Auto Mode the cluster's role uses the key, "+
-			"and that role is not judged. Try it in IAM's policy simulator."))
+		mayUse = topology.UnsureOf(class.Object(), "under Auto Mode the cluster's role uses the key, "+
+			"and that role is not judged. Try it in IAM's policy simulator.")
 	case len(identities) == 0 && !t.ShowsDriver():
 		return
 	case len(identities) == 0:
-		mayUse = append(mayUse, topology.Maybe(topology.MissingIAM))
+		mayUse = topology.Maybe(topology.MissingIAM)
 	default:
 		actions := iam.KeyActions
 		restores := func(claim topology.Claim) bool { return claim.Restores && claim.NeedsVolume() && claim.Wants(class) }
 		if slices.ContainsFunc(t.Claims, restores) {
 			actions = list.Distinct(slices.Concat(actions, iam.RestoreActions))
 		}
-		mayUse = list.Map(identities, func(identity topology.Identity) (answer topology.Answer) {
-			if identity.Role == nil {
-				return topology.Maybe(identity.MissingRole())
-			}
-			answer, f, grounds = mayUseKey(t, key, identity.Role, actions)
-			f.Detail += volumesVanish
-			return answer
-		})
+		mayUse, f, grounds = mayAnyUseKey(t, key, identities, actions, topology.Identity.MissingRole)
+		f.Detail += volumesVanish
 	}
 	f.Message = "would be refused the key " + key.Name + whose
-	out.Judge(class.Object(), topology.AnyOf(mayUse).Not(), f, grounds)
+	out.Judge(class.Object(), mayUse.Not(), f, grounds)
+}
+
+// mayAnyUseKey is mayUseKey for the roles that a pod may act as. lacks is asked of one that is not in the input.
+func mayAnyUseKey(
+	t *topology.Topology, key *iam.Key, identities []topology.Identity, needed []string,
+	lacks func(topology.Identity) topology.Missing,
+) (_ topology.Answer, f finding.Finding, grounds Grounds) {
+	answers := make([]topology.Answer, len(identities))
+	for i, identity := range identities {
+		if identity.Role == nil {
+			answers[i] = topology.Maybe(lacks(identity))
+		} else {
+			answers[i], f, grounds = mayUseKey(t, key, identity.Role, needed)
+		}
+	}
+	return topology.AnyOf(answers), f, grounds
 }
 
 // mayUseKey also returns what to say if the role may not.

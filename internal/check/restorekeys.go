@@ -3,9 +3,7 @@ package check
 import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var restoreKeyDenied = Rule{
@@ -21,7 +19,8 @@ var restoreKeyDenied = Rule{
 		thenTryRestore,
 }
 
-const thenTryRestore = " If you rely on these backups, then try a restore into another namespace."
+const thenTryRestore = " If you rely on these backups, then try restoring only their claims and volumes, into " +
+	"another namespace. A restored pod could write to what the original uses."
 
 func checkRestoreKeys(t *topology.Topology, out *output) {
 	if !t.Cluster.HasSnapshotLocation {
@@ -40,24 +39,17 @@ func checkRestoreKeyOf(t *topology.Topology, class cluster.Class, velero cluster
 		return
 	}
 	key, identities := iam.KeyNamed(t.Cluster.Access.Keys, reference, t.Region()), t.IdentitiesOf(velero.Account)
-	unseen := topology.UnsureOf(class.Object(), "its KMS key or Velero's role is not in the input. "+
+	unseen := topology.MissingFor(class.Object(), "its KMS key or Velero's role is not in the input. "+
 		"Check the code that makes both too, or try a restore.")
 	if key == nil || len(identities) == 0 {
-		out.NotChecked(unseen.Missing)
+		out.NotChecked(unseen)
 		return
 	}
-	var f finding.Finding
-	var grounds Grounds
-	mayUse := list.Map(identities, func(identity topology.Identity) (answer topology.Answer) {
-		if identity.Role == nil {
-			return unseen
-		}
-		answer, f, grounds = mayUseKey(t, key, identity.Role, iam.RestoreActions)
-		return answer
-	})
+	lacks := func(topology.Identity) topology.Missing { return unseen }
+	mayUse, f, grounds := mayAnyUseKey(t, key, identities, iam.RestoreActions, lacks)
 	f.Message = "has volumes that Velero could not restore, for want of the key " + key.Name + whose
 	f.Detail += " Backups succeed, and a restore would report success and leave no volume."
 	f.Fix += thenTryRestore
 	f.SetAt = lineOf(velero.Place)
-	out.Judge(class.Object(), topology.AnyOf(mayUse).Not(), f, grounds)
+	out.Judge(class.Object(), mayUse.Not(), f, grounds)
 }

@@ -31,7 +31,11 @@ func checkRoles(t *topology.Topology, out *output) {
 		hosts, _ := t.ControllerHosts()
 		return anyLendsRole(t, hosts)
 	})
-	for _, identity := range t.Identities() {
+	identities := t.Identities()
+	if len(identities) == 0 && len(t.ControllerRoles()) > 0 {
+		out.NotChecked(t.Driver.LacksController()) // its values decide which role it gets, if any
+	}
+	for _, identity := range identities {
 		controller, serves := t.Driver.ControllerObject(), topology.Yes
 		var hurdles []hurdle
 		if identity.Given != nil {

@@ -26,11 +26,14 @@ var volumeZoneUndeclared = Rule{
 	Fix: declareZone("the volume's zone"),
 }
 
+var pinPods = restartsPods.to("Give the pods a nodeSelector for the volume's zone")
+
 func declareZone(zone string) string {
 	return advise(
-		restartsNothing.to("Add spec.nodeAffinity to the PersistentVolume, requiring %s to be %s",
-			corev1.LabelTopologyZone, zone).but("it cannot be changed again, and no plan may replace the PersistentVolume"),
-		restartsPods.to("Give the pods a nodeSelector for that zone"),
+		restartsNothing.to("Set the PersistentVolume's reclaim policy to Retain, and then add spec.nodeAffinity, "+
+			"requiring %s to be %s", corev1.LabelTopologyZone, zone).
+			but("it cannot be changed again; if a plan would replace the PersistentVolume, patch it with kubectl first"),
+		pinPods,
 	)
 }
 
@@ -46,11 +49,15 @@ func checkVolumesNameZones(t *topology.Topology, out *output) {
 			if disk := t.Cluster.Access.DiskOf(*volume); disk != nil {
 				zone = cmp.Or(disk.Zone, "the availability_zone of "+disk.Name)
 			}
+			fix := declareZone(zone)
+			if volume.HasAffinity { // which cannot be edited
+				fix = advise(pinPods)
+			}
 			out.Judge(volume.Object(), runsInSeveralZones(t, w), finding.Finding{
 				Message: "names no zone, and its pod can run in several",
 				Detail: fmt.Sprintf("In any zone but the volume's, the pod of %s %q would hang in ContainerCreating.",
 					w.Kind, w.Name),
-				Fix: declareZone(zone),
+				Fix: fix,
 			}, only("no zone"))
 		}
 	}

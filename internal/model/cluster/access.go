@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/iam"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -85,10 +84,15 @@ type Velero struct {
 	Account iam.ServiceAccount
 }
 
-// MayManageVolumes tells by its name whether a service account may be the controller's or Velero's.
-// A cluster has many others, whose roles no rule asks about.
-func MayManageVolumes(account string) bool {
-	return strings.Contains(account, "ebs") || strings.Contains(account, "velero")
+// ControllerAccounts names the service accounts that the controller may run as, without rendering its chart.
+func (c *Cluster) ControllerAccounts() []string {
+	names := []string{ControllerServiceAccount}
+	for _, driver := range c.Drivers {
+		for _, file := range driver.Values {
+			names = append(names, file.Root.TextAt("controller", "serviceAccount", "name"))
+		}
+	}
+	return names
 }
 
 // Role is a field that gives a service account an IAM role.

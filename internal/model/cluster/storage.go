@@ -197,8 +197,8 @@ type Volume struct {
 	// Zones lists where the volume can be used, and ZoneLabel the node label by which it says so.
 	Zones     []string
 	ZoneLabel string
-	// IsFreeToRoam is set when neither a zone nor any other node affinity holds its pods.
-	IsFreeToRoam bool
+	// IsFreeToRoam is set when neither a label nor its node affinity, if it has one, holds its pods to a zone.
+	IsFreeToRoam, HasAffinity bool
 }
 
 // IsEBS tells whether the volume is on EBS.

@@ -117,7 +117,7 @@ func (r reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
 		isControllers := association.ServiceAccountName == cluster.ControllerServiceAccount
 		if isControllers || association.WellKnownPolicies.EBSCSIController {
 			part.GiveRole(r.associate(association))
-		} else if cluster.MayManageVolumes(association.ServiceAccountName) {
+		} else {
 			part.Accounts = append(part.Accounts, r.associate(association))
 		}
 	}
@@ -132,9 +132,6 @@ func (r reader) controllerIAM(written eksctlIAM, part *cluster.Cluster) {
 func (r reader) iamServiceAccount(account iamServiceAccount, part *cluster.Cluster) {
 	hasDrivers := account.WellKnownPolicies.EBSCSIController
 	isControllers := account.Metadata.Name == cluster.ControllerServiceAccount || hasDrivers
-	if !isControllers && !cluster.MayManageVolumes(account.Metadata.Name) {
-		return
-	}
 	role := cluster.Role{
 		Field: "iam.serviceAccounts", Place: r.PlaceOf(account.Origin),
 		Account: accountNamed(cmp.Or(account.Metadata.Namespace, "default"), account.Metadata.Name),

@@ -108,7 +108,7 @@ func (r *reader) serviceAccount(node *value.Node) {
 		}
 	}
 	r.found.driver.accounts = append(r.found.driver.accounts, account)
-	if role := account.role; role.ARN != "" && cluster.MayManageVolumes(account.id.name) {
+	if role := account.role; role.ARN != "" {
 		role.Account = iam.ServiceAccount{
 			Namespace: object.OrUnknown(node.TextAt("metadata", "namespace")), Name: object.OrUnknown(account.id.name),
 		}

@@ -63,6 +63,7 @@ func TestVolumes(t *testing.T) {
 		},
 	} {
 		want.Place, want.IsFreeToRoam = line(1), want.Zones == nil && !strings.Contains(text, "nodeAffinity")
+		want.HasAffinity = strings.Contains(text, "nodeAffinity")
 		want.LacksFSType = want.Driver != inTree && !strings.Contains(text, "fsType")
 		same(t, text, read(t, "apiVersion: v1\nkind: PersistentVolume\n"+text).Volumes, []cluster.Volume{want})
 	}

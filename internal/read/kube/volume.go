@@ -70,13 +70,27 @@ func (r *reader) persistentVolume(node *value.Node) {
 		r.Settled(node.Origin, "the volume's zone", zone)
 	}
 	volume.Zones, volume.ZoneLabel, volume.Origins = zones, label, volumeKeys.In(node)
-	volume.IsFreeToRoam = len(zones)+len(spec.NodeAffinity.Required.NodeSelectorTerms) == 0
+	volume.IsFreeToRoam = len(zones) == 0 && holdsToNoZone(spec.NodeAffinity.Required.NodeSelectorTerms)
+	volume.HasAffinity = len(spec.NodeAffinity.Required.NodeSelectorTerms) > 0
 	volume.LacksFSType = spec.CSI.Driver != "" && spec.CSI.FSType == ""
 	volume.IsProvisioned = written.Metadata.Annotations[provisionedBy] != "" || strings.HasPrefix(volume.Name, "pvc-")
 	volume.Doomed = written.Status.Phase == corev1.VolumeBound && node.TextAt("metadata", "deletionTimestamp") != ""
 	volume.Origins.Note(cluster.OfZones, node.OriginAt("metadata", "labels", label))
 	volume.Origins = r.Kept(volume.Origins)
 	r.Part.Volumes = append(r.Part.Volumes, volume)
+}
+
+// sameInEveryZone are the labels that say nothing of a node's zone.
+var sameInEveryZone = []string{
+	corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion, corev1.LabelOSStable, corev1.LabelArchStable,
+}
+
+// holdsToNoZone tells whether an affinity surely lets pods into any zone. Its terms are alternatives.
+func holdsToNoZone(terms []corev1.NodeSelectorTerm) bool {
+	mayHold := func(e corev1.NodeSelectorRequirement) bool { return !slices.Contains(sameInEveryZone, e.Key) }
+	return len(terms) == 0 || slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
+		return len(term.MatchExpressions) > 0 && len(term.MatchFields) == 0 && !slices.ContainsFunc(term.MatchExpressions, mayHold)
+	})
 }
 
 const provisionedBy = "pv.kubernetes.io/provisioned-by"

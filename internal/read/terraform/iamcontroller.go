@@ -54,16 +54,12 @@ func (in *reader) roleARN(from *resource.Resource, arn resource.Value, path ...s
 func (in *reader) readAssociations() {
 	accounts := []string{cluster.ControllerServiceAccount, cluster.UnknownText}
 	for _, part := range in.parts {
-		for _, driver := range part.Drivers {
-			for _, file := range driver.Values {
-				accounts = append(accounts, file.Root.TextAt("controller", "serviceAccount", "name"))
-			}
-		}
+		accounts = append(accounts, part.ControllerAccounts()...)
 	}
 	for _, r := range in.Managed(podIdentity) {
 		account := iam.ServiceAccount{Namespace: r.At("namespace").Text(), Name: r.At("service_account").Text()}
 		isControllers := slices.Contains(accounts, account.Name)
-		if !isControllers && (r.IsDoubtful || !cluster.MayManageVolumes(account.Name)) || r.At("role_arn").Text() == "" {
+		if !isControllers && r.IsDoubtful || r.At("role_arn").Text() == "" {
 			continue
 		}
 		if r.IsDoubtful {
@@ -91,7 +87,7 @@ func (in *reader) readAnnotatedAccounts() {
 	for _, r := range in.Managed(annotationsType) {
 		arn := r.At("annotations", cluster.RoleAnnotation)
 		account := iam.ServiceAccount{Namespace: r.At("metadata", "namespace").Text(), Name: r.At("metadata", "name").Text()}
-		if r.At("kind").Text() == "ServiceAccount" && arn.Text() != "" && cluster.MayManageVolumes(account.Name) {
+		if r.At("kind").Text() == "ServiceAccount" && arn.Text() != "" {
 			part := in.partOf(r)
 			part.Accounts = append(part.Accounts, cluster.Role{
 				Field: "the annotation " + cluster.RoleAnnotation, ARN: in.roleARN(r, arn, "annotations"),
