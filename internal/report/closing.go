@@ -11,12 +11,13 @@ import (
 )
 
 // closing writes what follows the findings: what was not checked, and the lines that sum up.
-func (r Run) closing(p *Page) {
+func (r Run) closing(p *Page, own int) {
 	if r.Verbose {
 		p.accepted(r.accepted())
 	}
 	const blanks = 3 // before the findings, the gaps and the totals
-	r.notChecked(p, ownLines-blanks-linesOf(r.opening)-linesOf(r.totals))
+	opening := linesOf(func(p *Page) { r.opening(p, own) })
+	r.notChecked(p, own-blanks-opening-linesOf(r.totals))
 	if r.Verbose && len(r.Unrelated) > 0 {
 		p.Blank()
 		p.Paragraph("", Plain, unrelatedHeading, Bold)

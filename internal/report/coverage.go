@@ -13,12 +13,12 @@ import (
 )
 
 // opening writes what stands above the findings: that no node group was read, if none was, and each cluster's line.
-func (r Run) opening(p *Page) {
+func (r Run) opening(p *Page, own int) {
 	lack, command := r.lackOfGroups()
-	room := 6
+	room := (own - 12) / 2 // half of what the totals and one gap leave
 	if lack != "" {
 		p.Paragraph("", Plain, lack, Bold)
-		room = 3
+		room = min(room, 3)
 	}
 	if command != "" {
 		p.Line("  " + Printable(command))
@@ -28,14 +28,20 @@ func (r Run) opening(p *Page) {
 		for _, line := range lines[:shown] {
 			p.Paragraph("", Plain, line, Plain)
 		}
-		if left := len(lines) - shown; left > 0 {
+		if left := len(lines) - shown; shown == 0 && left > 0 {
+			p.Paragraph("", Plain, fmt.Sprintf("Read %d clusters and variants, which --verbose lists.", left), Faint)
+		} else if left > 0 {
 			p.Paragraph("", Plain, moreClusters(left), Faint)
 		}
 	}
 	shown := len(lines)
 	if !r.Verbose {
 		shown = min(shown, room)
-		for shown > 1 && linesOf(func(p *Page) { write(p, shown) }) > room {
+		least := 1
+		if len(lines) > 1 && room < 3 {
+			least = 0
+		}
+		for shown > least && linesOf(func(p *Page) { write(p, shown) }) > room {
 			shown--
 		}
 	}

@@ -30,7 +30,7 @@ func (r Run) GitHub(w io.Writer) error {
 	}
 	if lack, _ := r.lackOfGroups(); lack != "" || r.HasGaps() {
 		var p Page
-		r.opening(&p)
+		r.opening(&p, ownLines)
 		r.notChecked(&p, ownLines)
 		level := "notice"
 		if r.Failure == OnGaps {

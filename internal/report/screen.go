@@ -11,6 +11,8 @@ const (
 	screenLines = 60
 	screenWidth = 80
 	ownLines    = 24
+	// leastOwnLines is what that shrinks to, where the findings then fit.
+	leastOwnLines = 14
 )
 
 // linesOf counts the lines that a part of a report takes on such a screen, where the terminal breaks what is too long.

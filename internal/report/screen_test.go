@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 )
@@ -38,6 +39,21 @@ func crowdedRun(random *rand.Rand) report.Run {
 	}
 	run.Results = report.NewResults(run.Clusters, reports)
 	return run
+}
+
+func TestTheFrameMakesRoomForFindings(t *testing.T) {
+	run := report.Run{}
+	reports := make([]check.Report, 9)
+	for i := range reports {
+		run.Clusters = append(run.Clusters, cluster.Cluster{Name: fmt.Sprint("c", i), Groups: make([]cluster.Group, 1)})
+		run.Skipped = append(run.Skipped, cluster.NotRead(gap.Step(i+1), gap.Nothing, "Gap %d.", i))
+		reports[i].Findings = []finding.Finding{{Rule: fmt.Sprint("r", i), Severity: cluster.Error, Detail: "Detail.", Fix: "Fix."}}
+	}
+	run.Results = report.NewResults(run.Clusters, reports)
+	text := asText(t, run, report.Style{Width: 80})
+	if strings.Count(text, "\n") > 60 || strings.Count(text, "Detail.") != 9 || !strings.Contains(text, "Gap 0.") {
+		t.Error(text)
+	}
 }
 
 func TestALongReasonKeepsItsPoint(t *testing.T) {

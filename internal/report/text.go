@@ -11,18 +11,34 @@ func (r Run) Text(w io.Writer, style Style) error {
 	for _, t := range r.once() {
 		findings.add(t)
 	}
+	own := ownLines
 	if !r.Verbose {
-		frame := linesOf(func(p *Page) {
-			r.opening(p)
-			r.closing(p)
-		})
-		findings.shorten(screenLines - frame)
+		findings.shorten(screenLines - r.frameLines(own))
+		own = r.ownLinesWithin(screenLines - findings.lines())
 	}
 	p := &Page{Style: style}
-	r.opening(p)
+	r.opening(p, own)
 	findings.write(p)
-	r.closing(p)
+	r.closing(p, own)
 	return p.Print(w)
+}
+
+// frameLines counts the lines that all but the findings take, of those that they are allowed.
+func (r Run) frameLines(own int) int {
+	return linesOf(func(p *Page) {
+		r.opening(p, own)
+		r.closing(p, own)
+	})
+}
+
+// ownLinesWithin gives up lines only if the report then fits.
+func (r Run) ownLinesWithin(room int) int {
+	for own := ownLines; own >= leastOwnLines; own-- {
+		if r.frameLines(own) <= room {
+			return own
+		}
+	}
+	return ownLines
 }
 
 func (r Result) heading() string { return cmp.Or(r.title(), "Objects of no named cluster") }
