@@ -53,7 +53,7 @@ func leavesRoomForClaims(text string) bool {
 			if !spelledVolume.MatchString(line) {
 				return true
 			}
-		case speaksOfClaims.MatchString(line), value.StandsForLines(written):
+		case ofClaims.isIn(strings.ToLower(line)), value.StandsForLines(written):
 			return true
 		}
 	}

@@ -6,34 +6,41 @@ package unread
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
-// sign is a pattern, and what input that matches it may hold.
+// sign is some patterns, and what input that matches any may hold.
 type sign struct {
-	pattern *regexp.Regexp
+	patterns []*regexp.Regexp
 	gap.Guess
 }
 
+func (s sign) isIn(text string) bool {
+	return slices.ContainsFunc(s.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+}
+
 // shows is the sign of things. What holds one that a rule can miss may well hold the others too.
-func shows(things gap.Things, pattern string) sign {
+func shows(things gap.Things, patterns ...string) sign {
 	guess := gap.Guess{May: things, Likely: things}
 	if things.Has(gap.Groups | gap.Driver | gap.Classes) {
 		guess.May = gap.Anything
 	}
-	return sign{regexp.MustCompile(pattern), guess}
+	return sign{list.Map(patterns, regexp.MustCompile), guess}
 }
 
 // allows is a sign that only keeps things from being ruled out.
-func allows(things gap.Things, pattern string) sign {
-	return sign{regexp.MustCompile(pattern), gap.Guess{May: things}}
+func allows(things gap.Things, patterns ...string) sign {
+	return sign{list.Map(patterns, regexp.MustCompile), gap.Guess{May: things}}
 }
 
 func guessBy(signs []sign, text string) gap.Guess {
 	var all gap.Guess
 	for _, s := range signs {
-		if all.Or(s.Guess) != all && s.pattern.MatchString(text) {
+		if all.Or(s.Guess) != all && s.isIn(text) {
 			all = all.Or(s.Guess)
 		}
 	}
@@ -42,27 +49,24 @@ func guessBy(signs []sign, text string) gap.Guess {
 
 const kind = `kind"?:\s*["']?`
 
+// Each pattern begins with plain letters. Others are tried at every byte, which takes seconds on dashboards and CRDs.
 var inManifests = []sign{
 	shows(gap.Groups, kind+`(NodePool|Provisioner|InstanceGroup|ClusterConfig)\b`),
 	shows(gap.Driver, `ebs-csi`),
 	shows(gap.Classes, kind+`StorageClass`),
-	shows(gap.Workloads, `[pP]ersistentVolume|volumeClaimTemplate|claimName`),
-	allows(gap.Anything, kind+`Application|toolkit\.fluxcd\.io|helmCharts:`),
+	shows(gap.Workloads, `ersistentVolume`, `volumeClaimTemplate`, `claimName`),
+	allows(gap.Anything, kind+`Application`, `toolkit\.fluxcd\.io`, `helmCharts:`),
 	// These hold no volume, and yet the rules read them.
-	allows(gap.Workloads, `cluster-autoscaler|aws-node\b|karpenter($|[^.])|cilium|calico|pod-identity-agent`),
+	allows(gap.Workloads, `cluster-autoscaler`, `aws-node\b`, `karpenter($|[^.])`, `cilium`, `calico`, `pod-identity-agent`),
 }
 
-// speaksOfClaims matches where a claim may be filled in, or whole objects.
-var speaksOfClaims = regexp.MustCompile(
-	`(?i)volume|persist|storage|pvc|extra(Objects|Deploy|Manifests|Resources)|` + kind + `(\{|\$|StatefulSet)`)
+// ofClaims is for text in lower case, where a claim may be filled in, or whole objects.
+var ofClaims = allows(gap.Workloads,
+	`volume`, `persist`, `storage`, `pvc`, `extra(objects|deploy|manifests|resources)`, kind+`(\{|\$|statefulset)`)
 
 // Manifests judges a file of manifests or a part of a chart.
 func Manifests(text string) gap.Guess {
-	guess := guessBy(inManifests, text)
-	if speaksOfClaims.MatchString(text) {
-		guess.May |= gap.Workloads
-	}
-	return guess
+	return guessBy(inManifests, text).Or(guessBy([]sign{ofClaims}, strings.ToLower(text)))
 }
 
 var inPrograms = []sign{
