@@ -148,8 +148,14 @@ func extended(paths []string, suffix string) (longer []string) {
 	return longer
 }
 
+// joinedSeparator matches a --- whose line break a template has trimmed. Helm still splits the documents there.
+var joinedSeparator = regexp.MustCompile(`(?m)^((?:\x1e\d+\x1f)*---)((?:\x1e\d+\x1f)*[^\s\x1e-])`)
+
 // unmark returns what a template has made, without the marks.
 func (m *marker) unmark(name, output string) (made text) {
+	if strings.Contains(output, "---") {
+		output = joinedSeparator.ReplaceAllString(output, "$1\n$2")
+	}
 	var plain strings.Builder
 	copied := 0
 	for _, match := range mark.FindAllStringSubmatchIndex(output, -1) {
