@@ -42,33 +42,29 @@ type overfill struct {
 	t *topology.Topology
 	// reached holds the nodes on which it can, and tenants the workloads that land on those.
 	reached map[*topology.Node]bool
-	tenants []topology.Tenant
-	// nearest is the node with the fewest slots to spare, under this load.
+	tenants []*topology.Workload
+	// nearest is the node with the fewest slots to spare, once it has these volumes.
 	nearest *topology.Node
-	load    topology.Load
+	volumes int
 }
 
 func overfillOf(t *topology.Topology, nodes []*topology.Node) overfill {
 	o := overfill{t: t, reached: map[*topology.Node]bool{}}
-	landing := map[*topology.Workload]bool{}
 	for _, n := range nodes {
-		load := t.LoadOf(n)
-		if o.nearest == nil || cmp.Or(
-			cmp.Compare(t.LikelySafe(n)-load.Volumes, o.spare()), cmp.Compare(n.Type.Name, o.nearest.Type.Name)) < 0 {
-			o.nearest, o.load = n, load
+		safe := t.LikelySafe(n)
+		volumes := t.MostVolumesOn(n, safe+1)
+		if o.nearest == nil || cmp.Or(cmp.Compare(safe-volumes, o.spare()), cmp.Compare(n.Type.Name, o.nearest.Type.Name)) < 0 {
+			o.nearest, o.volumes = n, volumes
 		}
-		if load.Volumes > t.LikelySafe(n) || n.RunsNearlyFull() {
+		if volumes > safe || n.RunsNearlyFull() {
 			o.reached[n] = true
-			for _, w := range load.Tenants {
-				landing[w.Workload] = true
-			}
 		}
 	}
-	o.tenants = list.Where(t.TenantsOf(nodes[0].Of), func(w topology.Tenant) bool { return landing[w.Workload] })
+	o.tenants = t.TenantsOn(list.Where(nodes, func(n *topology.Node) bool { return o.reached[n] })...)
 	return o
 }
 
-func (o overfill) spare() int { return o.t.LikelySafe(o.nearest) - o.load.Volumes }
+func (o overfill) spare() int { return o.t.LikelySafe(o.nearest) - o.volumes }
 
 // matters tells whether a finding should speak of a node: it can be overfilled, or none can.
 func (o overfill) matters(n *topology.Node) bool { return len(o.reached) == 0 || o.reached[n] }
@@ -78,11 +74,11 @@ func (o overfill) mattersOn(r topology.Running) bool { return o.matters(r.Node) 
 // weigh names in a finding about too many volumes what it endangers, or makes it a note that says what it would take.
 // The finding gives the numbers of one node, which must matter.
 func (o overfill) weigh(f finding.Finding, n *topology.Node) finding.Finding {
-	f.AtRisk = atRisk(workloadsOf(o.tenants)...)
-	switch load := o.t.LoadOf(n); {
-	case load.Volumes > o.t.LikelySafe(n):
+	f.AtRisk = atRisk(o.tenants...)
+	switch volumes := o.t.MostVolumesOn(n, topology.Unbounded); {
+	case volumes > o.t.LikelySafe(n):
 		f.Detail = fmt.Sprintf("%s can put %d on one %s. %s",
-			nameWorkloads(workloadsOf(load.Tenants)), load.Volumes, n.Type.Name, f.Detail)
+			nameWorkloads(o.t.TenantsOn(n)), volumes, n.Type.Name, f.Detail)
 	case o.reached[n]:
 		f.Detail = fmt.Sprintf("A running %s has %s already. %s",
 			n.Type.Name, phrase.Count(n.Group.MostVolumes[n.Type.Name], "volume"), f.Detail)
@@ -99,10 +95,10 @@ func (o overfill) whatWasRead() string {
 	switch {
 	case len(o.t.Stateful()) == 0:
 		return "no workload with volumes was read"
-	case o.load.Volumes == 0:
+	case o.volumes == 0:
 		return "no workload that was read puts one there"
 	}
-	return fmt.Sprintf("the workloads that were read put at most %d there", o.load.Volumes)
+	return fmt.Sprintf("the workloads that were read put at most %d there", o.volumes)
 }
 
 // dependents gives, for each workload and for the claims, volumes and classes that it needs, the workloads at stake.

@@ -86,9 +86,9 @@ func isOutpriced(t *topology.Topology, n *topology.Node) bool {
 	isOnDemand := slices.ContainsFunc(n.Group.Requirements, func(r corev1.NodeSelectorRequirement) bool {
 		return r.Key == karpenter.CapacityTypeLabel && !cluster.Satisfies("spot", true, r)
 	})
-	tenants := t.LoadOf(n).Tenants
+	tenants := t.TenantsOn(n)
 	return isOnDemand && !n.RunsNearlyFull() && slices.ContainsFunc(n.Of.Nodes, func(other *topology.Node) bool {
-		isRefused := func(w topology.Tenant) bool { return w.Placement.Fits(other.Node) == verdict.No }
+		isRefused := func(w *topology.Workload) bool { return w.Placement.Fits(other.Node) == verdict.No }
 		return other.HasType() && isOrdinary(other) && other.Type.Architecture == n.Type.Architecture &&
 			other.Type.VCPUs == n.Type.VCPUs && other.Type.MemoryMiB >= n.Type.MemoryMiB &&
 			!slices.ContainsFunc(tenants, isRefused)

@@ -31,13 +31,13 @@ var splitByZone = addsNodes.to("Add a group for each zone beside it, with its la
 	but("only then cordon and drain the old one, and remove it in a later apply")
 
 func checkGroupSpansZones(t *topology.Topology, out *output) {
-	usesEBS := t.UsesEBS()
+	usesEBS, served := t.UsesEBS(), servedZones{}
 	for _, g := range t.ScalingGroups() {
 		spans, isMoot := spansZonesAlone(t, g), !usesEBS && !out.isAskedOf(g)
 		if isMoot && spans.Verdict == verdict.Maybe || !out.Holds(spans) {
 			continue
 		}
-		f := spanning(t, g)
+		f := spanning(t, g, served)
 		if isMoot {
 			f.Severity = cluster.Off
 		}
@@ -45,7 +45,7 @@ func checkGroupSpansZones(t *topology.Topology, out *output) {
 	}
 }
 
-func spanning(t *topology.Topology, g *topology.Group) finding.Finding {
+func spanning(t *topology.Topology, g *topology.Group, served servedZones) finding.Finding {
 	const picks = "Auto Scaling picks the zone of each new node, and a volume attaches only in its own."
 	f := finding.Finding{
 		Message: "would span " + nameZones(g, g.Zones, phrase.And, "several zones"),
@@ -53,7 +53,7 @@ func spanning(t *topology.Topology, g *topology.Group) finding.Finding {
 		Fix:     advise(splitByZone) + orStateless(t),
 		Shared:  finding.Shared{Message: "would span several zones"},
 	}
-	stranded, zones := strandedBy(t, g)
+	stranded, zones := strandedBy(t, g, served)
 	switch {
 	case len(stranded) > 0:
 		who := nameWorkloads(stranded)
@@ -113,21 +113,39 @@ func isOnlyIn(g *topology.Group, zone string) bool {
 
 // strandedBy returns the workloads that can land on the group, and for which in some of its zones nothing else is
 // sure to add a node. It also returns those zones.
-func strandedBy(t *topology.Topology, g *topology.Group) (stranded []*topology.Workload, zones []string) {
+func strandedBy(
+	t *topology.Topology, g *topology.Group, served servedZones,
+) (stranded []*topology.Workload, zones []string) {
 	all := g.Zones
 	if g.InEveryZone {
 		all = []string{""}
 	}
 	for _, w := range t.TenantsOf(g) {
 		isOpen := func(zone string) bool {
-			addsNode := func(other *topology.Candidate) bool { return addsNodeIn(other.Group, w.Workload, zone) }
-			return mayNeedNodeIn(g, w.Workload, zone) && !slices.ContainsFunc(t.CandidatesFor(w.Workload), addsNode)
+			return mayNeedNodeIn(g, w.Workload, zone) && !served.has(t, need{w.Workload, zone})
 		}
 		if open := list.Where(all, isOpen); len(open) > 0 && w.KeepsVolumes() {
 			stranded, zones = append(stranded, w.Workload), list.Distinct(append(zones, open...))
 		}
 	}
 	return stranded, zones
+}
+
+type need struct {
+	workload *topology.Workload
+	zone     string
+}
+
+// servedZones remembers whether some group is sure to add a node, as every spanning group asks the same.
+type servedZones map[need]bool
+
+func (s servedZones) has(t *topology.Topology, n need) bool {
+	if _, isAsked := s[n]; !isAsked {
+		s[n] = slices.ContainsFunc(t.CandidatesFor(n.workload), func(c *topology.Candidate) bool {
+			return addsNodeIn(c.Group, n.workload, n.zone)
+		})
+	}
+	return s[n]
 }
 
 // mayNeedNodeIn tells whether a volume of the workload may be in one of the group's zones. "" stands for any.

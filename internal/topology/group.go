@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -33,6 +35,7 @@ type Group struct {
 	partitions               map[string][]*alikeNodes
 	largest                  []*Node
 	metadata                 map[*Plugin]Metadata
+	tenantsByCost            map[corev1.ResourceName][]Tenant
 }
 
 // Node stands for the nodes of one type in Zones, which get the same plugins and the same limit.
