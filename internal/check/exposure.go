@@ -101,8 +101,23 @@ func (o overfill) whatWasRead() string {
 	return fmt.Sprintf("the workloads that were read put at most %d there", o.volumes)
 }
 
-// dependents gives, for each workload and for the claims, volumes and classes that it needs, the workloads at stake.
-func dependents(t *topology.Topology) map[cluster.Object]finding.Workloads {
+// dependents finds the workloads at stake in a fault of a workload, or of a claim, a volume or a class that it needs.
+type dependents struct {
+	users map[cluster.Object][]*topology.Workload
+	named map[cluster.Object]finding.Workloads
+}
+
+func (d *dependents) of(t *topology.Topology, object cluster.Object) finding.Workloads {
+	if d.users == nil {
+		d.users, d.named = usersOf(t), map[cluster.Object]finding.Workloads{}
+	}
+	if _, isNamed := d.named[object]; !isNamed {
+		d.named[object] = atRisk(d.users[object]...)
+	}
+	return d.named[object]
+}
+
+func usersOf(t *topology.Topology) map[cluster.Object][]*topology.Workload {
 	users := map[cluster.Object][]*topology.Workload{}
 	for _, w := range t.Workloads {
 		needs := []cluster.Object{w.Object()}
@@ -116,9 +131,5 @@ func dependents(t *topology.Topology) map[cluster.Object]finding.Workloads {
 			users[object] = append(users[object], w)
 		}
 	}
-	struck := make(map[cluster.Object]finding.Workloads, len(users))
-	for object, workloads := range users {
-		struck[object] = atRisk(workloads...)
-	}
-	return struck
+	return users
 }

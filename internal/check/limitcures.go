@@ -3,15 +3,11 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/chart"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -54,7 +50,7 @@ func limitCures(t *topology.Topology, p *topology.Plugin, verb, and string) []cu
 	if limit >= leastUsefulLimit {
 		return []cure{one(limit)}
 	}
-	if requirement, rest := withoutSmallTypes(t, p); rest > limit {
+	if requirement, rest := t.WithoutTypesBelow(p, leastUsefulLimit); rest > limit {
 		own, isFixed := p.FixedLimit()
 		if isFixed && own <= rest {
 			return []cure{replacesNodes.to("Give the NodePools the requirement %s", requirement)}
@@ -65,35 +61,6 @@ func limitCures(t *topology.Topology, p *topology.Plugin, verb, and string) []cu
 		return []cure{narrow}
 	}
 	return []cure{one(limit)}
-}
-
-// withoutSmallTypes returns the requirement that keeps pools off the types that would hold a plugin's limit too far
-// down, and the limit that suits all its other nodes. That is 0 where a pool would have no type left.
-func withoutSmallTypes(t *topology.Topology, p *topology.Plugin) (requirement string, rest int) {
-	const mostTypes = 12
-	var nodes []*topology.Node
-	for _, g := range t.PluginGroups() {
-		nodes = append(nodes, list.Where(g.Nodes, func(n *topology.Node) bool { return slices.Contains(n.Runs, p) })...)
-	}
-	isOfPool := func(n *topology.Node) bool { return n.Group.Manager == cluster.Karpenter && n.HasType() }
-	small := list.Where(nodes, func(n *topology.Node) bool { return isOfPool(n) && t.LikelySafe(n) < leastUsefulLimit })
-	key, nameOf := corev1.LabelInstanceTypeStable, func(n *topology.Node) string { return n.Type.Name }
-	if len(topology.TypeNames(small)) > mostTypes {
-		key, nameOf = "karpenter.k8s.aws/instance-family", func(n *topology.Node) string { return n.Type.Family() }
-	}
-	excluded := list.Distinct(list.Map(small, nameOf))
-	kept := slices.DeleteFunc(nodes, func(n *topology.Node) bool { return isOfPool(n) && slices.Contains(excluded, nameOf(n)) })
-	hasOthers := map[*topology.Group]bool{}
-	rest = topology.Unbounded
-	for _, n := range kept {
-		if hasOthers[n.Of] = true; t.LikelySafe(n) > 0 {
-			rest = min(rest, t.LikelySafe(n))
-		}
-	}
-	if slices.ContainsFunc(small, func(n *topology.Node) bool { return !hasOthers[n.Of] }) {
-		return "", 0
-	}
-	return fmt.Sprintf("%s NotIn [%s]", key, strings.Join(excluded, ", ")), rest
 }
 
 // fixedLimitCures are for a plugin that counts for itself.

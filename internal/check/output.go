@@ -16,10 +16,9 @@ type output struct {
 	rule   Rule
 	report *Report
 	// settings are those that cause what is reported, the most specific first.
-	settings []cluster.Setting
-	origins  map[cluster.Object]cluster.Origins
-	// struck holds the workloads that a fault of a workload, a claim, a volume or a class strikes.
-	struck map[cluster.Object]finding.Workloads
+	settings   []cluster.Setting
+	origins    map[cluster.Object]cluster.Origins
+	dependents *dependents
 
 	levels      cluster.Levels
 	groupLevels map[cluster.Object]cluster.Levels
@@ -31,7 +30,7 @@ func newOutput(t *topology.Topology, levels cluster.Levels) *output {
 	out := &output{
 		levels: levels, topology: t, report: &Report{Grounds: map[finding.Finding]Grounds{}},
 		groupLevels: map[cluster.Object]cluster.Levels{}, omitted: map[cluster.Gap]bool{},
-		origins: map[cluster.Object]cluster.Origins{}, struck: dependents(t),
+		origins: map[cluster.Object]cluster.Origins{}, dependents: &dependents{},
 	}
 	for _, g := range t.Groups {
 		out.groupLevels[g.Object()], out.origins[g.Object()] = g.Rules, g.Origins
@@ -126,7 +125,9 @@ func (o *output) Report(object cluster.Object, f finding.Finding, grounds ...Gro
 	f.At = cmp.Or(f.At, placeOf(object.Place, o.origins[object], o.settings...))
 	f.Severity = o.level(object, f.Severity)
 	f.Fix = cmp.Or(f.Fix, o.rule.Fix)
-	f.AtRisk = cmp.Or(f.AtRisk, o.struck[object])
+	if f.AtRisk == (finding.Workloads{}) && !object.IsGroup() {
+		f.AtRisk = o.dependents.of(o.topology, object)
+	}
 	if f.Condition != "" {
 		f.Detail += " " + f.Condition
 	}

@@ -183,9 +183,8 @@ func accountOf(t *topology.Topology, given *cluster.Role) iam.ServiceAccount {
 }
 
 func clusterHasAgent(t *topology.Topology) topology.Answer {
-	ordinary, _ := t.ControllerHosts()
-	switch {
-	case t.Cluster.Access.HasAgent, t.HasAutoMode() && len(ordinary) == 0:
+	switch ordinary, _ := t.ControllerHosts(); {
+	case t.Cluster.Access.HasAgent, len(ordinary) == 0 && t.HasAutoMode():
 		return topology.Yes
 	case t.Cluster.Access.LacksAgent:
 	case !t.Driver.RoleShown || t.Cluster.MayLack(gap.Access):

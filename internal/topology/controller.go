@@ -115,7 +115,9 @@ var MissingIAM = Lacking("The controller's IAM settings are not in the input. " 
 	"Check the eksctl file or the Terraform code that holds them.")
 
 // ControllerHosts lists the groups that may lend the controller their role, and tells whether anything takes it.
-func (t *Topology) ControllerHosts() (lenders []*Group, isHosted bool) {
+func (t *Topology) ControllerHosts() (lenders []*Group, isHosted bool) { return t.controllerHosts() }
+
+func (t *Topology) findControllerHosts() (lenders []*Group, isHosted bool) {
 	controller := t.Driver.Deployed.Controller
 	pod := schedule.NewPod(controller.Pod)
 	profile, _ := t.ControllerOnFargate(controller)

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -44,9 +45,11 @@ type Topology struct {
 	everyWorkload, daemonSets []*Workload
 	candidates                map[string][]*Candidate
 	// These are worked out when first asked for.
-	lowestSafe map[*Plugin]int
-	peers      peers
-	tenants    map[*Group][]Tenant
+	lowestSafe      map[*Plugin]int
+	narrowings      map[narrowingKey]narrowing
+	controllerHosts func() ([]*Group, bool)
+	peers           peers
+	tenants         map[*Group][]Tenant
 }
 
 // Resolve works out a whole cluster. It fails on an instance type that the catalog lacks.
@@ -56,6 +59,7 @@ func Resolve(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 		return nil, err
 	}
 	t.resolveDriver()
+	t.controllerHosts = sync.OnceValues(t.findControllerHosts)
 	t.refreshesCount = t.RefreshesCount()
 	t.assignPlugins()
 	t.setLimits()
@@ -68,6 +72,7 @@ func Resolve(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 func ResolveNodes(c *cluster.Cluster, types catalog.Catalog) (*Topology, error) {
 	t := &Topology{Cluster: c, Driver: Driver{Driver: c.Driver()}, Catalog: types}
 	t.candidates, t.lowestSafe = map[string][]*Candidate{}, map[*Plugin]int{}
+	t.narrowings = map[narrowingKey]narrowing{}
 	launcher := &launcher{catalog: types, rows: map[string]*catalog.InstanceType{}}
 	for i := range c.Groups {
 		g, err := t.resolveGroup(&c.Groups[i], launcher)

@@ -97,12 +97,14 @@ const (
 
 // fieldsOf returns nil for anything but an ARN. A final * stands for the fields that are left out.
 func fieldsOf(arn string) []string {
-	arn = symbolSyntax.ReplaceAllStringFunc(arn, func(symbol string) string {
-		if strings.HasPrefix(symbol, "${") {
-			return value.UnknownText // which, unlike a variable, holds no colon
-		}
-		return symbol
-	})
+	if strings.Contains(arn, "${") {
+		arn = symbolSyntax.ReplaceAllStringFunc(arn, func(symbol string) string {
+			if strings.HasPrefix(symbol, "${") {
+				return value.UnknownText // which, unlike a variable, holds no colon
+			}
+			return symbol
+		})
+	}
 	fields := strings.SplitN(arn, ":", arnFields)
 	for len(fields) < arnFields && strings.HasSuffix(arn, "*") {
 		fields = append(fields, "*")
