@@ -144,7 +144,7 @@ func hostsWithoutRole(t *topology.Topology) []*topology.Group {
 	}
 	pod := schedule.NewPod(controller.Pod)
 	hosts, _ := t.ControllerHosts()
-	return slices.DeleteFunc(hosts, func(g *topology.Group) bool {
+	return slices.DeleteFunc(slices.Clone(hosts), func(g *topology.Group) bool {
 		return !g.MayHaveNodes() || g.Takes(pod) != verdict.Yes || t.LendsRole(g).Verdict != verdict.No
 	})
 }

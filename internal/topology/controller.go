@@ -115,6 +115,7 @@ var MissingIAM = Lacking("The controller's IAM settings are not in the input. " 
 	"Check the eksctl file or the Terraform code that holds them.")
 
 // ControllerHosts lists the groups that may lend the controller their role, and tells whether anything takes it.
+// All callers get the same list.
 func (t *Topology) ControllerHosts() (lenders []*Group, isHosted bool) { return t.controllerHosts() }
 
 func (t *Topology) findControllerHosts() (lenders []*Group, isHosted bool) {
