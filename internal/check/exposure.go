@@ -23,8 +23,9 @@ func atRisk(workloads ...*topology.Workload) finding.Workloads {
 	return finding.WorkloadsOf(list.Map(workloads, (*topology.Workload).Object)...)
 }
 
-func workloadsOf(tenants []topology.Tenant) []*topology.Workload {
-	return list.Map(tenants, func(w topology.Tenant) *topology.Workload { return w.Workload })
+// workloadsOn lists those with volumes that may land on a group.
+func workloadsOn(t *topology.Topology, g *topology.Group) []*topology.Workload {
+	return list.Map(t.TenantsOf(g), func(w topology.Tenant) *topology.Workload { return w.Workload })
 }
 
 // nameWorkloads begins a sentence, as in "shop/orders-db, with 3 volumes,".

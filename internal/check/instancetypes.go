@@ -41,7 +41,7 @@ func checkMixedSizes(t *topology.Topology, out *output) {
 		}
 		names := list.Map(odd, func(row *catalog.InstanceType) string { return row.Name })
 		out.At(append(list.Map(names, cluster.OfType), cluster.OfTypes)...).Judge(g.Object(), grows, finding.Finding{
-			Message: "would mix instance sizes", Severity: severity, AtRisk: atRisk(workloadsOf(t.TenantsOf(g))...),
+			Message: "would mix instance sizes", Severity: severity, AtRisk: atRisk(workloadsOn(t, g)...),
 			Detail: fmt.Sprintf("The autoscaler plans with %s, and may get %s. A scale-up may then not help.",
 				describeSize(types[0]), phrase.And(list.Map(odd, describeSize))),
 		}, because("odd size", names...))

@@ -101,7 +101,7 @@ func checkLimitTooHigh(t *topology.Topology, out *output) {
 			Detail:  sumOf(t, worst.Node) + findsNoSlot + others,
 			Fix:     adviseOn(t, cures...) + lowerWorstCase(g, worst),
 			SetAt:   lineOfLimit(&t.Driver, worst.Plugin),
-			AtRisk:  atRisk(workloadsOf(t.TenantsOf(g))...),
+			AtRisk:  atRisk(workloadsOn(t, g)...),
 			Shared:  byOneLimit(t, "would advertise more volumes than some nodes can attach", worst, cures),
 		}
 		if t.Advertises(worst) == cluster.NoLimit {

@@ -55,7 +55,7 @@ func checkMiscounts(t *topology.Topology, out *output) {
 		if some := corrected[g]; len(some) > 0 {
 			f := miscounted(t, some, fmt.Sprintf("Driver %s counts slots that these nodes lack.", t.Driver.Deployed.Version))
 			f.Fix = advise(upgrade)
-			if tenants := workloadsOf(t.TenantsOf(g)); len(tenants) > 0 {
+			if tenants := workloadsOn(t, g); len(tenants) > 0 {
 				f.Detail, f.AtRisk = f.Detail+" "+nameWorkloads(tenants)+" can land there.", atRisk(tenants...)
 			}
 			f.At = cmp.Or(lineOfVersion(&t.Driver), lineOf(t.Driver.Place))

@@ -51,7 +51,7 @@ func checkNoSlots(t *topology.Topology, out *output) {
 			Message: "would have no safe volume slot on " + phrase.And(names),
 			Detail: fmt.Sprintf("On %s, %s. A pod with an EBS volume can hang there in ContainerCreating.",
 				full[0].Type.Name, full[0].Safe.Sum()),
-			Fix: advise(useOtherType) + orStateless(t), AtRisk: atRisk(workloadsOf(t.TenantsOf(g))...),
+			Fix: advise(useOtherType) + orStateless(t), AtRisk: atRisk(workloadsOn(t, g)...),
 		}
 		if hasUsableTypes(g, full) {
 			f.Severity = cluster.Warning

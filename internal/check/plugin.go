@@ -35,7 +35,7 @@ func checkPluginMissing(t *topology.Topology, out *output) {
 		bare := faultyNodes(t, g, out, lacksPlugin)
 		if len(bare) > 0 {
 			f, obstacles, settings := whyBare(t, g, bare)
-			f.Message, f.AtRisk = "would run no EBS plugin"+onTypes(g, bare), atRisk(workloadsOf(t.TenantsOf(g))...)
+			f.Message, f.AtRisk = "would run no EBS plugin"+onTypes(g, bare), atRisk(workloadsOn(t, g)...)
 			out.At(settings...).Report(g.Object(), f, obstacles, becauseOfTypes("no plugin on", bare))
 		}
 	}

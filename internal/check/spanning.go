@@ -120,12 +120,12 @@ func strandedBy(
 	if g.InEveryZone {
 		all = []string{""}
 	}
-	for _, w := range t.TenantsOf(g) {
+	for _, w := range list.Where(workloadsOn(t, g), (*topology.Workload).KeepsVolumes) {
 		isOpen := func(zone string) bool {
-			return mayNeedNodeIn(g, w.Workload, zone) && !served.has(t, need{w.Workload, zone})
+			return mayNeedNodeIn(g, w, zone) && !served.has(t, need{w, zone})
 		}
-		if open := list.Where(all, isOpen); len(open) > 0 && w.KeepsVolumes() {
-			stranded, zones = append(stranded, w.Workload), list.Distinct(append(zones, open...))
+		if open := list.Where(all, isOpen); len(open) > 0 {
+			stranded, zones = append(stranded, w), list.Distinct(append(zones, open...))
 		}
 	}
 	return stranded, zones
