@@ -18,13 +18,9 @@ func (v *view) mountsOf(pod *snapshot.Pod) []mount {
 }
 
 // mayBeEBS is also true where nothing tells the driver.
-func mayBeEBS(driver string) bool { return driver == "" || isEBS(driver) }
+func mayBeEBS(driver string) bool { return driver == "" || cluster.IsEBSDriver(driver) }
 
-func isEBS(driver string) bool {
-	return driver == cluster.DriverProvisioner || driver == cluster.AutoModeProvisioner
-}
-
-func (m mount) isEBS() bool { return isEBS(m.Driver) }
+func (m mount) isEBS() bool { return cluster.IsEBSDriver(m.Driver) }
 
 // needsDriver tells whether the volume goes through the driver that runs in the cluster, as Auto Mode's do not.
 func (m mount) needsDriver() bool { return m.Driver == cluster.DriverProvisioner }

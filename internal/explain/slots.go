@@ -42,7 +42,7 @@ func (q *inquiry) slotsFor(f failure) slots {
 	s := slots{evidence: []string{line + "."}}
 	refused := f.has(limitFragments...) || q.pod.Reason == refusedByKubelet
 	hangs := f.has(hangFragments...)
-	machine, known := q.machineOf(q.node)
+	machine, known := q.MachineOf(q.node, q.catalog)
 	row := machine.Type
 	instance := q.InstanceOf(q.node)
 	if known {
@@ -64,19 +64,6 @@ func (q *inquiry) slotsFor(f failure) slots {
 	s.full, s.sure = s.full || refused, s.sure || refused
 	s.evidence = append(s.evidence, f.quote())
 	return s
-}
-
-// machineOf returns the node as the limit's arithmetic sees it, and whether the catalog has its type.
-func (v *view) machineOf(node *snapshot.Node) (attach.Node, bool) {
-	if len(v.catalog.Lacks([]string{node.InstanceType()})) > 0 {
-		return attach.Node{}, false
-	}
-	row, err := v.catalog.Lookup(node.InstanceType())
-	machine := attach.Node{Type: row, Image: node.Image(), Network: v.Network}
-	if instance := v.InstanceOf(node); instance != nil {
-		machine.ExtraVolumes = max(v.ForeignDisks(node, instance)-machine.Image.Disks(), 0)
-	}
-	return machine, err == nil
 }
 
 // freeSlots counts the slots that an instance has now, and gives the sum.

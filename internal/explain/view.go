@@ -97,7 +97,7 @@ func newView(input Input) *view {
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Volumes)) {
 		volume := v.Volumes[name]
-		if volume.Released && !volume.Deleted && isEBS(volume.Driver) {
+		if volume.Released && !volume.Deleted && cluster.IsEBSDriver(volume.Driver) {
 			v.released[volume.Claim] = append(v.released[volume.Claim], volume)
 		}
 		if volume.Driver == cluster.DriverProvisioner && volume.Provisioned && volume.Created.After(v.lastServed) {

@@ -228,7 +228,7 @@ func (q *inquiry) raiseLimit(node *snapshot.Node) string {
 		fixed, has := plugin.FixedLimit()
 		return has && fixed == limit
 	})
-	machine, known := q.machineOf(node)
+	machine, known := q.MachineOf(node, q.catalog)
 	if !isFixed || !known || machine.Safe().Limit <= limit {
 		return ""
 	}

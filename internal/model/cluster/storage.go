@@ -20,6 +20,11 @@ const (
 	AutoModeProvisioner = "ebs.csi.eks.amazonaws.com"
 )
 
+// IsEBSDriver tells whether a CSI driver attaches EBS volumes.
+func IsEBSDriver(driver string) bool {
+	return driver == DriverProvisioner || driver == AutoModeProvisioner
+}
+
 // BuiltInClass is the in-tree class that EKS creates in every cluster.
 const BuiltInClass = "gp2"
 

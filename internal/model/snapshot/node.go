@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -79,6 +80,21 @@ func (n *Node) Image() attach.Image {
 func (n *Node) HasSELinux() bool {
 	return n.Image().Family == attach.Bottlerocket || n.ComputeType() == string(cluster.AutoMode) ||
 		strings.Contains(n.OSImage, "CoreOS") || strings.HasPrefix(n.OSImage, "Red Hat")
+}
+
+// MachineOf returns the node as the limit's arithmetic sees it, and whether the catalog has its type.
+func (s *Snapshot) MachineOf(node *Node, types catalog.Catalog) (attach.Node, bool) {
+	if len(types.Lacks([]string{node.InstanceType()})) > 0 {
+		return attach.Node{}, false
+	}
+	row, err := types.Lookup(node.InstanceType())
+	machine := attach.Node{
+		Type: row, Image: node.Image(), Network: s.Network, MaxPods: int(node.Allocatable[corev1.ResourcePods]),
+	}
+	if instance := s.InstanceOf(node); instance != nil {
+		machine.ExtraVolumes = max(s.ForeignDisks(node, instance)-machine.Image.Disks(), 0)
+	}
+	return machine, err == nil
 }
 
 // Region returns the region of the nodes, or "".

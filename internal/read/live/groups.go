@@ -12,47 +12,13 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 )
 
-// groupLabels name a node's group. A node may have several, of which the first counts.
-var groupLabels = []struct {
-	key     string
-	manager cluster.Manager
-}{
-	{cluster.NodePoolLabel, cluster.Karpenter},
-	{cluster.NodeGroupLabel, cluster.EKS},
-	{cluster.EksctlGroupLabel, cluster.Self},
-	{cluster.KopsGroupLabel, cluster.Kops},
-}
-
-type groupKey struct {
-	manager cluster.Manager
-	name    string
-	// isMadeUp is set for nodes that name no group, and are gathered by type and zone.
-	isMadeUp bool
-}
-
-func keyOf(s *snapshot.Snapshot, node *snapshot.Node) groupKey {
-	if manager := cluster.Manager(node.ComputeType()); manager == cluster.AutoMode || manager == cluster.Fargate {
-		return groupKey{manager: manager}
-	}
-	for _, label := range groupLabels {
-		if name := node.Labels[label.key]; name != "" {
-			return groupKey{manager: label.manager, name: name}
-		}
-	}
-	if instance := s.InstanceOf(node); instance != nil && instance.AutoScalingGroup != "" {
-		return groupKey{manager: cluster.Self, name: instance.AutoScalingGroup}
-	}
-	name := cmp.Or(node.InstanceType(), "other") + " nodes in " + cmp.Or(node.Zone(), "no zone")
-	return groupKey{manager: cluster.Self, name: name, isMadeUp: true}
-}
-
 // groupsOf gathers the nodes into groups. Fargate's are left out, as they do not show whom their profiles select.
 func groupsOf(s *snapshot.Snapshot) []cluster.Group {
-	var keys []groupKey
-	members := map[groupKey][]*snapshot.Node{}
+	var keys []snapshot.Group
+	members := map[snapshot.Group][]*snapshot.Node{}
 	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
-		key := keyOf(s, s.Nodes[name])
-		if members[key] == nil && key.manager != cluster.Fargate {
+		key := s.GroupOf(s.Nodes[name])
+		if members[key] == nil && key.Manager != cluster.Fargate {
 			keys = append(keys, key)
 		}
 		members[key] = append(members[key], s.Nodes[name])
@@ -60,7 +26,7 @@ func groupsOf(s *snapshot.Snapshot) []cluster.Group {
 	attached := attachedByNode(s)
 	var groups []cluster.Group
 	for _, key := range keys {
-		if key.manager == cluster.AutoMode {
+		if key.Manager == cluster.AutoMode {
 			groups = append(groups, cluster.NewAutoMode(members[key][0].Place))
 		} else {
 			g := groupOf(s, key, members[key])
@@ -91,10 +57,10 @@ func mostVolumes(nodes []*snapshot.Node, attached map[string]int) map[string]int
 	return most
 }
 
-func groupOf(s *snapshot.Snapshot, key groupKey, nodes []*snapshot.Node) cluster.Group {
+func groupOf(s *snapshot.Snapshot, key snapshot.Group, nodes []*snapshot.Node) cluster.Group {
 	first := nodes[0]
 	g := cluster.Group{
-		Name: key.name, Manager: key.manager, Place: first.Place, Start: len(nodes), Max: len(nodes),
+		Name: key.Name, Manager: key.Manager, Place: first.Place, Start: len(nodes), Max: len(nodes),
 		Image: first.Image(), MaxPods: int(first.Allocatable[corev1.ResourcePods]),
 		Labels: ownLabels(first), Taints: ownTaints(first),
 		Unknown: cluster.MinSize | cluster.MaxSize | cluster.Tags | cluster.NodeRole,
@@ -103,10 +69,10 @@ func groupOf(s *snapshot.Snapshot, key groupKey, nodes []*snapshot.Node) cluster
 	}
 	_, g.ControlPlane = first.Labels[cluster.ControlPlaneLabel]
 	switch {
-	case key.manager == cluster.Karpenter:
+	case key.Manager == cluster.Karpenter:
 		// Only its NodePool tells what it may launch, and whether new nodes have the start-up taint.
 		g.Unknown |= cluster.Zones | cluster.Taints
-	case key.isMadeUp:
+	case key.IsMadeUp:
 		g.Unknown |= cluster.Zones
 	}
 	for _, node := range nodes {
@@ -123,7 +89,7 @@ func advertisedLimits(s *snapshot.Snapshot) map[cluster.GroupType]int {
 	limits := map[cluster.GroupType]int{}
 	for _, node := range s.Nodes {
 		if limit := s.Registrations[node.Name][cluster.DriverProvisioner].Limit; limit != nil {
-			kind := cluster.GroupType{Group: keyOf(s, node).name, Type: node.InstanceType()}
+			kind := cluster.GroupType{Group: s.GroupOf(node).Name, Type: node.InstanceType()}
 			limits[kind] = max(limits[kind], *limit)
 		}
 	}
