@@ -82,10 +82,10 @@ operations = ["CreateGrant", "Decrypt", "GenerateDataKeyWithoutPlaintext"]`
 	edits{
 		"as advised":     {[]string{"", fmt.Sprintf(mayUseKeyAt, theKeysARN)}, ""},
 		"on another key": {[]string{"", `resource "aws_kms_key" "b" {}` + fmt.Sprintf(mayUseKeyAt, "aws_kms_key.b.arn")}, "aws_kms_key.disks."},
-		"by its id":      {[]string{theKeysARN, "aws_kms_key.disks.id"}, "refused the key"},
-		"by an alias":    {[]string{theKeysARN, `"alias/disks"`, "", alias}, "refused the key"},
+		"by its id":      {[]string{theKeysARN, "aws_kms_key.disks.id"}, "denied the key"},
+		"by an alias":    {[]string{theKeysARN, `"alias/disks"`, "", alias}, "denied the key"},
 		"a policy on the alias": {
-			[]string{theKeysARN, "aws_kms_alias.a.arn", "", alias + fmt.Sprintf(mayUseKeyAt, "aws_kms_alias.a.arn")}, "refused the key",
+			[]string{theKeysARN, "aws_kms_alias.a.arn", "", alias + fmt.Sprintf(mayUseKeyAt, "aws_kms_alias.a.arn")}, "denied the key",
 		},
 		"the key's policy": {[]string{`description = "Volumes"`, "policy = " + toRole}, ""},
 		"a policy apart":   {[]string{"", block(`resource "aws_kms_key_policy" "p"`, "key_id = aws_kms_key.disks.id", "policy = "+toRole)}, ""},
@@ -105,7 +105,7 @@ operations = ["CreateGrant", "Decrypt", "GenerateDataKeyWithoutPlaintext"]`
 		"one alias in two regions": {
 			[]string{theKeysARN, `"alias/disks"`, "", alias, "", europe, "", block(`resource "aws_kms_key" "b"`, "provider = aws.europe"),
 				"", block(`resource "aws_kms_alias" "b"`, "provider = aws.europe", `name = "alias/disks"`, "target_key_id = aws_kms_key.b.id")},
-			"refused the key aws_kms_key.disks",
+			"denied the key aws_kms_key.disks",
 		},
 		"another region's default key": {
 			[]string{", kmsKeyId = " + theKeysARN, "", `description = "Volumes"`, "provider = aws.europe", "", europe,
@@ -371,7 +371,7 @@ func TestAPlanThatDetachesThePolicy(t *testing.T) {
 	    {"address": "aws_iam_role.ebs", "type": "aws_iam_role", "values": {"name": "ebs", "arn": %[2]q, "managed_policy_arns": [%[3]q],
 	      "assume_role_policy": "{\"Statement\": {\"Effect\": \"Allow\", \"Action\": \"sts:*\", \"Principal\": {\"Federated\": \"p\"}}}"}},
 	    {"address": "%[1]s.ebs", "type": "aws_iam_role_policy_attachment", "values": {"role": %[4]q, "policy_arn": %[3]q}}]}}}}`
-	for detachedFrom, want := range map[string]string{"ebs": "would be refused by EC2", "other": ""} {
+	for detachedFrom, want := range map[string]string{"ebs": "would be denied by EC2", "other": ""} {
 		t.Run(detachedFrom, func(t *testing.T) {
 			inFolder(t, map[string]string{"plan.json": fmt.Sprintf(plan, "aws_iam_role_policy_attachment", role, policy, detachedFrom)})
 			if said := saidOf(t, "controller-credentials"); want == "" && said != "" || !strings.Contains(said, want) {

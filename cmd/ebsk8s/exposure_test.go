@@ -52,7 +52,7 @@ module "g" {
 		for name, code := range map[string]string{"resources": plain, "module": module, "submodule": submodule} {
 			t.Run(name+" "+c.cluster+" "+c.group, func(t *testing.T) {
 				inFolder(t, tree{"main.tf": start + strings.NewReplacer("CLUSTER", c.cluster, "GROUP", c.group).Replace(code)})
-				want := map[bool]string{true: "would span several zones", false: "does not settle the zones"}[c.spans]
+				want := map[bool]string{true: "would span several zones", false: "does not resolve the zones"}[c.spans]
 				if said := saidOf(t, "group-spans-zones"); !strings.Contains(said, want) {
 					t.Errorf("want %q, got %q", want, said)
 				}

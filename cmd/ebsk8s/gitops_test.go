@@ -89,7 +89,7 @@ parameters: {type: io1}
 func TestKustomize(t *testing.T) {
 	const mend = "patches: [{target: {kind: StorageClass}, patch: '- {op: replace, path: /parameters/type, value: gp3}'}]\n"
 	checkRepositories(t, map[string]repository{
-		"an overlay mends its base": {files: classInBase + "-- prod/kustomization.yaml --\nresources: [../base]\n" + mend},
+		"an overlay fixes its base": {files: classInBase + "-- prod/kustomization.yaml --\nresources: [../base]\n" + mend},
 		"overlays are alternatives": {
 			files: classInBase + "-- overlays/dev/kustomization.yaml --\nresources: [../../base]\nnamePrefix: dev-\n" +
 				"-- overlays/prod/kustomization.yaml --\nresources: [../../base]\n" + mend,
@@ -261,7 +261,7 @@ resource "helm_release" "a" {
 			files: storeChart + "-- a.yaml --\nRELEASE\nspec:\n  chart: {spec: {chart: ./charts/store, sourceRef: {kind: GitRepository}}}\n" +
 				"  values: {type: '${TYPE}'}\n",
 		},
-		"an object that hangs on such a value": {
+		"an object that depends on such a value": {
 			files: storeChart + "-- charts/store/templates/class.yaml --\n{{ if .Values.make }}\nCLASS\nmetadata: {name: a}\nparameters: {type: io1}\n{{ end }}\n" +
 				"-- a.yaml --\nAPPLICATION\nspec: {source: {path: charts/store, helm: {parameters: [{name: make, value: $ARGOCD_ENV_A}]}}}\n",
 			skipped: []string{`StorageClass "a" was not read`},
@@ -395,7 +395,7 @@ spec:
   template: {spec: {source: {chart: aws-ebs-csi-driver, helm: {valuesObject: {node: {volumeAttachLimit: 40}}}}}}
   templatePatch: |
 `
-	unsettled := []string{"has values that its templates do not settle"}
+	unsettled := []string{"has values that its templates do not resolve"}
 	checkRepositories(t, map[string]repository{
 		"a patch of the sync policy": {
 			files: patched + "    {{- if .sync }}\n    spec: {syncPolicy: {automated: {prune: {{ .sync }} }}}\n    {{- end }}\n",

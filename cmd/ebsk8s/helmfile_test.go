@@ -33,7 +33,7 @@ func TestHelmfile(t *testing.T) {
 			files: top + release + unsound + "  secrets: [s.yaml]\n-- s.yaml --\npassword: hunter2\nsops: {version: 3.9.0}",
 			found: unsoundAt("helmfile.yaml:4"),
 		},
-		"a secret may mend a value": {
+		"a secret may fix a value": {
 			files: top + release + unsound + "  secrets: [s.yaml]\n-- s.yaml --\nparameters: {type: hunter2}",
 		},
 		"a reference to a secret": {files: top + release + "  values: [{parameters: {type: 'ref+vault://hunter2'}}]"},

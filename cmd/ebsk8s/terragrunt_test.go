@@ -285,7 +285,7 @@ func TestWhatIsNotReadOfTerragruntHasItsStep(t *testing.T) {
 		},
 		"files that read each other": {
 			unit("NODES_SOURCE\ninputs = read_terragrunt_config(\"b.hcl\").inputs\n-- a/b.hcl --\ninputs = read_terragrunt_config(\"terragrunt.hcl\").inputs"),
-			"--addon-version v1.50.0", []string{"does not settle the instance types"},
+			"--addon-version v1.50.0", []string{"does not resolve the instance types"},
 		},
 		"a unit that depends on itself": {
 			unit("NODES_SOURCE\ndependency \"a\" { config_path = \".\" }\ninputs = { types = dependency.a.outputs.types }\n" +

@@ -83,7 +83,7 @@ func TestRolesThatCannotServe(t *testing.T) {
 	late := withAccount(func(a account) { a.given.FollowsDriver = true })
 	cases{
 		"sound":     {spoiled(func(account) {}), silent},
-		"no policy": {spoiled(having()), "warning: The driver's controller would be refused by EC2"},
+		"no policy": {spoiled(having()), "warning: The driver's controller would be denied by EC2"},
 		"an unrelated policy": {
 			spoiled(having(iam.Managed("AmazonEC2ReadOnlyAccess"))),
 			"do not allow ec2:CreateVolume, ec2:CreateTags, ec2:AttachVolume or ec2:DetachVolume.",
@@ -118,12 +118,12 @@ func TestRolesThatCannotServe(t *testing.T) {
 		"beside Auto Mode":          {spoiled(withAutoMode), "only on its own nodes"},
 		"on Auto Mode alone":        {spoiled(func(a account) { a.Groups = nil; withAutoMode(a) }), silent},
 		"its own account":           {spoiled(onOwnAccount), silent},
-		"whose role lacks a policy": {spoiled(func(a account) { a.role.Policies = nil; onOwnAccount(a) }), "refused by EC2"},
+		"whose role lacks a policy": {spoiled(func(a account) { a.role.Policies = nil; onOwnAccount(a) }), "denied by EC2"},
 		"an account elsewhere": {scene{values: "controller: {serviceAccount: {create: false}}", change: func(c *cluster.Cluster) {
 			withoutRole(c)
 			c.Drivers[0].Installer = cluster.Chart
 		}}, notChecked + "is made elsewhere"},
-		"a harmless variable": {scene{values: variable("AWS_USE_FIPS_ENDPOINT"), change: withAccount(having())}, "refused by EC2"},
+		"a harmless variable": {scene{values: variable("AWS_USE_FIPS_ENDPOINT"), change: withAccount(having())}, "denied by EC2"},
 		"keys in a variable":  {scene{values: variable("AWS_ACCESS_KEY_ID"), change: withAccount(having())}, silent},
 		"no metadata": {
 			scene{group: lendingNode, values: variable(cluster.IMDSDisabledVariable), change: withoutRole},
@@ -201,11 +201,11 @@ func TestRestoreKeyDenied(t *testing.T) {
 
 func TestRolesThatEksctlMakes(t *testing.T) {
 	for settings, want := range map[string]string{
-		"attachPolicyARNs: ['arn:aws:iam::aws:policy/AmazonS3FullAccess']":                                          "would be refused by EC2",
+		"attachPolicyARNs: ['arn:aws:iam::aws:policy/AmazonS3FullAccess']":                                          "would be denied by EC2",
 		"attachPolicyARNs: ['arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy']":                       "",
 		"attachPolicy: {Statement: [" + allowsKeys + "]}":                                                           "do not allow ec2:CreateVolume",
 		"attachPolicy: {Statement: [" + allowsKeys + "]}, wellKnownPolicies: {ebsCSIController: true}":              "",
-		"podIdentityAssociations: [{serviceAccountName: ebs-csi-controller-sa, permissionPolicy: {Statement: []}}]": "refused by EC2",
+		"podIdentityAssociations: [{serviceAccountName: ebs-csi-controller-sa, permissionPolicy: {Statement: []}}]": "denied by EC2",
 		"podIdentityAssociations: [{serviceAccountName: ebs, wellKnownPolicies: {ebsCSIController: true}}]":         "kube-system:ebs,",
 	} {
 		cases{settings: {scene{addon: "latest, " + settings}, cmp.Or(want, silent)}}.judge(t, "controller-credentials")
@@ -235,7 +235,7 @@ func TestKMSKeyDenied(t *testing.T) {
 		"as advised": {encrypted(disks, func(account) {}), silent},
 		"only the EBS policy": {
 			encrypted(disks, lacking),
-			`warning: StorageClass "fast" would be refused the key disks. No policy or grant allows kms:CreateGrant, kms:Decrypt`,
+			`warning: StorageClass "fast" would be denied the key disks. No policy or grant allows kms:CreateGrant, kms:Decrypt`,
 		},
 		"by its ARN":        {encrypted("kmskeyid: 'arn:aws:kms:us-east-1:111111111111:key/1'", lacking), "the key disks"},
 		"by an alias's ARN": {encrypted("kmsKeyId: 'arn:aws:kms:us-east-1:111111111111:alias/disks'", lacking), "the key disks"},

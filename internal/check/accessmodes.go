@@ -46,7 +46,7 @@ func checkAccessModes(t *topology.Topology, out *output) {
 		}
 		f := finding.Finding{
 			Message: fmt.Sprintf("asks for %s, which EBS does not give", mode),
-			Detail:  "The driver would refuse it, and its pods would never start.",
+			Detail:  "The driver would reject it, and its pods would never start.",
 		}
 		kind := "mode"
 		if mode == corev1.ReadWriteMany && claim.Block {

@@ -45,7 +45,7 @@ func checkClone(t *topology.Topology, claim topology.Claim, out *output) {
 	if class := claim.Classes[0]; len(claim.Classes) == 1 && class.Parameter("encrypted") == "false" {
 		out.At(cluster.OfSource).Report(claim.Object(), finding.Finding{
 			Message: fmt.Sprintf("is a clone, which the class %q cannot make", class.Name),
-			Detail:  `The driver refuses a clone under encrypted: "false", so it would stay Pending.`,
+			Detail:  `The driver rejects a clone under encrypted: "false", so it would stay Pending.`,
 			SetAt:   lineOf(placeOf(class.Place, class.Origins, cluster.OfParameter("encrypted"))),
 			Fix:     advise(recreatesClass.to("Remove the parameter encrypted"), bySnapshot),
 		}, only("unencrypted clone"))

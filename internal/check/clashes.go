@@ -135,7 +135,7 @@ func (c *clashSearch) spread(spread schedule.Spread) {
 
 // domainsOf also says what could hide a further one.
 func (c *clashSearch) domainsOf(spread schedule.Spread) (d schedule.Domains, doubts topology.Missing) {
-	unsure := topology.MissingFor(c.w.Object(), "whether its spreading can be met hangs on which nodes run at the time. "+
+	unsure := topology.MissingFor(c.w.Object(), "whether its spreading can be met depends on which nodes run at the time. "+
 		"Check it against the running cluster.")
 	d.ByZone = map[string]int{}
 	var possible []string

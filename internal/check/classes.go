@@ -19,7 +19,7 @@ var defaultStorageClass = Rule{
 	Symptom: "no persistent volumes available for this claim and no storage class is set\n" +
 		"pod has unbound immediate PersistentVolumeClaims",
 	Why: "From EKS 1.30 new clusters have no default class, so a claim that names none stays Pending. " +
-		"With two defaults, Kubernetes takes the newer or, before 1.26, refuses the claim. " +
+		"With two defaults, Kubernetes takes the newer or, before 1.26, rejects the claim. " +
 		"The rule needs the cluster's nodes or its driver in the input, since a class alone may be a sample.",
 	Fix: advise(markDefault, nameClass),
 }
@@ -37,7 +37,7 @@ func checkDefaultClass(t *topology.Topology, out *output) {
 		for _, class := range defaults {
 			out.At(cluster.OfDefault).CuredBy(keepOneDefault(defaults)).Judge(class.Object(), topology.Yes.Unless(lacksCluster(t)), finding.Finding{
 				Message: "would each be the default",
-				Detail:  "A claim that names no class gets whichever is newest or, before Kubernetes 1.26, is refused.",
+				Detail:  "A claim that names no class gets whichever is newest or, before Kubernetes 1.26, is rejected.",
 				Fix: advise(restartsNothing.to("Keep the annotation storageclass.kubernetes.io/is-default-class " +
 					"only on the class that new claims should get")),
 			}, measured("further defaults", len(defaults)-1))

@@ -213,8 +213,8 @@ func tryController(t *topology.Topology, controller *cluster.Controller) (trial,
 	runs := topology.Yes
 	switch s.placed = outcome.Placed; {
 	case !outcome.Certain:
-		runs = topology.Unsure("Whether the controller finds a place hangs on " +
-			"labels, taints or zones that the input does not settle. State those.")
+		runs = topology.Unsure("Whether the controller finds a place depends on " +
+			"labels, taints or zones that the input leaves unknown. State those.")
 	case s.placed < s.replicas:
 		runs = topology.No
 	case !slices.ContainsFunc(s.hosts, isSure):

@@ -50,7 +50,7 @@ func TestKarpenterLabelRefused(t *testing.T) {
 	}
 	const role = "node-role.kubernetes.io/db"
 	cases{
-		"before 1.9":       {pool("1.8.6", role), `NodePool "apps" would be refused for ` + role},
+		"before 1.9":       {pool("1.8.6", role), `NodePool "apps" would be rejected for ` + role},
 		"upgraded":         {pool("1.9.0", role), silent},
 		"an own prefix":    {pool("1.8.6", "example.com/db"), silent},
 		"an exempt one":    {pool("1.8.6", "node.kubernetes.io/lifecycle"), silent},

@@ -16,11 +16,11 @@ import (
 
 var karpenterLabelRefused = Rule{
 	ID: "karpenter-label-refused", Level: cluster.Warning, check: checkKarpenterLabels,
-	Title:   "This release of Karpenter refuses one of a NodePool's labels",
+	Title:   "This release of Karpenter rejects one of a NodePool's labels",
 	Symptom: `label domain "kubernetes.io" is restricted`,
 	Why: "Before 1.9, Karpenter keeps labels under kubernetes.io and k8s.io to itself, " +
 		"node-role.kubernetes.io among them. " +
-		"The API server refuses such a NodePool, so pods that need its nodes stay Pending. " +
+		"The API server rejects such a NodePool, so pods that need its nodes stay Pending. " +
 		"The well-known labels are exempt, as are node.kubernetes.io, node-restriction.kubernetes.io and kops.k8s.io.",
 	Fix: advise(
 		replacesNodes.to("Use a prefix of your own, in the pool and in its pods' selectors"),
@@ -43,7 +43,7 @@ func checkKarpenterLabels(t *topology.Topology, out *output) {
 			settings = append(settings, cluster.OfLabels)
 		}
 		out.At(settings...).Judge(g.Object(), refused, finding.Finding{
-			Message: "would be refused for " + phrase.And(labels),
+			Message: "would be rejected for " + phrase.And(labels),
 			Detail:  fmt.Sprintf("Karpenter %s takes no such label, so the pool would launch no node.", version),
 		}, because("label", labels...))
 	}

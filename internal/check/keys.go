@@ -104,7 +104,7 @@ func checkKeyOf(t *topology.Topology, class cluster.Class, out *output) {
 		mayUse, f, grounds = mayAnyUseKey(t, key, identities, actions, topology.Identity.MissingRole)
 		f.Detail += volumesVanish
 	}
-	f.Message = "would be refused the key " + key.Name + whose
+	f.Message = "would be denied the key " + key.Name + whose
 	out.Judge(class.Object(), mayUse.Not(), f, grounds)
 }
 

@@ -62,7 +62,7 @@ func sumOf(t *topology.Topology, n *topology.Node) string {
 	case likely < n.Safe.Limit:
 		return fmt.Sprintf("%s. The CNI is not known, and the VPC CNI's defaults leave only %d.", n.Safe.Sum(), likely)
 	case n.Inexact() != nil:
-		return n.Safe.Sum() + ". The input does not settle all that takes a slot, such as further disks."
+		return n.Safe.Sum() + ". The input does not show all that takes a slot, such as further disks."
 	}
 	return n.Safe.Sum() + "."
 }
@@ -132,7 +132,7 @@ func checkLimitConflict(t *topology.Topology, out *output) {
 	out.NotChecked(t.Driver.LacksPlugins())
 	conflict := finding.Finding{
 		Message: "would pass the plugin both volumeAttachLimit and reservedVolumeAttachments",
-		Detail: "The plugin refuses that pair and exits, so its nodes would mount no volume. " +
+		Detail: "The plugin rejects that pair and exits, so its nodes would mount no volume. " +
 			"Entries inherit both settings from node.",
 	}
 	if t.Driver.Generated {
@@ -141,7 +141,7 @@ func checkLimitConflict(t *topology.Topology, out *output) {
 			" If it is stricter than the generated one, it wins; limit_overrides is the way higher."
 	}
 	if t.Driver.Observed != nil {
-		conflict.Detail = "The plugin refuses that pair and exits, so its nodes would mount no volume."
+		conflict.Detail = "The plugin rejects that pair and exits, so its nodes would mount no volume."
 		conflict.Fix = advise(restartsPlugin.to("Remove %s from its arguments", cluster.ReservedFlag))
 	}
 	for _, p := range t.Driver.Plugins {

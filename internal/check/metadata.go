@@ -37,11 +37,11 @@ func checkPluginCrashes(t *topology.Topology, out *output) {
 		isRefused := func(source cluster.MetadataSource) bool { return takesSource(t, source).Verdict == verdict.No }
 		if refused := list.Where(p.Sources(), isRefused); len(refused) > 0 {
 			out.Report(sourcesOf(t, p), finding.Finding{
-				Message: fmt.Sprintf("names the metadata source %q, which driver %s refuses",
+				Message: fmt.Sprintf("names the metadata source %q, which driver %s rejects",
 					refused[0], t.Driver.Deployed.Version),
 				Detail: "The sources are imds and kubernetes from driver 1.45, and metadata-labeler from 1.52." + outcome,
 				Fix: advise(
-					restartsPlugin.to("Correct the name, and part the names by commas"),
+					restartsPlugin.to("Correct the name, and separate the names with commas"),
 					restartsDriver.to("Upgrade the driver"),
 				),
 			}, only("source refused"))

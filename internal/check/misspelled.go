@@ -16,7 +16,7 @@ var inputMisspelled = Rule{
 	Title: "A key, kind, API version or provisioner is a near miss of a real one",
 	Symptom: `strict decoding error: unknown field "spec.replica"` + "\n" +
 		`no matches for kind "StatefulSet" in version "app/v1"`,
-	Why: "The tool that applies the file refuses the word or drops what stands under it. " +
+	Why: "The tool that applies the file rejects the word or drops what stands under it. " +
 		"The rules cannot see that part either, so a fault in it would go unnoticed.",
 	Fix: advise(takesEffect.to("Correct the spelling, and check again")),
 }
@@ -46,7 +46,7 @@ func checkSpelling(t *topology.Topology, out *output) {
 		kind := cmp.Or(misspelledKinds[m.Role], cluster.KindKey)
 		out.CuredBy(respelling(m, kind)).Report(cluster.Object{Kind: kind, Name: m.Written, Place: m.Place}, finding.Finding{
 			Message: fmt.Sprintf("is a near miss of %q", m.Meant),
-			Detail:  "As written it would be refused or ignored, and the rules may not have seen what it stands for.",
+			Detail:  "As written it would be rejected or ignored, and the rules may not have seen what it stands for.",
 			Fix:     advise(takesEffect.to("Write %s, and check again", m.Meant)),
 		}, measured("times", times[wordOf(m)]))
 	}

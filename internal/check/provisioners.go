@@ -150,7 +150,7 @@ func takenBy(t *topology.Topology, w *topology.Workload, autoMode bool) ([]strin
 		taken = max(taken, takes)
 	}
 	return groups, topology.Doubting(taken, topology.MissingFor(w.Object(),
-		"which kind of node takes it hangs on labels or taints that the input does not settle. State those."))
+		"which kind of node takes it depends on labels or taints that the input leaves unknown. State those."))
 }
 
 // isConfinedToAutoMode tells whether a pod with a claim of the ordinary driver can land only on Auto Mode nodes.

@@ -151,7 +151,7 @@ func hurdleOfCalls(t *topology.Topology, identity topology.Identity) hurdle {
 		}
 	}
 	f := finding.Finding{
-		Message: "would be refused by EC2",
+		Message: "would be denied by EC2",
 		Detail:  fmt.Sprintf("The policies of %s do not allow %s.", role.Name, phrase.Or(refused)),
 		Fix:     advise(restartsNothing.to("Attach %s to the role", iam.DriverPolicy)),
 	}

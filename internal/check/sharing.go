@@ -109,7 +109,7 @@ func strategyEdits(w *topology.Workload) []cure {
 }
 
 func ifRecreateIsRefused(w *topology.Workload) string {
-	return "If the apply is refused for its rollingUpdate, patch Deployment " + w.Name +
+	return "If the apply is rejected for its rollingUpdate, patch Deployment " + w.Name +
 		` first, with {"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}.`
 }
 

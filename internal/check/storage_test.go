@@ -103,7 +103,7 @@ func TestZonesAndScaling(t *testing.T) {
 	}
 	cases{
 		"backed up in each zone": {scene{group: wide, change: perZone}, silent},
-		"zones unknown":          {scene{group: large, change: unknown(cluster.Zones)}, notChecked + "settle the zones"},
+		"zones unknown":          {scene{group: large, change: unknown(cluster.Zones)}, notChecked + "resolve the zones"},
 	}.judge(t, "group-spans-zones")
 
 	const empty = large + ", minSize: 0, maxSize: 2, labels: {pool: db}, taints: [{key: a, value: b, effect: NoSchedule}]"
@@ -124,7 +124,7 @@ func TestZonesAndScaling(t *testing.T) {
 	}
 	cases{
 		"released":            {scene{more: volume("Released")}, silent},
-		"Karpenter may serve": {scene{more: volume("Bound") + nodePool("")}, notChecked + "settle the zones"},
+		"Karpenter may serve": {scene{more: volume("Bound") + nodePool("")}, notChecked + "resolve the zones"},
 		"Karpenter may not":   {scene{more: volume("Bound") + nodePool("{key: topology.kubernetes.io/zone, operator: NotIn, values: [us-east-1c]}")}, "no node in us-east-1c"},
 	}.judge(t, "volume-zone-unserved")
 

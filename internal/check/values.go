@@ -17,7 +17,7 @@ var valuesInvalid = Rule{
 	Symptom: "InvalidParameterException: ConfigurationValue provided in request is not supported: " +
 		"Json schema validation failed",
 	Why: "Each release of the add-on and of the chart takes its own set of keys, and the add-on takes fewer " +
-		"than the chart. Helm also renders names, selectors and tolerations that the API server then refuses, " +
+		"than the chart. Helm also renders names, selectors and tolerations that the API server then rejects, " +
 		"by which time the default DaemonSet may have let go of the nodes.",
 	Fix: advise(restartsDriver.to("Correct the key or its type, or move to the release that the finding names")),
 }
@@ -60,7 +60,7 @@ var secretInValues = Rule{
 	Title:   "A sensitive value reaches an output that plans print",
 	Symptom: `+ http_proxy = "http://user:password@proxy.example.com:3128"`,
 	Why: "Terraform does not tell a provider which values are sensitive. So what goes into values or vpc_cni_values " +
-		"comes out unmarked, and every plan that changes it prints it. The provider refuses what looks like a " +
+		"comes out unmarked, and every plan that changes it prints it. The provider rejects what looks like a " +
 		"credential. This rule finds all that Terraform marks as sensitive.",
 	Fix: advise(restartsNothing.to("Move it to sensitive_values, and install sensitive_configuration_values")) + rotate,
 }

@@ -29,7 +29,7 @@ var networkFragments = []string{
 }
 
 var controllerCredentials = &Cause{
-	ID: "controller-credentials", Title: "EC2 refuses the driver's controller",
+	ID: "controller-credentials", Title: "EC2 denies the driver's controller",
 	stages: unscheduled | starting, find: findBadCredentials,
 }
 

@@ -57,7 +57,7 @@ func findFailedMount(q *inquiry) *Finding {
 			"system short. A large volume takes long, and so does one fresh from a snapshot. See in the plugin's log and " +
 			"in the node's processes whether fsck or mkfs is at work, and in its kernel log (dmesg) whether the disk fails.")
 	case said.has("code = InvalidArgument"):
-		f.Summary = "The node's plugin refuses the volume's settings, and has not touched its data."
+		f.Summary = "The node's plugin rejects the volume's settings, and has not touched its data."
 		f.Fix = do("Keep the claim. The message names a setting of the PersistentVolume, which has it from its class. " +
 			"A change to the class helps only new volumes. Set Retain before you replace the PersistentVolume.")
 	default:

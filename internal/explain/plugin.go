@@ -205,7 +205,7 @@ func findPluginDown(q *inquiry) *Finding {
 	plugin := cmp.Or(q.pluginOn(node), q.unplacedPlugins[node.Name])
 	switch {
 	case plugin == nil:
-		f.Fix = do("See why the DaemonSet has no pod there, such as a quota or a policy that refuses it:",
+		f.Fix = do("See why the DaemonSet has no pod there, such as a quota or a policy that rejects it:",
 			q.kubectl("describe", "daemonsets", "-A", "-l", "app.kubernetes.io/name="+cluster.DriverName))
 		if q.Shows(snapshot.Pods) {
 			f.Evidence = append(f.Evidence, "The node has no pod of the node plugin.")

@@ -95,7 +95,7 @@ func findThrottling(q *inquiry) *Finding {
 		return nil
 	}
 	return &Finding{
-		Summary:  "EC2 refuses the driver's calls, as the account makes too many.",
+		Summary:  "EC2 throttles the driver's calls, as the account makes too many.",
 		Evidence: []string{f.quote()},
 		Fix: do("Wait, and move no more pods meanwhile: the driver tries again by itself. If it lasts, " +
 			"ask AWS for a higher rate, and see that controller.batching is on in the driver's values. " +

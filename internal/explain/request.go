@@ -28,12 +28,12 @@ var (
 func findInvalidRequest(q *inquiry) *Finding {
 	for _, failed := range q.failures() {
 		f := &Finding{
-			Summary:  "The driver or EC2 refuses the claim's size or source, or its class's parameters.",
+			Summary:  "The driver or EC2 rejects the claim's size or source, or its class's parameters.",
 			Evidence: []string{failed.quote()},
 		}
 		switch {
 		case !failed.isUnbound() && failed.has("code = InvalidArgument", "failed to load secret", "failed to translate"):
-			f.Summary = "The driver or its attacher refuses what the PersistentVolume says."
+			f.Summary = "The driver or its attacher rejects what the PersistentVolume says."
 			f.Fix = append(q.keepVolume(failed.mount), do("Keep the claim. Supply what the message misses, such as a Secret "+
 				"or a setting of the driver. Only if the PersistentVolume itself is wrong, replace it with one that has the "+
 				"same volumeHandle and claimRef, as its source cannot be edited.")...)

@@ -37,7 +37,7 @@ func (r *clusterRun) lastValues() cluster.Driver {
 	return driver
 }
 
-// generatedFromLastValues is for the add-on, which mends much in values. It is nil where the unknown part may
+// generatedFromLastValues is for the add-on, which fixes much in values. It is nil where the unknown part may
 // mend a fault.
 func (r *clusterRun) generatedFromLastValues(types catalog.Catalog) *cluster.Driver {
 	c := *r.trial.Cluster

@@ -16,7 +16,7 @@ import (
 func (*ebsk8s) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Computes safe EBS attach limits, per-zone node groups and EBS CSI driver values for " +
-			"Kubernetes on AWS, and refuses at plan time what would leave pods stuck. Without an `aws` block it " +
+			"Kubernetes on AWS, and fails the plan on what would leave pods stuck. Without an `aws` block it " +
 			"reads no credentials and opens no socket.",
 		Blocks: map[string]schema.Block{"instance_type": instanceTypeBlock, "aws": awsBlock},
 	}

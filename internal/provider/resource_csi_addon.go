@@ -29,7 +29,7 @@ var csiAddonSchema = schema.Schema{
 				"checked. Null when the chart is used.",
 		},
 		"values": texts(valuesDescription + " A lower limit or a higher reserve in them is kept. They are printed in " +
-			"plans, so credentials are refused: put those in `sensitive_values`."),
+			"plans, so credentials are rejected: put those in `sensitive_values`."),
 		"sensitive_values": schema.ListAttribute{
 			Optional: true, Sensitive: true, ElementType: types.StringType,
 			MarkdownDescription: "Like `values`, and merged after them, for what no plan may print. " +

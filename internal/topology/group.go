@@ -140,13 +140,13 @@ func (n *Node) Inexact() Missing {
 	return g.inexact
 }
 
-// Lacks says which of these aspects of the group the input does not settle. It is nil where it settles all.
+// Lacks says which of these aspects of the group the input does not resolve. It is nil where it resolves all.
 func (g *Group) Lacks(aspects cluster.Aspects) Missing {
 	unknown := g.Unknown & aspects
 	if unknown == 0 {
 		return nil
 	}
-	reason := "the input does not settle the " + phrase.And(unknown.Names()) + "."
+	reason := "the input does not resolve the " + phrase.And(unknown.Names()) + "."
 	return Missing{{Object: g.Object(), Aspects: unknown, Reason: reason}}
 }
 

@@ -29,7 +29,7 @@ type Metadata struct {
 	// SeesDevices tells whether that source shows the node's disks and interfaces.
 	// If not, the plugin assumes one of each.
 	SeesDevices Answer
-	// Obstacle is the one to mend first where it does not.
+	// Obstacle is the one to fix first where it does not.
 	Obstacle Obstacle
 }
 

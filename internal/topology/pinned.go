@@ -87,7 +87,7 @@ func (g *Group) TakesIn(w *Workload, zone string) Answer {
 			selected = max(selected, w.Placement.Selects(node))
 		}
 	}
-	const unsettled = "whether a node in the zone of its volumes takes it hangs on " +
-		"labels or taints that the input does not settle. State those."
+	const unsettled = "whether a node in the zone of its volumes takes it depends on " +
+		"labels or taints that the input leaves unknown. State those."
 	return isIn.And(Doubting(min(selected, w.Placement.Tolerates(g.AnyNode())), MissingFor(w.Object(), unsettled)))
 }

@@ -22,7 +22,7 @@ type Plugin struct {
 
 // Plugins says which DaemonSets land on a node. Nodes that are alike share one.
 type Plugins struct {
-	// Runs lists those that stay on the node, and MayRun those for which that hangs on something unknown.
+	// Runs lists those that stay on the node, and MayRun those for which that depends on something unknown.
 	Runs, MayRun []*Plugin
 	// Evicted lists those that land there and are evicted in time, whereupon their DaemonSets send them back.
 	Evicted []*Plugin
@@ -123,7 +123,7 @@ func (t *Topology) LacksPlacement(n *Node) Missing {
 	asked := n.MayRun[0].Placement.Asks(n.Node)
 	if len(asked) > 0 && !t.Driver.Sensitive {
 		return MissingFor(n.Group.Object(), fmt.Sprintf(
-			"the plugin selects nodes by %s, which the input does not settle. "+
+			"the plugin selects nodes by %s, which the input does not resolve. "+
 				"State the group's labels.", phrase.And(asked)))
 	}
 	if unsettled := n.Of.Lacks(cluster.Labels | cluster.Taints); unsettled != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // MissingZoneNames stands for zones that source takes from a data source.
-var MissingZoneNames = Lacking("The verdict hangs on the names of zones that are known only at apply. " +
+var MissingZoneNames = Lacking("The verdict depends on the names of zones that are known only at apply. " +
 	"Write the names out, or check a state.")
 
 // IsIn tells whether the group can have a node in a zone.

@@ -163,7 +163,7 @@ func (d dice) controller() chart.Values {
 			LabelSelector: metav1.SetAsLabelSelector(map[string]string{chart.AppLabel: pick(d, chart.ControllerName, chart.ControllerName, "other")}),
 		}}, "affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
 	}
-	// Only domains that nest are combined. With others the outcome hangs on which node the scheduler happens to try first.
+	// Only domains that nest are combined. With others the outcome depends on which node the scheduler happens to try first.
 	keys := pick(d, nil, nil, []string{corev1.LabelHostname}, []string{corev1.LabelTopologyZone}, []string{"tier"},
 		[]string{corev1.LabelTopologyZone, corev1.LabelHostname})
 	if values.On("affinity", "podAntiAffinity") && len(keys) > 0 {

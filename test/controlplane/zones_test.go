@@ -94,7 +94,7 @@ func (d dice) amongPods(pod corev1.PodSpec) corev1.PodSpec {
 			MaxSkew: 1, TopologyKey: key, LabelSelector: own, WhenUnsatisfiable: corev1.DoNotSchedule,
 			NodeAffinityPolicy: pick(d, policies...), NodeTaintsPolicy: pick(d, policies...),
 		}
-		// With more skew over hosts, the outcome would hang on which host the scheduler happens to pick.
+		// With more skew over hosts, the outcome would depend on which host the scheduler happens to pick.
 		if key != corev1.LabelHostname && d.oneIn(3) {
 			spread.MaxSkew = 2
 		}

@@ -37,7 +37,7 @@ func (r *renderer) renderPlugins() {
 		app := NodeName + "-" + name
 		r.addTwins(app, path, Inherit(r.driver, node, entries.Map(name)), entries.Map(name))
 		if len(validation.IsDNS1123Subdomain(app))+len(validation.IsValidLabelValue(app)) > 0 {
-			r.reject(path, "makes a DaemonSet name that the API server refuses", fmt.Sprintf(
+			r.reject(path, "makes a DaemonSet name that the API server rejects", fmt.Sprintf(
 				"Its nodes would be left without a plugin. "+
 					"Use at most %d lower-case letters, digits, hyphens and dots.",
 				validation.LabelValueMaxLength-len(NodeName+"-")))

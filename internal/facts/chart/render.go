@@ -53,7 +53,7 @@ type renderer struct {
 }
 
 // Render models an add-on or a Helm release. While a whole document of its values is unknown,
-// it reports only the keys that the release lacks, which no other document would mend.
+// it reports only the keys that the release lacks, which no other document would fix.
 func Render(driver cluster.Driver) Rendered {
 	if !driver.ValuesUnknown {
 		return RenderValues(driver, UserValues(driver))
@@ -129,17 +129,17 @@ func (r *renderer) pod(component, own Values, path []string, os string) corev1.P
 		unknownFields, err := decodeStrictly(component.At(part.key), part.target)
 		if err != nil {
 			r.Unparseable = true
-			r.reject(at, "has a shape that the API server refuses",
+			r.reject(at, "has a shape that the API server rejects",
 				"In it "+err.Error()+". Label values must be quoted text.")
 			continue
 		}
 		for _, field := range unknownFields {
 			r.ignore(at, "has the unknown field "+field,
-				"The API server drops or refuses it. Check its spelling and indentation.")
+				"The API server drops or rejects it. Check its spelling and indentation.")
 		}
 		if fault := refusal(part.target); fault != "" {
 			r.Unparseable = true
-			r.reject(at, "is refused by the API server", fault+".")
+			r.reject(at, "is rejected by the API server", fault+".")
 		}
 	}
 	// The user's selector is printed after the template's, so it can replace the operating system.
@@ -183,7 +183,7 @@ func (r *renderer) renderClasses() {
 			}
 		}
 		if _, err := decodeStrictly(written.At("allowedTopologies"), &class.AllowedTopologies); err != nil {
-			r.reject([]string{"storageClasses"}, "has allowedTopologies that the API server refuses",
+			r.reject([]string{"storageClasses"}, "has allowedTopologies that the API server rejects",
 				"In them "+err.Error()+".")
 			continue
 		}

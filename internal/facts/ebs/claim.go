@@ -29,7 +29,7 @@ func (r Request) FaultsFor(volume Volume) []Fault {
 	}
 	if options := r.formatsWith(); volume.IsBlock && len(options) > 0 && r.Class.NeedsDriver() {
 		j.warn("formatting a block device",
-			"The driver refuses the class's %s for a raw block device.", phrase.And(options))
+			"The driver rejects the class's %s for a raw block device.", phrase.And(options))
 	}
 	return j.faults
 }

@@ -160,7 +160,7 @@ func TestFaultsFor(t *testing.T) {
 		{"iopsPerGB=50 throughput=1000", gib(20), "warning: Its 20 GiB get 3000 IOPS"},
 		{"volumeInitializationRate=200", gib(1), "warning: EC2 takes the class's volumeInitializationRate only for"},
 		{"volumeInitializationRate=200", Volume{MayHaveSource: true}, ""},
-		{"blockSize=4096", Volume{IsBlock: true}, "warning: The driver refuses the class's blockSize for a raw block"},
+		{"blockSize=4096", Volume{IsBlock: true}, "warning: The driver rejects the class's blockSize for a raw block"},
 	} {
 		t.Run(c.class, func(t *testing.T) { expect(t, request(c.class).FaultsFor(c.volume), c.want) })
 	}

@@ -44,7 +44,7 @@ func (j *judgement) checkIOPS() {
 		j.warn("too few IOPS", "Type %s needs more than 0 IOPS.", name)
 	case ranges.leastIOPS == 0 && iops+perGB > 0:
 		j.warnIf("IOPS for the type", j.driverDoes(release.DriverPassesAnyIOPS),
-			"Type %s takes no IOPS. This driver passes them on, and EC2 refuses them.", name)
+			"Type %s takes no IOPS. This driver passes them on, and EC2 rejects them.", name)
 	case iops > 0:
 		j.warnIf("too few IOPS", j.refusesAsTooFew(iops, ranges),
 			"Type %s needs at least %d IOPS, not %d.", name, ranges.leastIOPS, iops)
@@ -77,7 +77,7 @@ func (j *judgement) checkThroughput() {
 	case !isKnown || throughput == 0:
 	case !ranges.takesThroughput:
 		j.warnIf("throughput for the type", j.driverDoes(release.DriverPassesAnyThroughput),
-			"Type %s takes no throughput. This driver passes it on, and EC2 refuses it.", name)
+			"Type %s takes no throughput. This driver passes it on, and EC2 rejects it.", name)
 	case ranges.mostThroughput == 0:
 	case throughput < leastThroughput || throughput > ranges.mostThroughput:
 		j.warn("throughput for the type", "Type %s takes a throughput of %d to %d MiB/s, not %d.",

@@ -1,6 +1,6 @@
 // Package iam judges what IAM policies, trust policies and key policies allow.
 //
-// Any text may be unknown in part. What hangs on such a part, or on a condition that a request does not settle,
+// Any text may be unknown in part. What depends on such a part, or on a condition that a request does not resolve,
 // is answered with maybe.
 package iam
 

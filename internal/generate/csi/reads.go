@@ -32,7 +32,7 @@ func Reads(c *cluster.Cluster, settled []cluster.Group) cluster.Aspects {
 	return aspects
 }
 
-// NeedsUserData tells whether the user's settings make the values hang on the max pods, labels or taints there.
+// NeedsUserData tells whether the user's settings make the values depend on the max pods, labels or taints there.
 func NeedsUserData(c *cluster.Cluster) bool {
 	return c.Network.ENIBound == attach.MaxPods || placementIn(chart.UserValues(c.Driver())) != ""
 }

@@ -153,7 +153,7 @@ func (p Pool) validateLabels(found *faults) {
 		switch prefix, _, _ := strings.Cut(key, "/"); {
 		case prefix != key && p.reserves(prefix), slices.Contains(cluster.ZoneLabels, key), key == corev1.LabelHostname:
 			found.add(at, "Label %q has a reserved prefix, "+
-				"and would be refused when the group is created or its nodes join. Use a prefix of your own.", key)
+				"and would be rejected when the group is created or its nodes join. Use a prefix of your own.", key)
 		case p.ManagedBy == cluster.EKS && len(key) > maxEKSKey:
 			found.add(at, "EKS takes label keys of at most %d characters, and %q has %d.", maxEKSKey, key, len(key))
 		case p.ManagedBy == cluster.EKS && p.Labels[key] == "":

@@ -6,7 +6,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
-// Cure says why the input does not settle a Terraform resource, and by which step it would.
+// Cure says why the input does not resolve a Terraform resource, and by which step it would.
 type Cure struct {
 	Address string
 	// Aspects are those of a group that it is about. Without any it is about all of the resource.

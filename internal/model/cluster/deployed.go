@@ -23,7 +23,7 @@ type Deployed struct {
 	RefreshesCount bool
 	// RefreshUnknown is set when the CSIDriver was not observed.
 	RefreshUnknown bool
-	// These are set when that part hangs on a value that is not known. What the other fields say of it means nothing.
+	// These are set when that part depends on a value that is not known. What the other fields say of it means nothing.
 	PluginsUnknown, ControllerUnknown, ClassesUnknown bool
 }
 

@@ -112,7 +112,7 @@ func (n Node) zoneLabel(key string) (string, bool) {
 	return n.Zone, slices.Contains(ZoneLabels, key)
 }
 
-// typeLabel answers maybe for a label that the instance type does not settle.
+// typeLabel answers maybe for a label that the instance type does not resolve.
 func (n Node) typeLabel(key string) (string, verdict.Verdict) {
 	switch {
 	case !n.HasType():

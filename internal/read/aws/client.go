@@ -118,7 +118,7 @@ func explain(err error, action, endpoint string, limit time.Duration) error {
 			return fmt.Errorf("EC2 at %s denied the request (%s). Allow the IAM action %s on the resource \"*\".",
 				endpoint, code, action)
 		}
-		return fmt.Errorf("EC2 at %s refused %s with %s: %q.", endpoint, action, code, refusal.ErrorMessage())
+		return fmt.Errorf("EC2 at %s rejected %s with %s: %q.", endpoint, action, code, refusal.ErrorMessage())
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("EC2 at %s did not answer %s within %s.", endpoint, action, limit)

@@ -45,7 +45,7 @@ type Call struct {
 type Group struct {
 	cluster.Group
 	Key string
-	// Pending is the part of Unknown that hangs on unknown values, and so may be known at apply.
+	// Pending is the part of Unknown that depends on unknown values, and so may be known at apply.
 	Pending cluster.Aspects
 	// HasNameSuffix is set when AWS knows the group by its name with a generated suffix.
 	HasNameSuffix bool

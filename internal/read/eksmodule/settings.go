@@ -9,7 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value"
 )
 
-// groupReader reads one group. Each method that takes a value also takes the aspects that hang on it,
+// groupReader reads one group. Each method that takes a value also takes the aspects that depend on it,
 // and marks them as unknown if the value is unknown or has the wrong shape.
 type groupReader struct {
 	*moduleReader

@@ -21,7 +21,7 @@ import (
 // application is an Argo CD Application.
 type application struct {
 	kube.Deferred
-	// generated is set for one that an ApplicationSet makes, in which {{ }} is what the generators did not settle.
+	// generated is set for one that an ApplicationSet makes, in which {{ }} is what the generators did not resolve.
 	generated bool
 	// patched is set when the ApplicationSet may change its sources further.
 	patched bool
@@ -244,7 +244,7 @@ func (t *Tree) addHelmSettings(release *helm.Release, app application, helmPath 
 	}
 	if app.patched || helmPath.IsUnknown() {
 		release.ValuesUnknown = true
-		t.lacksValues(release, gap.SupplyValues, "%s has values that its templates do not settle.", describe(app.Deferred))
+		t.lacksValues(release, gap.SupplyValues, "%s has values that its templates do not resolve.", describe(app.Deferred))
 	}
 }
 

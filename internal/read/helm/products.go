@@ -37,7 +37,7 @@ func readDriver(r Release) cluster.Cluster {
 	}
 	if r.PostRendered {
 		part.AddNotRead(gap.RenderChart, gap.Nothing,
-			"What %s renders is patched afterwards, so its values do not settle it.", r)
+			"What %s renders is patched afterwards, so its values do not determine it.", r)
 	}
 	part.Drivers = []cluster.Driver{driver}
 	return part

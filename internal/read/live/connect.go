@@ -219,7 +219,7 @@ func (s *Server) unreachable(err error) error {
 // refused words an answer that is no list.
 func (s *Server) refused(k kind, a answer) error {
 	if a.code == http.StatusUnauthorized {
-		return fmt.Errorf("%s refused the kubeconfig's credentials. Log in again, or choose another --context.", s)
+		return fmt.Errorf("%s rejected the kubeconfig's credentials. Log in again, or choose another --context.", s)
 	}
 	reason := cmp.Or(redact(a.status().Message), http.StatusText(a.code))
 	return fmt.Errorf("%s did not list %s: %d, %.300q.", s, k.resource, a.code, reason)

@@ -184,7 +184,7 @@ func TestAServerThatFailsIsNamedWithTheCause(t *testing.T) {
 		mishap intercept
 		want   string
 	}{
-		"expired credentials": {answering(always, "/", http.StatusUnauthorized, ""), "refused the kubeconfig's credentials"},
+		"expired credentials": {answering(always, "/", http.StatusUnauthorized, ""), "rejected the kubeconfig's credentials"},
 		"an error":            {answering(5, "/nodes", 500, `{"message": "etcd is away"}`), `did not list nodes: 500, "etcd is away"`},
 		"always busy":         {answering(always, "/nodes", http.StatusTooManyRequests, ""), "did not list nodes: 429"},
 		"always reset":        {breaking(always, halfAList), "could not be reached"},

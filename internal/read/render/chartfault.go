@@ -57,7 +57,7 @@ func templateFault(err error, top *chart.Chart, fileOf func(name string) string)
 	message, templates := err.Error(), templatesOf(top)
 	cause := cmp.Or(reword(message, templateComplaints), "the template fails")
 	if match := refusal.FindStringSubmatch(message); match != nil {
-		cause = cmp.Or(ownRefusal(match[1], templates), "the chart refuses its values, with required or fail")
+		cause = cmp.Or(ownRefusal(match[1], templates), "the chart rejects its values, with required or fail")
 	}
 	// Helm names each template on the way, and the fault is in the last.
 	last, where := -1, ""

@@ -45,7 +45,7 @@ func (l *chartLoader) load(dir string, depth int) (*chart.Chart, error) {
 	rules := ignore.Empty()
 	if text, err := l.within.ReadFile(filepath.Join(dir, ignore.HelmIgnore), sizeLimit); err == nil {
 		if rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
-			return nil, fmt.Errorf("%s has a pattern that Helm refuses", filepath.Join(dir, ignore.HelmIgnore))
+			return nil, fmt.Errorf("%s has a pattern that Helm rejects", filepath.Join(dir, ignore.HelmIgnore))
 		}
 	}
 	rules.AddDefaults()

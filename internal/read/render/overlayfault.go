@@ -62,7 +62,7 @@ func (r *Renderer) overlayFault(complaint string, overlay Overlay, included []*K
 
 // refusal stands for a complaint of no known kind.
 func (r *Renderer) refusal(overlay Overlay) string {
-	const refused = "kustomize refuses it, in words that may quote a secret"
+	const refused = "kustomize rejects it, in words that may quote a secret"
 	if dir := overlay.First(); r.Kustomization(dir) != nil && overlay.IsPlain() {
 		return refused + ": to see them, run kustomize build " + phrase.ShellPath(r.Folders.Written(dir))
 	}

@@ -47,11 +47,11 @@ func (in *reader) foremost(causes []resource.Cause) resource.Cause {
 func (in *reader) lastResort() resource.Cause {
 	switch {
 	case !in.hasPlan:
-		return resource.Cause{Step: gap.Plan, Reason: "A plan beside the source may settle it."}
+		return resource.Cause{Step: gap.Plan, Reason: "A plan beside the source may resolve it."}
 	case in.locate == nil:
-		return resource.Cause{Step: gap.Source, Reason: "The source beside the plan may settle it."}
+		return resource.Cause{Step: gap.Source, Reason: "The source beside the plan may resolve it."}
 	}
-	return resource.Cause{Step: gap.AfterApply, Reason: "Neither the plan nor the source settles it."}
+	return resource.Cause{Step: gap.AfterApply, Reason: "Neither the plan nor the source resolves it."}
 }
 
 // explain records why arguments are unknown, for any rule that then cannot check the resource.

@@ -57,7 +57,7 @@ type reader struct {
 	err        error
 }
 
-// readNodes comes first, and is all that hangs on the number of zones.
+// readNodes comes first, and is all that depends on the number of zones.
 func (in *reader) readNodes() {
 	in.readClusters()
 	in.readModuleCalls()

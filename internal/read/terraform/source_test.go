@@ -277,7 +277,7 @@ func TestZonesFromSource(t *testing.T) {
 		},
 		"subnets by their tags": {
 			`data "aws_subnets" "a" {}` + "\n" + groupWith("subnet_ids = data.aws_subnets.a.ids"),
-			"db t3.medium ?", "data.aws_subnets.a: the code does not settle its ids",
+			"db t3.medium ?", "data.aws_subnets.a: the code does not resolve its ids",
 		},
 		"subnets from elsewhere": {groupWith(`subnet_ids = ["subnet-1"]`), "db t3.medium ?", "add the state that holds them"},
 		"an unknown number of groups": {

@@ -101,7 +101,7 @@ func (in *reader) keepAgreed(withMoreZones *reader) {
 			others[g.Place.Address] = g
 		}
 	}
-	cause := resource.Cause{Step: gap.Plan, Reason: "That hangs on how many zones the region has."}
+	cause := resource.Cause{Step: gap.Plan, Reason: "That depends on how many zones the region has."}
 	for _, part := range in.parts {
 		for i := range part.Groups {
 			g := &part.Groups[i]

@@ -86,7 +86,7 @@ func (d *disk) isOwn(path string) error {
 	case strings.HasSuffix(name, ".lock"), strings.HasSuffix(name, ".lock.hcl"):
 		return errors.New("it is a lock file")
 	case name == render.ChartFile && isBeside(path, "Chart.lock"):
-		return errors.New("Helm would refuse it until helm dependency update has renewed Chart.lock")
+		return errors.New("Helm would reject it until helm dependency update has renewed Chart.lock")
 	case d.outcome.OtherCluster(path) != "":
 		return errors.New("cluster " + d.outcome.OtherCluster(path) + " shares it")
 	case d.isExcluded(path):

@@ -14,7 +14,7 @@ func TestControllerRoleAndKeys(t *testing.T) {
 	role := func(settings string) string { return dbGroup + ", controller_role: {" + settings + "}" }
 	table{
 		"sound":             {role(ebs + ", pod_identity: true, pod_identity_agent: true, " + pods), "!controller-credentials"},
-		"no policy":         {role(""), warns, "would be refused by EC2"},
+		"no policy":         {role(""), warns, "would be denied by EC2"},
 		"an unknown policy": {role("policy_arns: [UNKNOWN]"), "!" + warns},
 		"no agent":          {role(ebs + ", pod_identity: true, pod_identity_agent: false"), warns, "agent that the cluster lacks"},
 		"the wrong trust":   {role(ebs + ", " + pods), warns, "kube-system:ebs-csi-controller-sa"},

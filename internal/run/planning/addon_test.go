@@ -82,8 +82,8 @@ func TestUnknownValuesPostponeNoCertainFault(t *testing.T) {
 	table{
 		"a key of the add-on":   {dbGroup + `, values: [UNKNOWN, "nod: {}"]`, "error values-invalid", "!(2)"},
 		"an override":           {dbGroup + ", values: [UNKNOWN], limit_overrides: {m5d.4xlarge: 25}", "error attach-limit-too-high"},
-		"what the add-on mends": {dbGroup + `, values: [UNKNOWN, "node: {volumeAttachLimit: 25, tolerations: null}"]`, "!error", "!warning"},
-		"a null that it mends":  {dbGroup + `, values: ["node: {tolerations: null}", UNKNOWN]`, "!error"},
+		"what the add-on fixes": {dbGroup + `, values: [UNKNOWN, "node: {volumeAttachLimit: 25, tolerations: null}"]`, "!error", "!warning"},
+		"a null that it fixes":  {dbGroup + `, values: ["node: {tolerations: null}", UNKNOWN]`, "!error"},
 	}.run(t, csiAddon)
 }
 

@@ -90,7 +90,7 @@ func (e *Evaluator) can(expr hclsyntax.Expression, scope Scope) cty.Value {
 	return cty.BoolVal(succeeded)
 }
 
-// inspecting is for a function whose result hangs on what its text says. A stand-in makes it unknown.
+// inspecting is for a function whose result depends on what its text says. A stand-in makes it unknown.
 func inspecting(f function.Function) builtin {
 	return library(f, func(x extent) bool { return !x.hasStandIn() })
 }

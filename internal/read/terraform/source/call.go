@@ -75,7 +75,7 @@ func (m *module) findCode(address string) *resource.Cause {
 		m.isInstalled = true
 	case m.takeOutlineOfFork(address):
 	case !expression.IsExact(address):
-		return because(gap.Init, "the code does not settle its source")
+		return because(gap.Init, "the code does not resolve its source")
 	default:
 		return because(gap.Init, "its code is not here")
 	}

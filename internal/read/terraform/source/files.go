@@ -76,7 +76,7 @@ func (m *module) addFilesOf(block *hclsyntax.Block, isUsed map[string]bool) {
 	}
 }
 
-// filesNamedIn returns the files that a block would read, as far as their paths do not hang on its instances.
+// filesNamedIn returns the files that a block would read, as far as their paths do not depend on its instances.
 func (m *module) filesNamedIn(block *hclsyntax.Block) []string {
 	var paths []string
 	_ = hclsyntax.VisitAll(block.Body, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor reports nothing

@@ -81,7 +81,7 @@ func (in *instance) standIn(name string) string {
 
 func (in *instance) knownToPlan(name string) traced {
 	e := in.module.root.e
-	e.Because(gap.Plan, "%s: the code does not settle its %s.", in.place(), name)
+	e.Because(gap.Plan, "%s: the code does not resolve its %s.", in.place(), name)
 	return expression.Computed(e.AnyText())
 }
 

@@ -115,7 +115,7 @@ func (r *Root) Unread() []Unread {
 	return r.unread
 }
 
-// UsesStandInZones tells whether any value so far hangs on Options.Zones.
+// UsesStandInZones tells whether any value so far depends on Options.Zones.
 func (r *Root) UsesStandInZones() bool { return r.usesZones }
 
 // LacksZones tells whether the code has asked for more zones than Options.Zones.
