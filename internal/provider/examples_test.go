@@ -64,7 +64,8 @@ func TestTheAdoptingPoolPlansWithoutAWarning(t *testing.T) {
 func TestTheReadmeStatesTheLimitThatItsExampleGets(t *testing.T) {
 	t.Parallel()
 	readme := harness.ReadFile(t, filepath.Join(harness.Root(), "README.md"))
-	_, config, _ := strings.Cut(readme, "```hcl\n")
+	_, config, _ := strings.Cut(readme, "**Generate safe settings.**")
+	_, config, _ = strings.Cut(config, "```hcl\n")
 	config, _, _ = strings.Cut(config, "```")
 	w := configured(t, config+`output "limit" { value = ebsk8s_csi_addon.this.limits["m5d.4xlarge"] }`)
 	outcome := w.Plan()
