@@ -11,7 +11,7 @@ import (
 func newRole() *cobra.Command {
 	return &cobra.Command{
 		Use:     "role",
-		Short:   "Print the least ClusterRole that why and check --live need",
+		Short:   "Print the least ClusterRole that ebsk8s needs to read a cluster",
 		Example: "  ebsk8s role | kubectl apply -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

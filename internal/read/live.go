@@ -78,6 +78,9 @@ func (s *scan) addRunning(source string, snap *snapshot.Snapshot, objects *kube.
 		r.Part.Add(part)
 	}
 	live.Complete(&r.Part, snap)
-	s.found.Running = append(s.found.Running, r)
+	if s.found.Snapshots == nil {
+		s.found.Snapshots = map[string]*snapshot.Snapshot{}
+	}
+	s.found.Running, s.found.Snapshots[source] = append(s.found.Running, r), snap
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/fetch"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/gitops"
@@ -44,6 +45,8 @@ type Request struct {
 type Result struct {
 	Units   []cluster.Unit
 	Running []cluster.Running
+	// Snapshots holds what each of those was read from, by its source.
+	Snapshots map[string]*snapshot.Snapshot
 	// Stated are the request's settings, with the driver's values.
 	Stated cluster.Settings
 	// NotRead lists input that was passed over, and so belongs to no cluster.

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // Cluster is a set of nodes whose pods bear on each other. The zero value has none.
@@ -33,7 +34,7 @@ type resident struct {
 
 type repeller struct {
 	*Term
-	node *Node
+	resident
 }
 
 // The zero label stands for any pod.
@@ -49,7 +50,7 @@ func (c *Cluster) push(r resident) {
 	}
 	for _, term := range r.pod.AntiAffinity() {
 		for _, anchor := range term.anchors() {
-			c.repellers[anchor] = append(c.repellers[anchor], repeller{term, r.node})
+			c.repellers[anchor] = append(c.repellers[anchor], repeller{term, r})
 		}
 	}
 	for _, volume := range r.pod.Volumes {
@@ -61,6 +62,7 @@ func (c *Cluster) push(r resident) {
 func (c *Cluster) pop() {
 	r := c.residents[len(c.residents)-1]
 	r.node.count(r.pod, -1)
+	r.node.pods = withoutLast(r.node.pods)
 	c.residents, c.asked = withoutLast(c.residents), nil
 	for key, byValue := range c.byLabel {
 		byValue[r.pod.Labels[key]] = withoutLast(byValue[r.pod.Labels[key]])
@@ -124,6 +126,16 @@ func (c *Cluster) Likeness(pod *Pod) string {
 		}
 	}
 	return encode(pod.choice(), pod.Requests, pod.MayAskMore, volumes)
+}
+
+// kind is equal for pods to which each node's refusesAlways gives one answer.
+func (p *Pod) kind() string {
+	if p.knownKind == "" {
+		p.knownKind = encode(p.choice(), list.Map(p.Volumes, func(v *Volume) Volume {
+			return Volume{Zones: v.Zones, Affinity: v.Affinity}
+		}))
+	}
+	return p.knownKind
 }
 
 // choice is all by which the pod chooses among empty nodes.

@@ -1,10 +1,11 @@
 // Package schedule is the one answer to "does this pod fit on this node?", as kube-scheduler would give it.
 // It serves nodes that run and nodes that a group can come to have. Where something is unknown, the answer is maybe.
 //
-// It does not model host ports, preemption or dynamic resource claims.
+// It does not model host ports or dynamic resource claims, and only a Crowd knows of preemption.
 package schedule
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -43,6 +44,10 @@ type Refusal struct{ Sure, Possible Obstacles }
 // Fits tells whether the node takes the pod.
 func (r Refusal) Fits() verdict.Verdict {
 	return min(verdict.Of(r.Sure == 0), max(verdict.Of(r.Possible == 0), verdict.Maybe))
+}
+
+func (r Refusal) with(other Refusal) Refusal {
+	return Refusal{r.Sure | other.Sure, r.Possible | other.Possible}
 }
 
 func (r *Refusal) unless(passes verdict.Verdict, obstacle Obstacles) {
@@ -88,12 +93,15 @@ type Node struct {
 	// mounts counts the pods of each volume, and used the volumes of each driver. Attached ones count without a pod.
 	mounts, used map[string]int
 	attached     map[string]bool
+	// pods are those that take room, and lowest is no more than the least of their priorities.
+	pods   []*Pod
+	lowest int32
 }
 
 // NewNode adds an empty node to the cluster.
 func (c *Cluster) NewNode(node cluster.Node) *Node {
 	n := &Node{
-		Node: node, among: c, taints: node.Taints(), requested: cluster.Resources{},
+		Node: node, among: c, taints: node.Taints(), requested: cluster.Resources{}, lowest: math.MaxInt32,
 		mounts: map[string]int{}, used: map[string]int{}, attached: map[string]bool{},
 	}
 	c.Nodes, c.asked, c.domains = append(c.Nodes, n), nil, nil
@@ -103,13 +111,15 @@ func (c *Cluster) NewNode(node cluster.Node) *Node {
 var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
 // Refuses returns all that keeps the pod off the node.
-func (n *Node) Refuses(pod *Pod) Refusal {
-	own, peers := n.RefusesItself(pod), n.RefusesForPeers(pod)
-	return Refusal{own.Sure | peers.Sure, own.Possible | peers.Possible}
-}
+func (n *Node) Refuses(pod *Pod) Refusal { return n.RefusesItself(pod).with(n.RefusesForPeers(pod)) }
 
 // RefusesItself is the half of Refuses that pods of one Likeness have in common: all but the rules between pods.
 func (n *Node) RefusesItself(pod *Pod) Refusal {
+	return n.refusesAlways(pod).with(n.refusesForRoom(pod))
+}
+
+// refusesAlways is the part of RefusesItself that no other pod bears on.
+func (n *Node) refusesAlways(pod *Pod) Refusal {
 	var r Refusal
 	if n.IsCordoned {
 		_, tolerated := pod.Toleration(cordon)
@@ -125,7 +135,17 @@ func (n *Node) RefusesItself(pod *Pod) Refusal {
 	}
 	r.unless(pod.toleratesUnknown(n.Group), Tainted)
 	r.unless(pod.Selects(n.Node), Unselected)
+	for _, volume := range pod.Volumes {
+		isInZone := volume.IsInZoneOf(n.Node)
+		if r.unless(isInZone, OtherZone); isInZone != verdict.No {
+			r.unless(volume.Reaches(n.Node), OutOfReach)
+		}
+	}
+	return r
+}
 
+func (n *Node) refusesForRoom(pod *Pod) Refusal {
+	var r Refusal
 	r.unless(n.hasRoom(corev1.ResourcePods, 1), NoRoom)
 	for name, amount := range pod.Requests {
 		r.unless(n.hasRoom(name, amount), NoRoom)
@@ -133,12 +153,7 @@ func (n *Node) RefusesItself(pod *Pod) Refusal {
 	if pod.MayAskMore {
 		r.unless(verdict.Maybe, NoRoom)
 	}
-
 	for _, volume := range pod.Volumes {
-		isInZone := volume.IsInZoneOf(n.Node)
-		if r.unless(isInZone, OtherZone); isInZone != verdict.No {
-			r.unless(volume.Reaches(n.Node), OutOfReach)
-		}
 		if limit, isLimited := n.Limits[volume.Driver]; isLimited && n.mounts[volume.Key] == 0 {
 			r.unless(limit.Reaches(int64(n.used[volume.Driver]+n.SlotsNeeded(pod, volume.Driver))), NoSlot)
 		}
@@ -194,6 +209,7 @@ func (n *Node) SlotsNeeded(pod *Pod, driver string) int {
 // Add puts a pod on the node, whether it fits or not. The pod must not change afterwards.
 func (n *Node) Add(pod *Pod) {
 	n.count(pod, 1)
+	n.pods, n.lowest = append(n.pods, pod), min(n.lowest, pod.priority)
 	n.among.push(resident{pod, n})
 }
 
@@ -215,6 +231,42 @@ func (n *Node) Emptied() *Node {
 	empty.Allocatable, empty.Limits, empty.IsCordoned = n.Allocatable, n.Limits, n.IsCordoned
 	return empty
 }
+
+// Copy adds a node like another to the cluster, with its attachments and without the pods that leave.
+func (c *Cluster) Copy(n *Node, leaves func(*Pod) bool) *Node {
+	own := c.NewNode(n.Node)
+	own.Allocatable, own.Limits, own.IsCordoned = n.Allocatable, n.Limits, n.IsCordoned
+	own.used, own.attached, own.mounts = maps.Clone(n.used), n.attached, maps.Clone(n.mounts)
+	own.requested, own.vague = maps.Clone(n.requested), n.vague
+	for _, pod := range n.pods {
+		if leaves != nil && leaves(pod) {
+			own.count(pod, -1)
+		} else {
+			own.pods, own.lowest = append(own.pods, pod), min(own.lowest, pod.priority)
+			c.push(resident{pod, own})
+		}
+	}
+	return own
+}
+
+// Withdraw takes back the last Copy, to whose node nothing has been added since.
+func (c *Cluster) Withdraw() {
+	for range len(c.Nodes[len(c.Nodes)-1].pods) {
+		c.pop()
+	}
+	c.Nodes, c.asked, c.domains = withoutLast(c.Nodes), nil, nil
+}
+
+// Cordon closes a running node as kubectl does, with the taint that follows.
+func (n *Node) Cordon() {
+	closed := *n.Group
+	closed.Taints = append(slices.Clip(closed.Taints), cordon)
+	n.Group, n.IsCordoned = &closed, true
+	n.taints, n.among.asked, n.among.domains = n.Taints(), nil, nil
+}
+
+// Pods lists those that take room on the node.
+func (n *Node) Pods() []*Pod { return n.pods }
 
 // count adds what a pod takes or, with -1, gives it back.
 func (n *Node) count(pod *Pod, change int) {

@@ -123,11 +123,22 @@ func (c *Cluster) tally(term *Term, counts func(resident) verdict.Verdict) *tall
 
 // repellersOf has a tally for each topology key by which other pods keep this one away.
 func (c *Cluster) repellersOf(pod *Pod) []*tally {
+	var all []*tally
+	for _, r := range c.repellersNear(pod) {
+		at := slices.IndexFunc(all, func(t *tally) bool { return t.key == r.Key })
+		if at < 0 {
+			at, all = len(all), append(all, newTally(r.Key))
+		}
+		all[at].add(r.node, r.Selects(pod))
+	}
+	return all
+}
+
+// repellersNear returns few of the residents' anti-affinity terms, among which are all that select the pod.
+func (c *Cluster) repellersNear(pod *Pod) []repeller {
 	if len(c.repellers) == 0 {
 		return nil
 	}
-	var all []*tally
-	byKey := map[string]*tally{}
 	anchors := []label{{}}
 	for key, value := range pod.Labels {
 		anchors = append(anchors, label{key, value})
@@ -135,16 +146,11 @@ func (c *Cluster) repellersOf(pod *Pod) []*tally {
 	if pod.hasVagueLabels() {
 		anchors = slices.Collect(maps.Keys(c.repellers))
 	}
+	var near []repeller
 	for _, anchor := range anchors {
-		for _, r := range c.repellers[anchor] {
-			if byKey[r.Key] == nil {
-				byKey[r.Key] = newTally(r.Key)
-				all = append(all, byKey[r.Key])
-			}
-			byKey[r.Key].add(r.node, r.Selects(pod))
-		}
+		near = append(near, c.repellers[anchor]...)
 	}
-	return all
+	return near
 }
 
 // isDomain is no for a node that lacks the key of any of the pod's spreads.
@@ -221,13 +227,18 @@ func (c *Cluster) skewOf(pod *Pod, spread Spread) skew {
 	return s
 }
 
+// roomBeside counts the further pods that the node's domain may get before the spread keeps this one out.
+func (s skew) roomBeside(n *Node) (room Range, has verdict.Verdict) {
+	pods, has := s.beside(n)
+	return Range{s.floor.Least + s.allowed.Least - pods.Most, s.floor.Most + s.allowed.Most - pods.Least}, has
+}
+
 // RefusesForPeers is the other half of Refuses: spreading, affinity and anti-affinity.
 func (n *Node) RefusesForPeers(pod *Pod) Refusal {
 	var r Refusal
 	p := n.among.peersOf(pod)
 	for _, s := range p.skews {
-		pods, has := s.beside(n)
-		room := Range{s.floor.Least + s.allowed.Least - pods.Most, s.floor.Most + s.allowed.Most - pods.Least}
+		room, has := s.roomBeside(n)
 		r.unless(max(min(has, room.Reaches(0)), s.atLeast), Skewed)
 	}
 	for _, t := range p.leaders {

@@ -28,11 +28,15 @@ type Pod struct {
 	affinity     *corev1.Affinity
 	tolerations  []corev1.Toleration
 	constraints  []corev1.TopologySpreadConstraint
+	priority     int32
+	mayPreempt   bool
 
 	selector    term
 	terms       []term
 	hasAffinity bool
-	onPods      *terms // worked out when first asked for
+	// These are worked out when first asked for.
+	onPods    *terms
+	knownKind string
 }
 
 // A term's expressions are matched one by one, since any of them may ask about an undecided label.
@@ -66,6 +70,10 @@ func NewPod(spec corev1.PodSpec) *Pod {
 	pod := &Pod{
 		nodeSelector: spec.NodeSelector, affinity: spec.Affinity, tolerations: spec.Tolerations,
 		constraints: spec.TopologySpreadConstraints, terms: newTerms(required), hasAffinity: len(required) > 0,
+		mayPreempt: spec.PreemptionPolicy == nil || *spec.PreemptionPolicy != corev1.PreemptNever,
+	}
+	if spec.Priority != nil {
+		pod.priority = *spec.Priority
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		pod.selector = append(pod.selector, newExpression(corev1.NodeSelectorRequirement{
@@ -73,6 +81,13 @@ func NewPod(spec corev1.PodSpec) *Pod {
 		}))
 	}
 	return pod
+}
+
+// With returns a pod like this one with other volumes.
+func (p *Pod) With(volumes []*Volume) *Pod {
+	like := *p
+	like.Volumes, like.knownKind = volumes, ""
+	return &like
 }
 
 func newTerms(written []corev1.NodeSelectorTerm) []term {

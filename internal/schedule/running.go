@@ -13,13 +13,18 @@ import (
 
 // Observe returns a running cluster's nodes, sorted by name, with the pods and volumes that the scheduler counts there.
 func Observe(s *snapshot.Snapshot) *Cluster {
+	return ObserveAs(s, func(pod *snapshot.Pod) *Pod { return PodOf(s, pod) })
+}
+
+// ObserveAs is Observe for a caller that makes the pods.
+func ObserveAs(s *snapshot.Snapshot, podOf func(*snapshot.Pod) *Pod) *Cluster {
 	c, byName := &Cluster{}, map[string]*Node{}
 	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
 		byName[name] = c.observeNode(s.Nodes[name], s.Registrations[name])
 	}
 	for _, pod := range s.Pods {
 		if n := byName[s.Destination(pod)]; n != nil && !pod.HasEnded() {
-			n.Add(PodOf(s, pod))
+			n.Add(podOf(pod))
 		}
 	}
 	for _, a := range s.Attachments {

@@ -40,7 +40,7 @@ type TypeSlots struct {
 func (t *Topology) SlotsOf(g *Group) []TypeSlots {
 	evenShare := t.evenShare(g)
 	slotsOf := func(n *Node) Slots {
-		slots := t.slotsOf(n)
+		slots := t.SlotsOn(n)
 		if slots.InUse = evenShare; g.MostVolumes != nil {
 			slots.InUse = g.MostVolumes[n.Type.Name]
 		}
@@ -54,7 +54,8 @@ func (t *Topology) SlotsOf(g *Group) []TypeSlots {
 	return all
 }
 
-func (t *Topology) slotsOf(n *Node) Slots {
+// SlotsOn returns the slots of an empty node.
+func (t *Topology) SlotsOn(n *Node) Slots {
 	slots := Slots{
 		System: n.Safe.SystemVolumes, Interfaces: n.Safe.InterfaceSlots + n.Safe.AboveCeiling,
 		Safe: n.Safe.Limit, Inexact: n.Inexact() != nil,

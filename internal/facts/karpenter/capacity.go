@@ -40,6 +40,21 @@ func madeBy(maker string, devices catalog.Devices) int {
 	return devices.Count
 }
 
+// Capacity returns what one node of the type counts against a pool's limit, where the catalog tells.
+func Capacity(t *catalog.InstanceType, name corev1.ResourceName) (amount int64, isKnown bool) {
+	switch count, isDevice := deviceCounts[name]; {
+	case isDevice && t.Hardware != nil:
+		return int64(count(t.Hardware)), true
+	case name == corev1.ResourceCPU && t.VCPUs > 0:
+		return int64(t.VCPUs), true
+	case name == corev1.ResourceMemory && t.MemoryMiB > 0:
+		return UsableMemory(t), true
+	case name == "nodes":
+		return 1, true
+	}
+	return 0, false
+}
+
 // mostBranchENIs is the most of vpc.amazonaws.com/pod-eni that any type has.
 const mostBranchENIs = 120
 
@@ -51,20 +66,12 @@ func staysWithin(t *catalog.InstanceType, name corev1.ResourceName, limit *resou
 		}
 		return verdict.Of(limit.CmpInt64(capacity) >= 0)
 	}
-	count, isDevice := deviceCounts[name]
-	switch {
-	case isDevice && t.Hardware == nil,
-		name == corev1.ResourceCPU && t.VCPUs == 0,
-		name == corev1.ResourceMemory && t.MemoryMiB == 0:
+	_, isDevice := deviceCounts[name]
+	switch capacity, isKnown := Capacity(t, name); {
+	case isKnown:
+		return fits(capacity)
+	case isDevice, name == corev1.ResourceCPU, name == corev1.ResourceMemory:
 		return verdict.Maybe
-	case isDevice:
-		return fits(int64(count(t.Hardware)))
-	case name == corev1.ResourceCPU:
-		return fits(int64(t.VCPUs))
-	case name == corev1.ResourceMemory:
-		return fits(UsableMemory(t))
-	case name == "nodes":
-		return fits(1)
 	case name == corev1.ResourcePods:
 		// The EC2NodeClass may set a lower max pods.
 		return max(fits(int64(attach.Node{Type: *t}.Pods())), verdict.Maybe)

@@ -79,6 +79,7 @@ type Cluster struct {
 	Volumes   []Volume
 	Workloads []Workload
 	Scalers   []Scaler
+	Budgets   []Budget
 	// DaemonSets are those without volumes, one of each name. They only take room on nodes, and are nothing to check.
 	DaemonSets []Workload
 
@@ -94,6 +95,8 @@ type Cluster struct {
 	Subnets []Subnet
 	// Before is empty unless the input is a plan that changes groups or drivers.
 	Before Prior
+	// IsPlanned is set when the input holds a plan, whatever that changes.
+	IsPlanned bool
 
 	Misspellings []Misspelling
 	// Exposed lists the arguments through which the provider would print a sensitive value.
@@ -145,6 +148,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.Volumes = append(c.Volumes, part.Volumes...)
 	c.Workloads = append(c.Workloads, part.Workloads...)
 	c.Scalers = append(c.Scalers, part.Scalers...)
+	c.Budgets = append(c.Budgets, part.Budgets...)
 	if len(part.DaemonSets) > 0 {
 		c.DaemonSets = append(without(c.DaemonSets, part.DaemonSets), part.DaemonSets...)
 	}
@@ -153,7 +157,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.Gaps = append(c.Gaps, part.Gaps...)
 	c.Cures = slices.Concat(c.Cures, part.Cures)
 	c.Subnets = slices.Concat(c.Subnets, part.Subnets)
-	c.Before = c.Before.with(part.Before)
+	c.Before, c.IsPlanned = c.Before.with(part.Before), c.IsPlanned || part.IsPlanned
 }
 
 // IsEmpty tells whether there is nothing to check.

@@ -85,8 +85,12 @@ type Group struct {
 	// MostVolumes gives, by type, the volumes on the fullest node. It is nil unless the group was seen running.
 	MostVolumes map[string]int
 
-	// Fate is set only where the cluster has a Before.
-	Fate Fate
+	// IsObserved is set when the group was read from its nodes, and is declared nowhere in the input.
+	IsObserved bool
+
+	// Fate is set only where the cluster has a Before, and Turnover only on the groups of that.
+	Fate     Fate
+	Turnover Turnover
 
 	NoEBS        bool
 	ControlPlane bool

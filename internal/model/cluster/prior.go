@@ -20,6 +20,19 @@ const (
 	Destroyed
 )
 
+// Turnover is what a plan does to the nodes that a group has. It is empty where they stay.
+type Turnover string
+
+// The turnovers, each as the verb for it.
+const (
+	Destroys Turnover = "destroys"
+	Replaces Turnover = "replaces"
+	// Rolls replaces the nodes of a group that stays, a few at a time.
+	Rolls Turnover = "rolls"
+	// Empties sets the group's size to 0.
+	Empties Turnover = "empties"
+)
+
 // IsEmpty tells whether there is nothing that a plan could take away.
 func (p Prior) IsEmpty() bool { return len(p.Groups)+len(p.Drivers) == 0 }
 

@@ -47,6 +47,7 @@ func (c *Cluster) Observe(running Cluster, keepsAllGroups bool) {
 	c.Workloads = without(c.Workloads, running.Workloads)
 	c.Claims = without(c.Claims, running.Claims)
 	c.Volumes = without(c.Volumes, running.Volumes)
+	c.Budgets = without(c.Budgets, running.Budgets)
 	c.Add(running)
 }
 
@@ -69,7 +70,7 @@ func (c *Cluster) undeclared(running []Group, keepsAll bool) []Group {
 	var staying []Group
 	var dropped []string
 	for _, g := range running {
-		isNamed := func(own Group) bool { return own.isRunningAs(g) }
+		isNamed := func(own Group) bool { return own.IsRunningAs(g.Manager, g.Name) }
 		isAlike := func(own Group) bool { return own.Manager == g.Manager }
 		switch {
 		case slices.ContainsFunc(c.Groups, isNamed), slices.ContainsFunc(c.Before.Groups, isNamed):
@@ -92,13 +93,13 @@ func (c *Cluster) undeclared(running []Group, keepsAll bool) []Group {
 	return staying
 }
 
-// isRunningAs tells whether a running group is this declared one. Terraform adds a time stamp to a name's prefix.
-func (g *Group) isRunningAs(running Group) bool {
+// IsRunningAs tells whether a running group is this declared one. Terraform adds a time stamp to a name's prefix.
+func (g *Group) IsRunningAs(manager Manager, running string) bool {
 	name, _, _ := strings.Cut(cmp.Or(g.ToolLabels[NodeGroupLabel], g.Name), UnknownText)
-	suffix, begins := strings.CutPrefix(running.Name, strings.TrimSuffix(name, "-"))
+	suffix, begins := strings.CutPrefix(running, strings.TrimSuffix(name, "-"))
 	const shortestStamp = 14
 	isStamp := len(suffix) > shortestStamp && strings.Trim(suffix, "-0123456789abcdef") == ""
-	return g.Manager == running.Manager && begins && (suffix == "" || isStamp)
+	return g.Manager == manager && begins && (suffix == "" || isStamp)
 }
 
 // Region returns the region of the cluster's groups, or else the stated one, which may be "".

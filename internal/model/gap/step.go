@@ -65,7 +65,7 @@ const (
 )
 
 // DumpCommand prints all that is read of a running cluster.
-const DumpCommand = "kubectl get pods,events,persistentvolumeclaims,persistentvolumes,volumeattachments,nodes,csinodes,storageclasses,daemonsets,deployments,statefulsets,csidrivers -A -o yaml"
+const DumpCommand = "kubectl get pods,events,persistentvolumeclaims,persistentvolumes,volumeattachments,nodes,csinodes,storageclasses,daemonsets,deployments,statefulsets,csidrivers,poddisruptionbudgets -A -o yaml"
 
 var headings = [...]string{
 	Fix:          "Fix these files",

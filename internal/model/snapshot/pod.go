@@ -21,9 +21,10 @@ type Pod struct {
 
 	Node     string
 	Requests cluster.Resources
-	// Placement holds what chooses its node, with the scheduling gates.
-	// It is nil once the pod has a node, unless its anti-affinity keeps others away.
+	// Placement holds what chooses its node, with the priority and the scheduling gates. Pods may share one.
 	Placement *corev1.PodSpec
+	// AsksForMore is set when it needs a host port or a dynamic resource, which Placement does not hold.
+	AsksForMore bool
 	// Claims names its claims, those of ephemeral volumes too. InlineVolumes holds the ids of in-tree volumes.
 	Claims, InlineVolumes []string
 	// HasEphemeralClaim is set when a claim is deleted with the pod.
@@ -44,6 +45,8 @@ type Pod struct {
 	// Stopped is set when it has containers, and none of them runs.
 	Stopped bool
 
+	// Scaler is set for a pod that adds nodes.
+	Scaler Scaler
 	// Part is set for the driver's own pods.
 	Part Part
 	// HasRole is set for a pod of the driver that is given an IAM role of its own.
@@ -68,6 +71,15 @@ type Crash struct {
 
 // Owner is what made a pod. A Deployment stands for its ReplicaSets.
 type Owner struct{ Kind, Name string }
+
+// Scaler is a program that adds nodes for pods that wait.
+type Scaler string
+
+// The scalers.
+const (
+	Karpenter  Scaler = "Karpenter"
+	Autoscaler Scaler = "Cluster Autoscaler"
+)
 
 // Part is a part of the driver.
 type Part string

@@ -29,6 +29,8 @@ const (
 	Events      Kind = "Event"
 	DaemonSets  Kind = "DaemonSet"
 	Deployments Kind = "Deployment"
+	// Budgets are read with the declared objects. A snapshot only tells whether they were seen.
+	Budgets Kind = "PodDisruptionBudget"
 )
 
 // Name names an object within its namespace.

@@ -40,6 +40,7 @@ var kinds = append([]kind{
 	{"v1", cluster.Pod, (*reader).pod, false, gap.Nothing},
 	{"autoscaling/v2", "HorizontalPodAutoscaler", (*reader).scaler, false, gap.Nothing},
 	{"keda.sh/v1alpha1", "ScaledObject", (*reader).scaler, false, gap.Nothing},
+	{"policy/v1", "PodDisruptionBudget", (*reader).budget, false, gap.Nothing},
 	{"v1", "ServiceAccount", (*reader).serviceAccount, false, gap.Nothing},
 	{"storage.k8s.io/v1", "CSIDriver", (*reader).csiDriver, false, gap.Nothing},
 	{"velero.io/v1", "VolumeSnapshotLocation", (*reader).snapshotLocation, false, gap.Nothing},

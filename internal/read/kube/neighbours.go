@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/object"
 )
 
@@ -16,16 +17,27 @@ func (r *reader) neighbours(containers []corev1.Container) {
 		switch isCNI, isUnknown := TakeCNI(&rest.Network, c); {
 		case isCNI:
 			rest.ShowsCNI, rest.NetworkUnknown = true, rest.NetworkUnknown || isUnknown
-		case object.IsImage(c.Image, "karpenter/controller"):
+		case ScalerOf(c) == snapshot.Karpenter:
 			rest.Versions.Karpenter = object.ImageVersion(c.Image)
 			rest.KarpenterBy = r.Object.String()
-		case object.IsImage(c.Image, "cluster-autoscaler"):
+		case ScalerOf(c) == snapshot.Autoscaler:
 			rest.Versions.Autoscaler = object.ImageVersion(c.Image)
 			rest.Autoscalers = append(rest.Autoscalers, r.autoscaler(c))
 		case strings.Contains(c.Image, cluster.PodIdentityAgent):
 			rest.Access.HasAgent = true
 		}
 	}
+}
+
+// ScalerOf returns the program that a container runs, if it is one that adds nodes.
+func ScalerOf(c corev1.Container) snapshot.Scaler {
+	switch {
+	case object.IsImage(c.Image, "karpenter/controller"):
+		return snapshot.Karpenter
+	case object.IsImage(c.Image, "cluster-autoscaler"):
+		return snapshot.Autoscaler
+	}
+	return ""
 }
 
 func (r *reader) autoscaler(c corev1.Container) cluster.Autoscaler {

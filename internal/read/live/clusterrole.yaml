@@ -1,4 +1,4 @@
-# All that `ebsk8s why` and `ebsk8s check --live` ask of a cluster. Bind it with:
+# All that ebsk8s asks of a cluster. Bind it with:
 #   kubectl create clusterrolebinding ebsk8s --clusterrole=ebsk8s --group=YOUR_GROUP
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -10,6 +10,9 @@ rules:
     verbs: [list]
   - apiGroups: [apps]
     resources: [daemonsets, deployments, statefulsets]
+    verbs: [list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
     verbs: [list]
   - apiGroups: [storage.k8s.io]
     resources: [csidrivers, csinodes, storageclasses, volumeattachments, volumeattributesclasses]

@@ -57,7 +57,7 @@ func (c *collector) noteAbsentKinds() {
 	for _, k := range kinds {
 		var reason string
 		switch {
-		case k.keep == nil:
+		case k.keep == nil && (k.name != snapshot.Budgets || c.Declare == nil):
 			continue
 		case c.counts[k.name] == 0:
 			reason = "The dump holds no %s, so nothing is concluded from the absence of one."

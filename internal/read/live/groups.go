@@ -60,7 +60,7 @@ func mostVolumes(nodes []*snapshot.Node, attached map[string]int) map[string]int
 func groupOf(s *snapshot.Snapshot, key snapshot.Group, nodes []*snapshot.Node) cluster.Group {
 	first := nodes[0]
 	g := cluster.Group{
-		Name: key.Name, Manager: key.Manager, Place: first.Place, Start: len(nodes), Max: len(nodes),
+		Name: key.Name, Manager: key.Manager, Place: first.Place, Start: len(nodes), Max: len(nodes), IsObserved: true,
 		Image: first.Image(), MaxPods: int(first.Allocatable[corev1.ResourcePods]),
 		Labels: ownLabels(first), Taints: ownTaints(first),
 		Unknown: cluster.MinSize | cluster.MaxSize | cluster.Tags | cluster.NodeRole,

@@ -19,7 +19,7 @@ type kind struct {
 	keep func(*collector, []byte) error
 	// forRules is set for a kind that Reader.Declare gets.
 	forRules bool
-	// optional is set for a kind that many clusters do not have, and that older ones serve only as v1beta1.
+	// optional is set for a kind that a cluster may not have, and that older ones serve only as v1beta1.
 	optional bool
 }
 
@@ -59,6 +59,10 @@ var kinds = []kind{
 		keep: as((*collector).deployment), forRules: true,
 	},
 	{name: "StatefulSet", apiVersion: "apps/v1", resource: "statefulsets", namespaced: true, forRules: true},
+	{
+		name: snapshot.Budgets, apiVersion: "policy/v1", resource: "poddisruptionbudgets", namespaced: true,
+		forRules: true, optional: true,
+	},
 	{name: "CSIDriver", apiVersion: storageV1, resource: "csidrivers", forRules: true},
 	{
 		name: "VolumeAttributesClass", apiVersion: storageV1, resource: "volumeattributesclasses", forRules: true,

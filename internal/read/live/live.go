@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -34,11 +35,14 @@ type collector struct {
 	// counts and namespaces tell what a dump was asked for.
 	counts     map[snapshot.Kind]int
 	namespaces map[string]bool
+	// placements holds that of the last pod of each owner.
+	placements map[snapshot.Owner]*corev1.PodSpec
 }
 
 func (r Reader) newCollector() *collector {
 	return &collector{
 		Snapshot: snapshot.New(), Reader: r, counts: map[snapshot.Kind]int{}, namespaces: map[string]bool{},
+		placements: map[snapshot.Owner]*corev1.PodSpec{},
 	}
 }
 

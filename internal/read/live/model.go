@@ -35,7 +35,7 @@ func Complete(part *cluster.Cluster, s *snapshot.Snapshot) {
 		part.AddUnlisted(gap.Groups)
 	}
 	for _, unseen := range s.Unseen {
-		if unseen.Kind != snapshot.Events && unseen.Kind != snapshot.Attachments { // no rule reads these
+		if !slices.Contains([]snapshot.Kind{snapshot.Events, snapshot.Attachments, snapshot.Budgets}, unseen.Kind) { // no rule reads these
 			part.AddNotRead(unseen.Step, gap.Nothing, "%s", unseen.Reason)
 		}
 	}

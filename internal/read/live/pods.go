@@ -1,6 +1,8 @@
 package live
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,8 +26,14 @@ func (c *collector) pod(pod *corev1.Pod) {
 		p.Deadline = pod.DeletionTimestamp.Time // may lie ahead, so it says nothing of the time
 	}
 	addVolumes(p, pod.Spec.Volumes)
-	if p.Node == "" || repelsOthers(pod.Spec.Affinity) {
-		p.Placement = new(placementOf(pod.Spec))
+	if own := placementOf(pod.Spec); !reflect.DeepEqual(c.placements[p.Owner], &own) {
+		c.placements[p.Owner] = &own
+	}
+	p.Placement, p.AsksForMore = c.placements[p.Owner], len(pod.Spec.ResourceClaims) > 0
+	for _, container := range pod.Spec.Containers {
+		p.Scaler = cmp.Or(p.Scaler, kube.ScalerOf(container))
+		p.AsksForMore = p.AsksForMore ||
+			slices.ContainsFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 })
 	}
 	c.podStatus(p, pod.Status)
 	if p.HasVolumes() {
@@ -62,16 +70,12 @@ func claimOf(p *snapshot.Pod, volume corev1.Volume) string {
 	return ""
 }
 
-func repelsOthers(affinity *corev1.Affinity) bool {
-	return affinity != nil && affinity.PodAntiAffinity != nil &&
-		len(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0
-}
-
 func placementOf(spec corev1.PodSpec) corev1.PodSpec {
 	return corev1.PodSpec{
 		NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations,
 		SchedulingGates: spec.SchedulingGates, HostNetwork: spec.HostNetwork,
 		TopologySpreadConstraints: spec.TopologySpreadConstraints,
+		Priority:                  spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
 	}
 }
 

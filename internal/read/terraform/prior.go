@@ -14,6 +14,9 @@ var makesNodesOrDriver = []string{nodeGroup, scalingGroup, eksAddon, helmRelease
 
 // readPrior adds to the parts what the clusters have before the plan, unless the plan destroys those.
 func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
+	for _, part := range after.parts {
+		part.IsPlanned = !p.IsState()
+	}
 	if !p.Alters(makesNodesOrDriver...) {
 		return
 	}
@@ -29,6 +32,7 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 	for _, part := range after.parts {
 		setFate(part.Groups, created, cluster.Created)
 	}
+	was, is := before.groupsByAddress(), after.groupsByAddress()
 	clusters := resources.Managed(eksCluster)
 	for _, part := range before.parts {
 		isDestroyed := func(r *resource.Resource) bool {
@@ -36,12 +40,15 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 		}
 		prior := cluster.Prior{Groups: part.Groups, Drivers: slices.DeleteFunc(part.Drivers, before.isPreserved)}
 		for i := range prior.Groups {
-			prior.Groups[i].Place.Address = p.MovedTo(prior.Groups[i].Place.Address)
+			g := &prior.Groups[i]
+			old := was[g.Place.Address]
+			g.Place.Address = p.MovedTo(g.Place.Address)
+			g.Turnover = turnoverOf(old, is[g.Place.Address])
 		}
 		setFate(prior.Groups, destroyed, cluster.Destroyed)
 		if !prior.IsEmpty() && !slices.ContainsFunc(clusters, isDestroyed) {
 			own := after.part(part.Name)
-			own.Before = prior
+			own.Before, own.IsPlanned = prior, true
 			// Without the cluster, the plan holds only some of its groups.
 			if len(own.Groups) == 0 {
 				own.AddUnlisted(part.Hidden() & gap.Groups)

@@ -14,6 +14,11 @@ func (p *Plan) hasChange(test func(resourceChange) bool) bool {
 	return slices.ContainsFunc(p.doc.ResourceChanges, test)
 }
 
+// IsState tells a state from a plan.
+func (p *Plan) IsState() bool {
+	return p.doc.Configuration.RootModule == nil && len(p.doc.ResourceChanges) == 0
+}
+
 // Alters tells whether the plan updates, replaces or destroys a resource of these types.
 func (p *Plan) Alters(types ...string) bool {
 	return p.hasChange(func(c resourceChange) bool {

@@ -1,0 +1,52 @@
+package whatif
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+)
+
+// HasPlan tells whether the input's plan is the question, if no other is asked. One that takes no node away from a
+// cluster that was not seen is merely what declares it.
+func (w *World) HasPlan() bool {
+	return w.Cluster.IsPlanned && (w.running != nil || len(w.changes(Scenario{Plan: true})) > 0)
+}
+
+func (w *World) changes(s Scenario) (changes []Change) {
+	for _, g := range w.groups {
+		if s.Plan && g.turnover() != "" {
+			changes = append(changes, Change{Group: g.prior, Turnover: g.turnover(), Nodes: len(g.nodes)})
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return a.Group.Object().Compare(b.Group.Object()) })
+	return changes
+}
+
+// gapsOfPlan names what the plan does to nodes beyond what was tried.
+func (w *World) gapsOfPlan() (gaps []cluster.Gap) {
+	add := func(step gap.Step, format string, arguments ...any) {
+		gaps = append(gaps, cluster.NotRead(step, gap.Nothing, format, arguments...))
+	}
+	for _, g := range w.groups {
+		switch turnover := g.turnover(); {
+		case g.prior == nil:
+		case turnover != "" && len(g.nodes) == 0 && g.prior.MayStartWithNodes() && g.prior.Manager == cluster.Self:
+			add(gap.AWS, "The plan %s %s, and only EC2 shows which nodes are of that group.", turnover, g.name)
+		case turnover != "" && len(g.nodes) == 0 && g.prior.MayStartWithNodes():
+			add(gap.NoStep, "The plan %s %s, of which the cluster has no node. See that both are of the same cluster.", turnover, g.name)
+		case turnover != "" || g.next == nil || len(g.nodes) == 0:
+		case g.next.MostNodes() < len(g.nodes), g.next.Start < g.prior.Start && !g.next.Unknown.Has(cluster.StartSize):
+			add(gap.NoStep, "The plan makes %s smaller, and Auto Scaling picks the nodes that go. Try each with --drain.", g.name)
+		case slices.ContainsFunc(g.next.Taints, func(taint corev1.Taint) bool {
+			return taint.Effect == corev1.TaintEffectNoExecute && !slices.Contains(g.prior.Taints, taint)
+		}):
+			add(gap.NoStep, "The plan gives %s a NoExecute taint, which evicts the pods that do not tolerate it. Try --lose-group.", g.name)
+		case slices.ContainsFunc(g.nodes, func(n *node) bool { return !slices.Contains(g.next.Zones, n.Zone) && !g.next.MayBeIn(n.Zone) }):
+			add(gap.NoStep, "The plan takes %s out of a zone where it has nodes, which Auto Scaling then ends. Try each with --drain.", g.name)
+		}
+	}
+	return gaps
+}
