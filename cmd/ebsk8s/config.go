@@ -20,6 +20,8 @@ type inputOptions struct {
 	fetch bool
 	// fetcher is shared by all the reads of a run.
 	fetcher *fetch.Fetcher
+	// onlyReads is set by a command that asks no rule.
+	onlyReads bool
 }
 
 func (o *inputOptions) declare(command *cobra.Command) {
@@ -76,7 +78,7 @@ func (o *inputOptions) judge(
 		ec2 := func(c *cluster.Cluster) (*cluster.EC2Facts, error) {
 			return o.live.ec2Facts(command.Context(), c, job.Settings.Levels)
 		}
-		jobs[i] = run.Job{Job: job, Request: &request, EC2: ec2}
+		jobs[i] = run.Job{Job: job, Request: &request, EC2: ec2, OnlyReads: o.onlyReads}
 	}
 	return run.Check(file, o.invocation(paths), jobs)
 }

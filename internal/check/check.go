@@ -10,6 +10,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/whatif"
 )
 
 // Input is what the rules examine.
@@ -19,6 +20,8 @@ type Input struct {
 	Levels  cluster.Levels
 	// EC2 is nil without access to AWS.
 	EC2 *cluster.EC2Facts
+	// Planned is what the plan does to the running pods. It is nil without either.
+	Planned *whatif.Result
 	// InProvider is set for a resource of the provider. It decides some levels, and the terms of the advice.
 	InProvider bool
 }
@@ -59,6 +62,7 @@ func RunOnPools(input Input) (Report, error) {
 func judge(t *topology.Topology, input Input, rules []Rule) Report {
 	t.EC2, t.InProvider = input.EC2, input.InProvider
 	out := newOutput(t, input.Levels)
+	out.planned = input.Planned
 	for _, rule := range rules {
 		if input.EC2 != nil || !rule.NeedsAWS {
 			out.rule = rule

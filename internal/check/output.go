@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/whatif"
 )
 
 // output takes what the running rule says, each thing once, at the level that the user has set.
@@ -26,6 +27,7 @@ type output struct {
 	levels      cluster.Levels
 	groupLevels map[cluster.Object]cluster.Levels
 	topology    *topology.Topology
+	planned     *whatif.Result
 	omitted     map[cluster.Gap]bool
 }
 

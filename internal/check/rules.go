@@ -24,6 +24,8 @@ type Rule struct {
 	NeedsAWS bool
 	// NeedsPlan is set for the rules that compare a plan with its prior state.
 	NeedsPlan bool
+	// NeedsCluster is set for those of them that need the running cluster too.
+	NeedsCluster bool
 	// OfState is set for those of them that the provider runs too, on its own state, through RunOnChange.
 	OfState bool
 	// NeedsSource is set for the rules that ask what Terraform does not tell a provider.
@@ -50,7 +52,7 @@ var Rules = []Rule{
 	groupSpansZones, scaleFromZeroLabels, autoscalerSettings, volumeZoneUnserved, singleInstanceType,
 	mixedInstanceSizes, architectureMismatch, typeNotOffered, subnetZoneMismatch,
 
-	groupDestroyedFirst, zoneAbandoned, driverRemoved,
+	groupDestroyedFirst, zoneAbandoned, planStrandsPods, driverRemoved,
 
 	podVolumeZoneConflict, volumeZoneUndeclared, rollingUpdateDeadlock, claimSharedAcrossNodes, accessModeUnsupported,
 	storageClassMissing,

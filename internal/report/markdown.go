@@ -34,7 +34,7 @@ func (r Run) Markdown(w io.Writer) error {
 	if offer := r.offer(); offer != "" {
 		blocks = append(append(blocks, asMarkdown(offer)), r.markdownDiff()...)
 	}
-	blocks = append(blocks, r.markdownClosing()...)
+	blocks = slices.Concat(blocks, r.markdownPlans(), r.markdownClosing())
 	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
 	return err
 }

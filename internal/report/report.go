@@ -6,6 +6,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/whatif"
 )
 
 // Result is the outcome for one cluster.
@@ -43,6 +44,9 @@ type Run struct {
 	Verbose bool
 	// Root is the real path of the repository, or "".
 	Root string
+
+	// Planned holds what each plan does to the pods of a running cluster.
+	Planned []whatif.Result
 
 	Fixes    Fixes
 	Accepted []Accepted

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
@@ -28,6 +29,8 @@ type Job struct {
 	Request *read.Request
 	// EC2 returns nil without --aws.
 	EC2 func(*cluster.Cluster) (*cluster.EC2Facts, error)
+	// OnlyReads is set to form the clusters, and apply no rule.
+	OnlyReads bool
 }
 
 // Outcome is what the rules found and no ignore accepts.
@@ -41,6 +44,8 @@ type Outcome struct {
 
 	// jobs holds the job of each cluster, and ran each job once.
 	jobs, ran []Job
+	// snapshots has an entry for each cluster, which is nil unless it was seen running.
+	snapshots []*snapshot.Snapshot
 	// run gathers all but the results.
 	run     report.Run
 	ignores *ignores
@@ -131,11 +136,8 @@ func (o *Outcome) add(job Job) error {
 
 	names := namesOf(clusters)
 	for _, c := range clusters {
-		ec2, err := job.EC2(&c)
-		if err != nil {
-			return err
-		}
-		found, err := check.Run(check.Input{Cluster: &c, Catalog: job.Request.Catalog, Levels: job.Settings.Levels, EC2: ec2})
+		running := snapshotOf(&c, input)
+		found, err := o.judge(job, &c, running)
 		if err != nil {
 			return err
 		}
@@ -149,11 +151,28 @@ func (o *Outcome) add(job Job) error {
 			return err
 		}
 		o.Clusters = append(o.Clusters, c)
-		o.jobs = append(o.jobs, job)
+		o.jobs, o.snapshots = append(o.jobs, job), append(o.snapshots, running)
 		o.Reports = append(o.Reports, found)
 		o.Catalogs = append(o.Catalogs, job.Request.Catalog)
 	}
 	return nil
+}
+
+func (o *Outcome) judge(job Job, c *cluster.Cluster, running *snapshot.Snapshot) (check.Report, error) {
+	if job.OnlyReads {
+		return check.Report{}, nil
+	}
+	ec2, err := job.EC2(c)
+	if err != nil {
+		return check.Report{}, err
+	}
+	planned, err := job.tryPlan(c, running)
+	if err != nil {
+		return check.Report{}, err
+	} else if planned != nil {
+		o.run.Planned = append(o.run.Planned, *planned)
+	}
+	return check.Run(check.Input{Cluster: c, Catalog: job.Request.Catalog, Levels: job.Settings.Levels, EC2: ec2, Planned: planned})
 }
 
 func namesOf(clusters []cluster.Cluster) map[string]bool {

@@ -47,9 +47,6 @@ func (w *World) gaps(s Scenario, homeless []*workload) []cluster.Gap {
 			add(gap.NoStep, "Pods with volumes that have no node even now were left out; ebsk8s why explains them: %s.",
 				phrase.Some(list.Map(pending, func(p *pod) string { return p.Namespace + "/" + p.name })))
 		}
-		if s.Plan {
-			gaps = append(gaps, w.gapsOfPlan()...)
-		}
 	}
 	ofInput := []gap.Step{gap.Declare, gap.Dump, gap.BindRole, gap.AWSOrType, gap.DescribeType, gap.OneCluster}
 	return append(gaps, list.Where(cluster.Listed(w.Cluster.Gaps), func(g cluster.Gap) bool {

@@ -9,10 +9,10 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 )
 
-// HasPlan tells whether the input's plan is the question, if no other is asked. One that takes no node away from a
-// cluster that was not seen is merely what declares it.
-func (w *World) HasPlan() bool {
-	return w.Cluster.IsPlanned && (w.running != nil || len(w.changes(Scenario{Plan: true})) > 0)
+// HasPlan tells whether the input's plan is a part of what is asked. Without a running cluster it merely declares the
+// groups, unless it takes nodes away and nothing else is asked.
+func (w *World) HasPlan(asked Scenario) bool {
+	return w.Cluster.IsPlanned && (w.running != nil || asked.IsEmpty() && len(w.changes(Scenario{Plan: true})) > 0)
 }
 
 func (w *World) changes(s Scenario) (changes []Change) {

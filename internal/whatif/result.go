@@ -39,8 +39,10 @@ type Result struct {
 	Changes []Change
 	Budgets []Budget
 	// IsAssumed is set where no cluster showed where the pods run.
-	IsAssumed  bool
-	NotChecked []cluster.Gap
+	IsAssumed bool
+	// NotChecked has all that the input lacks. UntriedChanges repeats what of it is a plan's doing.
+	NotChecked, UntriedChanges []cluster.Gap
+	LacksBudgets               bool
 }
 
 // Workload is something that runs pods, with those of them that the scenario displaces.
@@ -52,6 +54,8 @@ type Workload struct {
 	// Summary follows its name: "keeps 2 of 3".
 	Summary      string
 	IsController bool
+	// IsDoubtful is set where its worst outcome is not certain, for another reason than an assumed layout.
+	IsDoubtful bool
 }
 
 // Pod is a displaced pod.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
@@ -54,12 +55,21 @@ type move struct {
 
 func (w *World) try(s Scenario) Result {
 	l, homeless := w.running, []*workload(nil)
-	if l == nil {
+	if l == nil && s.Plan {
+		// A plan's groups are those of afterwards, which say nothing of where the pods are now.
+		return Result{Scenario: s, Changes: w.changes(s), IsAssumed: true, NotChecked: []cluster.Gap{
+			cluster.NotRead(gap.Live, gap.Workloads, "Only the running cluster shows the pods and budgets that the plan touches."),
+		}}
+	} else if l == nil {
 		l, homeless = w.assume(s)
 	}
 	t := w.carryOut(s, l, true)
 	r := t.result()
-	r.NotChecked = append(w.gaps(s, homeless), t.unreadBudgets()...)
+	if s.Plan {
+		r.UntriedChanges = w.gapsOfPlan()
+	}
+	r.LacksBudgets = w.snapshot != nil && !w.snapshot.Shows(snapshot.Budgets)
+	r.NotChecked = slices.Concat(r.UntriedChanges, t.unreadBudgets(), w.gaps(s, homeless))
 	return r
 }
 

@@ -27,6 +27,8 @@ func (t *trial) result() Result {
 			Object: own.Object, Replicas: len(own.pods), Keeps: keeps(moves), Pods: list.Map(moves, t.describe),
 			IsController: own.isController,
 		}
+		worst := w.Worst()
+		w.IsDoubtful = slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Outcome == worst && !p.IsCertain })
 		w.Summary = w.summary()
 		for i := range w.Pods {
 			w.Pods[i].IsCertain = w.Pods[i].IsCertain && !r.IsAssumed
@@ -48,9 +50,8 @@ func keeps(moves []*move) int {
 
 func (w Workload) summary() string {
 	worst := w.Worst()
-	isDoubtful := slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Outcome == worst && !p.IsCertain })
 	says := func(sure, doubtful string, arguments ...any) string {
-		if isDoubtful {
+		if w.IsDoubtful {
 			sure = doubtful
 		}
 		return fmt.Sprintf(sure, arguments...)

@@ -152,7 +152,7 @@ func (w *World) IsRunning() bool { return w.running != nil }
 // HasPods tells whether there is anything to ask about: groups, and pods that may have EBS volumes.
 func (w *World) HasPods() bool {
 	if w.running != nil {
-		return len(w.running.pods) > 0
+		return len(w.running.pods) > 0 && len(w.running.nodes) > 0
 	}
 	return len(w.groups) > 0 && len(w.Stateful()) > 0
 }
