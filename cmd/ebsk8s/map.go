@@ -17,7 +17,8 @@ func newMap() *cobra.Command {
 		Use:   "map [flags] [FILE|DIR|-]...",
 		Short: "Draw zones, node groups, slots and volumes",
 		Long: `Draw each cluster with its zones across and its node groups down. A bar shows what becomes of one node's
-attachment slots, and findings are marked where they are. It takes the same input as ebsk8s check.
+attachment slots. Findings and single points of failure are marked where they are.
+It takes the same input as ebsk8s check.
 
 Exit status: 0, also with findings, or 2 when the input cannot be read or holds nothing to draw.`,
 		Example: `  ebsk8s map
@@ -43,7 +44,11 @@ func (o *mapOptions) draw(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	maps, err := picture.NewMaps(outcome.Clusters, outcome.Reports, outcome.Catalogs, len(run.Skipped) > 0)
+	worlds, err := outcome.Worlds()
+	if err != nil {
+		return err
+	}
+	maps, err := picture.NewMaps(worlds, outcome.Reports, len(run.Skipped) > 0)
 	if err != nil {
 		return err
 	}

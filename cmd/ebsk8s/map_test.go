@@ -18,18 +18,18 @@ func mapExample(name string) string { return filepath.Join(harness.Root(), "exam
 func TestMapAsText(t *testing.T) {
 	const want = `Cluster shop in us-east-1
 
-GROUP       1a     1b     1c   1d     TYPE           SLOTS OF ONE NODE
-db [3] [4]  ·      ·      1-3  ·      m5d.4xlarge    █▒▒▒▒▒▒▒■■■··············!!!!!!!  17 safe, 3 used, 24 advertised
-web [2]     <2-6>  <2-6>  ·    ·      m7i.xlarge +1  █·······························  31 safe
+GROUP         1a     1b     1c ✕  1d     TYPE           SLOTS OF ONE NODE
+db ✕ [3] [4]  ·      ·      1-3   ·      m5d.4xlarge ✕  █▒▒▒▒▒▒▒■■■··············!!!!!!!  17 safe, 3 used, 24 advertised
+web [2]       <2-6>  <2-6>  ·     ·      m7i.xlarge +1  █·······························  31 safe
 
-groups      1      1      1    0
-types       2      2      1    0
-volumes     0      0      2    1 [1]
+groups        1      1      1     0
+types         2      2      1     0
+volumes       0      0      2     1 [1]
 
-us-east-1a hangs on web alone.
-us-east-1b hangs on web alone.
-us-east-1c hangs on m5d.4xlarge alone.
 us-east-1d has volumes and no group.
+✕ If you lose zone us-east-1c, orders loses all 3 pods.
+✕ If you lose type m5d.4xlarge, orders loses all 3 pods.
+✕ If you lose group db, orders loses all 3 pods.
 
 [1]  error    PersistentVolume "orders-2" would have no node in us-east-1d (volume-zone-unserved)
 `
@@ -50,9 +50,10 @@ func TestMapShowsWhatIsUncertainOrLeftOut(t *testing.T) {
 		flags         []string
 		want, wantNot string
 	}{
-		"a pool's many types are summed up": {[]string{"-"}, "more types, with", "hangs on"},
+		"a pool's many types are summed up": {[]string{"-"}, "more types, with", "depends on"},
 		"a refreshed count does no harm":    {[]string{"--kubernetes-version", "1.34"}, "17 safe\n", "·!"},
-		"other groups may serve":            {[]string{"--partial"}, "1+", "hangs on"},
+		"other groups may serve":            {[]string{"--partial"}, "1+", "depends on"},
+		"without pods, what a zone has":     {nil, "us-east-1c depends on m5d.4xlarge alone.", "✕"},
 		"a group without volumes":           {[]string{"--no-ebs", "db"}, "uses no EBS volume", "m5d.4xlarge"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -85,6 +85,7 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 			group: large + ", availabilityZones: [us-east-1c]", ec2: ec2,
 			change: func(c *cluster.Cluster) { c.Groups[1].Subnets = map[string][]string{"us-east-1c": {"subnet-b"}} },
 		}},
+		{"plan-strands-pods", "instanceType", "", scene{group: searchGroup + "r7i.large", running: searching(t), change: turningOver(cluster.Replaces)}},
 		{"zone-abandoned", "availabilityZones: [us-east-1b", "", scene{
 			group:  large + ", availabilityZones: [us-east-1b]",
 			change: keeping(func(g *cluster.Group) { g.Zones = []string{"us-east-1c"} }),

@@ -13,7 +13,9 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/kube"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/whatif"
 )
 
 // scene is an eksctl cluster with the add-on, a sound system group in us-east-1a, and whatever a case adds.
@@ -26,6 +28,8 @@ type scene struct {
 	ec2    *cluster.EC2Facts
 	change func(*cluster.Cluster)
 	levels cluster.Levels
+	// running is a dump, on which a plan is tried.
+	running string
 	// inProvider has the provider ask, and not the command.
 	inProvider bool
 }
@@ -67,7 +71,9 @@ func (s scene) check(t *testing.T) (*cluster.Cluster, check.Report) {
 	if s.change != nil {
 		s.change(c)
 	}
-	found, err := check.Run(check.Input{Cluster: c, Catalog: catalog.Embedded(), EC2: s.ec2, Levels: s.levels, InProvider: s.inProvider})
+	found, err := check.Run(check.Input{
+		Cluster: c, Catalog: catalog.Embedded(), EC2: s.ec2, Levels: s.levels, InProvider: s.inProvider, Planned: s.planned(t, c),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,6 +82,25 @@ func (s scene) check(t *testing.T) (*cluster.Cluster, check.Report) {
 		demandNoWordOfTheProvider(t, found)
 	}
 	return c, found
+}
+
+func (s scene) planned(t *testing.T, c *cluster.Cluster) *whatif.Result {
+	if s.running == "" {
+		return nil
+	}
+	seen, err := live.Reader{}.ReadDump(cluster.Place{}, []byte(s.running))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, err := whatif.New(c, catalog.Embedded(), seen)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := w.Try(whatif.Scenario{Plan: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &result
 }
 
 // A case wants silence, or notChecked and a part of the reason, or else a part of the rule's one finding.

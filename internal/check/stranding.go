@@ -19,9 +19,8 @@ var planStrandsPods = Rule{
 	Why: "When a plan destroys, replaces, rolls or empties a group, each of its pods with a volume needs another node in " +
 		"the volume's zone, with room, a safe slot, and labels and taints that suit it. The rule places the running " +
 		"pods on the nodes that remain or can come, as ebsk8s whatif does. It leaves to zone-abandoned the zones " +
-		"that keep no such group at all.",
-	Fix: advise(addsNodes.to("First add a group that takes those pods in their zones, or let one grow, and apply that")) +
-		" ebsk8s whatif --live, with the same plan, says what each pod lacks.",
+		"that keep no such group at all. ebsk8s whatif --live, with the same plan, says what each pod lacks.",
+	Fix: advise(addsNodes.to("First add a group that takes those pods in their zones, or let one grow, and apply that")),
 }
 
 func checkStranding(t *topology.Topology, out *output) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
@@ -72,6 +73,11 @@ func (s Scenario) allows(o *offer) bool {
 
 func (g *group) isAmong(names []string) bool {
 	return len(names) > 0 && slices.ContainsFunc(g.names, func(name string) bool { return slices.Contains(names, name) })
+}
+
+// Loses tells whether a scenario names this group as lost.
+func (w *World) Loses(s Scenario, next *topology.Group) bool {
+	return slices.ContainsFunc(w.groups, func(g *group) bool { return g.next == next && g.isAmong(s.Groups) })
 }
 
 // nameGroups gives each group the names that it answers to: its own, as declared and as its nodes have it, and its pool's.

@@ -34,6 +34,8 @@ type trial struct {
 	// spans tells the groups that are left with several zones.
 	spans             map[*group]bool
 	hasLostController bool
+	// pending counts, for each group that was asked about, the Pending pods that its new nodes could take.
+	pending map[*group]int
 	// unheld is the same trial without budgets, once a blocked pod has asked for it.
 	unheld *trial
 }
@@ -78,6 +80,7 @@ func (w *World) carryOut(s Scenario, l *layout, heedsBudgets bool) *trial {
 		fleet: w.newFleet(), layout: l, scenario: s,
 		open: map[*schedule.Node]*node{}, cordoned: map[*node]*schedule.Node{},
 		owed: map[*group]int{}, left: map[*group]size{}, isDown: map[snapshot.Scaler]bool{}, users: map[string]int{},
+		pending: map[*group]int{},
 	}
 	t.lostTypes = s.Types
 	ways := map[*node]way{nil: stays}

@@ -3,6 +3,7 @@ package whatif
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,6 +39,10 @@ func (t *trial) describe(m *move) Pod {
 		p.Summary = fmt.Sprintf("%s A new node of %s would take it. %s", t.whyNoNode(m), m.to.group.name, m.to.comes.reason)
 		if doubt = t.doubtOfNoNode(m); m.fits != verdict.Yes {
 			doubt = cmp.Or(doubt, isUnsettled)
+		} else if t.crowd.IsEntangled(m.Pod) {
+			doubt = cmp.Or(doubt, orderDecides)
+		} else if t.mayBeOutrun(m) {
+			doubt = cmp.Or(doubt, "Other pods may take that node first, and the group has little room to grow.")
 		}
 	case Stranded:
 		p.Summary, p.Fix, doubt = t.describeStranding(m)
@@ -99,6 +104,29 @@ func (t *trial) describeMove(m *move) (summary, fix, doubt string) {
 		return summary, "", "Its volume attaches only once the driver's controller runs again."
 	}
 	return summary, "", ""
+}
+
+// mayBeOutrun tells whether the pod's group may be full before it has a node. Pods that wait already come before it.
+func (t *trial) mayBeOutrun(m *move) bool {
+	g := m.to.group
+	after := size{t.sizes[g].nodes, maps.Clone(t.sizes[g].used)}
+	for range t.pendingFor(g) {
+		after.add(g, m.to.Type)
+	}
+	return !after.hasRoomFor(g, m.to.Type) && (t.pendingFor(g) > 0 || slices.ContainsFunc(t.displaced, func(other *move) bool {
+		return other != m && other.outcome != Blocked && other.prospect != verdict.Yes && t.couldJoin(g, other.pod)
+	}))
+}
+
+func (t *trial) pendingFor(g *group) int {
+	if _, isAsked := t.pending[g]; !isAsked {
+		t.pending[g] = len(list.Where(t.pods, func(p *pod) bool { return p.node == nil && t.couldJoin(g, p) }))
+	}
+	return t.pending[g]
+}
+
+func (t *trial) couldJoin(g *group, p *pod) bool {
+	return slices.ContainsFunc(g.offers, func(o *offer) bool { return t.scenario.allows(o) && o.takes(p) })
 }
 
 // spreadsFurther tells whether a new node is a new domain, whose emptiness closes the others to the pod.

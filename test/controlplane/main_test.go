@@ -15,6 +15,7 @@ import (
 var plane = kube.Plane{Controllers: []string{
 	"daemonset-controller", "deployment-controller", "replicaset-controller", "taint-eviction-controller",
 	"statefulset-controller", "persistentvolume-binder-controller", "persistentvolume-attach-detach-controller",
+	"disruption-controller",
 }}
 
 func TestMain(m *testing.M) {

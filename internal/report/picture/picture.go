@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/topology"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/whatif"
 )
 
 // Maps holds a picture of each cluster.
@@ -27,6 +27,8 @@ type clusterMap struct {
 	rows    []groupRow
 	// findings are numbered from 1, and marks refer to them so.
 	findings []report.Finding
+	// singlePoints has a sentence for each single point of failure.
+	singlePoints []string
 	// caveat says what the picture may lack, or is empty.
 	caveat string
 }
@@ -41,14 +43,19 @@ type zoneColumn struct {
 	topology.Zone
 	heading string
 	marks   []mark
+	// isTried is set where there were pods to try the loss of each zone, type and group on, and isWeak where its own is dire.
+	isTried, isWeak bool
 }
 
 type groupRow struct {
-	name  string
-	marks []mark
+	name   string
+	marks  []mark
+	isWeak bool
 	// cells has one entry for each column.
 	cells []cell
 	bars  []topology.TypeSlots
+	// weakTypes are the instance types that are single points of failure.
+	weakTypes []string
 	// remark stands for the bars that are not drawn.
 	remark string
 }
@@ -63,18 +70,13 @@ type cell struct {
 // mostBars keeps a Karpenter pool of hundreds of types to a few lines.
 const mostBars = 4
 
-// NewMaps draws up clusters, each with its report and the catalog that it was checked by.
+// NewMaps draws up clusters, each with its report.
 // With inputSkipped, they say that something is missing even where no rule does.
-func NewMaps(
-	clusters []cluster.Cluster, reports []check.Report, catalogs []catalog.Catalog, inputSkipped bool,
-) (Maps, error) {
+func NewMaps(worlds []*whatif.World, reports []check.Report, inputSkipped bool) (Maps, error) {
 	var maps Maps
-	for i, types := range catalogs {
-		result := report.NewResult(&clusters[i], reports[i])
-		t, err := topology.Resolve(result.Cluster, types)
-		if err != nil {
-			return nil, err
-		}
+	for i, world := range worlds {
+		t := world.Topology
+		result := report.NewResult(t.Cluster, reports[i])
 		if len(t.Groups)+len(t.Volumes) == 0 {
 			continue
 		}
@@ -82,6 +84,7 @@ func NewMaps(
 		m.addColumns(t)
 		m.addRows(t)
 		m.markFindings(t)
+		m.markSinglePoints(world)
 		if len(result.NotChecked) > 0 || inputSkipped {
 			m.caveat = "Not everything was checked. ebsk8s check says what, and why."
 		}
@@ -225,15 +228,16 @@ func (m *clusterMap) markFindings(t *topology.Topology) {
 	}
 }
 
-// reliance says in a few words what the zone's volumes hang on, and whether that is cause for worry.
+// reliance says in a few words what the zone's volumes depend on, and whether that is cause for worry.
+// That stands in for the single points of failure where there are no pods to find them by.
 func (c zoneColumn) reliance() (text string, severity cluster.Level) {
 	switch {
 	case c.Open:
 		return "", ""
 	case len(c.Groups) == 0 && c.Volumes > 0:
 		return "no group", cluster.Error
-	case len(c.Groups) == 0:
-		return "no group", ""
+	case len(c.Groups) == 0, c.isTried:
+		return "", ""
 	case len(c.Types) == 1:
 		return c.Types[0] + " alone", cluster.Warning
 	case len(c.Groups) == 1:
@@ -266,11 +270,17 @@ func usable(s topology.Slots) int { return min(s.Safe, cmp.Or(s.Advertised, s.Sa
 
 func isFull(s topology.Slots) bool { return s.InUse > 0 && s.InUse >= usable(s) }
 
-func typesLabel(bar topology.TypeSlots) string {
-	if len(bar.Types) == 1 {
-		return bar.Types[0]
+func (row groupRow) label() string { return markedIf(row.isWeak, shortened(row.name, longestName)) }
+
+func (row groupRow) typesLabel(bar topology.TypeSlots) string {
+	label := bar.Types[0]
+	if at := slices.IndexFunc(bar.Types, func(name string) bool { return slices.Contains(row.weakTypes, name) }); at >= 0 {
+		label = marked(bar.Types[at])
 	}
-	return fmt.Sprintf("%s +%d", bar.Types[0], len(bar.Types)-1)
+	if len(bar.Types) == 1 {
+		return label
+	}
+	return fmt.Sprintf("%s +%d", label, len(bar.Types)-1)
 }
 
 // figures gives the numbers behind a bar.

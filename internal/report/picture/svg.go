@@ -86,9 +86,9 @@ func (d *drawing) marks(x, y float64, marks []mark) {
 func (d *drawing) middleOf(column int) float64 { return d.zones + (float64(column)+0.5)*zoneWidth }
 
 func (d *drawing) cluster(m clusterMap) {
-	names := textWidth("hangs on")
+	names := textWidth("depends on")
 	for _, row := range m.rows {
-		names = max(names, textWidth(shortened(row.name, longestName))+float64(len(row.marks))*markWidth+8)
+		names = max(names, textWidth(row.label())+float64(len(row.marks))*markWidth+8)
 	}
 	d.zones = border + names + 16
 	d.types = d.zones + float64(len(m.columns))*zoneWidth + 16
@@ -104,7 +104,7 @@ func (d *drawing) cluster(m clusterMap) {
 		if column.Name != "" && !cluster.IsStandInZone(column.Name) && textWidth(column.Name) < zoneWidth {
 			heading = column.Name
 		}
-		d.text("heading middle", d.middleOf(i), d.y, shortened(heading, 12))
+		d.text("heading middle", d.middleOf(i), d.y, markedIf(column.isWeak, shortened(heading, 12)))
 	}
 	d.text("heading", d.types, d.y, "Type")
 	d.text("heading", d.bars, d.y, "Slots of one node")
@@ -123,12 +123,12 @@ func (d *drawing) rule() {
 
 func (d *drawing) row(row groupRow) {
 	d.rule()
-	name := shortened(row.name, longestName)
+	name := row.label()
 	d.text("plain", border, d.y, name)
 	d.marks(border+textWidth(name)+8, d.y, row.marks)
 	d.cells(row.cells)
 	for _, bar := range row.bars {
-		d.text("plain", d.types, d.y, shortened(typesLabel(bar), 20))
+		d.text("plain", d.types, d.y, shortened(row.typesLabel(bar), 20))
 		d.bar(bar.Slots)
 		d.y += lineHeight
 	}
@@ -192,7 +192,7 @@ func (d *drawing) zoneTotals(m clusterMap) {
 	for line, label := range []string{"groups", "types", "volumes"} {
 		d.text("heading", border, d.y+float64(line)*lineHeight, label)
 	}
-	hangs := false
+	depends := false
 	for i, column := range m.columns {
 		middle := d.middleOf(i)
 		d.text("plain middle", middle, d.y, column.counted(len(column.Groups)))
@@ -203,14 +203,14 @@ func (d *drawing) zoneTotals(m clusterMap) {
 			d.marks(middle+textWidth(volumes)/2+5, d.y+2*lineHeight, column.marks)
 		}
 		if text, severity := column.reliance(); severity != "" {
-			hangs = true
+			depends = true
 			d.box("mark "+string(severity), middle-zoneWidth/2+2, d.y+3*lineHeight+1, zoneWidth-4, lineHeight-2, 4)
 			d.text("number", middle, d.y+3*lineHeight, shortened(strings.TrimSuffix(text, " alone"), 13))
 		}
 	}
 	d.y += 3 * lineHeight
-	if hangs {
-		d.text("heading", border, d.y, "hangs on")
+	if depends {
+		d.text("heading", border, d.y, "depends on")
 		d.y += lineHeight
 	}
 	d.y += 0.7 * lineHeight
@@ -218,6 +218,12 @@ func (d *drawing) zoneTotals(m clusterMap) {
 
 func (d *drawing) findings(m clusterMap) {
 	left := float64(border + markWidth + 6)
+	for _, sentence := range m.singlePoints {
+		for _, line := range report.Wrap(sentence, int((d.right-border)/letter)) {
+			d.text("alarm", border, d.y, line)
+			d.y += lineHeight
+		}
+	}
 	for i, f := range m.findings {
 		d.marks(border, d.y, []mark{{i + 1, f.Severity}})
 		summary := fmt.Sprintf("%s: %s (%s)", f.Severity, f.Summary, f.Rule)

@@ -61,13 +61,15 @@ func (m clusterMap) grid() grid {
 		}
 		return line
 	}
-	headings := across("GROUP", func(_ int, c zoneColumn) []span { return cellOf(report.Printable(c.heading), report.Bold) })
+	headings := across("GROUP", func(_ int, c zoneColumn) []span {
+		return cellOf(markedIf(c.isWeak, report.Printable(c.heading)), report.Bold)
+	})
 	lines := grid{append(headings, cellOf("TYPE", report.Bold), cellOf("SLOTS OF ONE NODE", report.Bold), nil)}
 	for _, row := range m.rows {
 		line := across("", func(i int, _ zoneColumn) []span { return row.cells[i].spans() })
-		line[0] = append(cellOf(shortened(row.name, longestName), report.Plain), markSpans(row.marks)...)
+		line[0] = append(cellOf(row.label(), report.Plain), markSpans(row.marks)...)
 		for _, bar := range row.bars {
-			line = append(line, cellOf(typesLabel(bar), report.Plain), barSpans(bar.Slots), cellOf(figures(bar.Slots), report.Plain))
+			line = append(line, cellOf(row.typesLabel(bar), report.Plain), barSpans(bar.Slots), cellOf(figures(bar.Slots), report.Plain))
 			lines = append(lines, line)
 			line = make([][]span, 1+len(m.columns))
 		}
@@ -161,7 +163,7 @@ func (p *sheet) grid(lines grid) {
 	}
 }
 
-// mapNotes lists what each zone hangs on, and the findings by their numbers.
+// mapNotes lists what each zone depends on, the single points of failure, and the findings by their numbers.
 func (p *sheet) mapNotes(m clusterMap) {
 	var notes bool
 	begin := func() {
@@ -173,12 +175,16 @@ func (p *sheet) mapNotes(m clusterMap) {
 	for _, column := range m.columns {
 		if text, severity := column.reliance(); severity != "" {
 			begin()
-			verb := " hangs on "
+			verb := " depends on "
 			if severity == cluster.Error {
 				verb = " has volumes and "
 			}
 			p.Paragraph("", report.Plain, column.Name+verb+text+".", report.LevelColours[severity])
 		}
+	}
+	for _, line := range m.singlePoints {
+		begin()
+		p.Paragraph("", report.Plain, line, report.LevelColours[cluster.Warning])
 	}
 	notes = false
 	for i, f := range m.findings {

@@ -31,7 +31,7 @@ var Now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 var kinds = []string{
 	"Pod", "Event", "PersistentVolumeClaim", "PersistentVolume", "VolumeAttachment", "Node", "CSINode", "StorageClass",
-	"DaemonSet", "Deployment", "StatefulSet", "CSIDriver",
+	"DaemonSet", "Deployment", "StatefulSet", "CSIDriver", "PodDisruptionBudget",
 }
 
 // Server gives one object on each page.
