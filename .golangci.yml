@@ -46,16 +46,17 @@ linters:
           deny:
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/, desc: imports point down }
         no-reader-imports-a-judge:
-          files: ["**/internal/**", "!**/internal/{check,explain,report,run,provider,dev,harness}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{check,explain,slots,report,run,provider,dev,harness}/**", "!$test"]
           deny:
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/check, desc: data goes one way }
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain, desc: data goes one way }
+            - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/slots, desc: data goes one way }
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/report, desc: data goes one way }
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/run, desc: data goes one way }
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/provider, desc: data goes one way }
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/dev, desc: data goes one way }
         judges-see-only-the-model:
-          files: ["**/internal/{check,explain,topology,schedule,assemble}/**", "!$test"]
+          files: ["**/internal/{check,explain,slots,topology,schedule,assemble}/**", "!$test"]
           deny:
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/generate, desc: the rules see only finished values }
             - { pkg: github.com/ebsk8s/terraform-provider-ebsk8s/internal/read, desc: data goes one way }
@@ -88,7 +89,7 @@ linters:
             - { pkg: sigs.k8s.io/kustomize, desc: the provider links no part of kustomize }
         core-is-offline:
           files:
-            - "**/internal/{value,phrase,facts,model,schedule,topology,assemble,generate,check,explain}/**"
+            - "**/internal/{value,phrase,facts,model,schedule,topology,assemble,generate,check,explain,slots}/**"
             - "**/internal/read/{object,kube,eksctl,kops,helmvalues,helm,terraform,eksmodule,userdata}/**"
             - "**/internal/run/{accept,comments,planning}/**"
             - "!$test"

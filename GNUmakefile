@@ -37,8 +37,8 @@ e2e: mirror ## Run the tests against a Kubernetes control plane, moto, and the A
 	@# Go downloads a module that needs a newer Go, and then fails. test/catalog reads the archives, and fails without them.
 	go mod download $$(cat test/catalog/modules.txt) 2>.build/modules.log || true
 	$(WITH_CLI) render=$$(scripts/conda render) && recipes=$$(scripts/conda recipes) && svg=$$(scripts/conda svg) && \
-		helmfile=$$(scripts/conda helmfile) && \
-		PATH="$$render/bin:$$recipes/bin:$$svg/bin:$$helmfile/bin:$$PATH" && $(WITH_KUBERNETES) \
+		helmfile=$$(scripts/conda helmfile) && aws=$$(scripts/conda aws) && prometheus=$$(scripts/conda prometheus) && \
+		PATH="$$render/bin:$$recipes/bin:$$svg/bin:$$helmfile/bin:$$aws/bin:$$prometheus/bin:$$PATH" && $(WITH_KUBERNETES) \
 		EBSK8S_PLUGINS="$$prefix/plugins:$$(scripts/conda kubernetes-provider)/plugins" \
 		go test -count=1 -timeout 60m -tags e2e -p 1 $(TESTFLAGS) ./test/... ./internal/read/aws/...
 

@@ -14,6 +14,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/aws"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 )
 
@@ -62,6 +63,27 @@ func (o *liveOptions) read(ctx context.Context, reader live.Reader, progress fun
 	return reader.ReadCluster(ctx, server, func(objects int) {
 		progress(fmt.Sprintf("%s: %d objects", o.source, objects))
 	})
+}
+
+// snapshot reads a dump or, without one, the cluster. It also returns what to call it.
+func (o *liveOptions) snapshot(command *cobra.Command, dump string) (*snapshot.Snapshot, string, error) {
+	progress := progressOf(command)
+	defer progress.finish()
+	if dump == "" {
+		s, err := o.read(command.Context(), live.Reader{}, progress.show)
+		return s, o.source, err
+	}
+	if o.namesCluster() {
+		return nil, "", errors.New("give a dump or a cluster's --kubeconfig and --context, not both")
+	}
+	place := files.PlaceOf(dump)
+	text, err := files.Drafts{}.ReadArgument(dump, command.InOrStdin(), live.MaxDumpSize)
+	if err != nil {
+		return nil, "", place.Fault(err)
+	}
+	progress.show(place.File)
+	s, err := live.Reader{}.ReadDump(place, text)
+	return s, place.File, err
 }
 
 // join has a scan read the cluster and ask EC2, as far as the flags say so.

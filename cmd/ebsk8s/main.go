@@ -65,6 +65,7 @@ func newRoot() *cobra.Command {
   ebsk8s why
   ebsk8s whatif --drain db-us-east-1a
   ebsk8s map
+  ebsk8s slots
   ebsk8s limit m5d.4xlarge 'm7i.*'
   ebsk8s rules group-spans-zones`,
 		Version:       buildVersion(),
@@ -76,7 +77,7 @@ func newRoot() *cobra.Command {
 			if len(args) == 0 {
 				return root.Help()
 			}
-			names := []string{"check", "fix", "why", "whatif", "map", "limit", "rules", "role"}
+			names := []string{"check", "fix", "why", "whatif", "slots", "map", "limit", "rules", "role"}
 			hint := phrase.DidYouMean(args[0], names)
 			return fmt.Errorf("The command must be %s, not %q.%s", phrase.Or(names), args[0], hint)
 		},
@@ -88,7 +89,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
 	})
-	root.AddCommand(newCheck(), newFix(), newMap(), newWhy(), newWhatIf(), newLimit(), newRules(), newRole())
+	root.AddCommand(newCheck(), newFix(), newMap(), newWhy(), newWhatIf(), newSlots(), newLimit(), newRules(), newRole())
 	return root
 }
 

@@ -11,8 +11,6 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/explain"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/files"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/live"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
@@ -83,7 +81,8 @@ func (o *whyOptions) explain(command *cobra.Command, args []string) (why report.
 	if err := o.pick(args); err != nil {
 		return why, err
 	}
-	if o.input.Snapshot, why.Source, err = o.read(command); err != nil {
+	o.live.namespace = o.input.Only.Namespace
+	if o.input.Snapshot, why.Source, err = o.live.snapshot(command, o.from); err != nil {
 		return why, err
 	}
 	if err := o.input.Validate(); err != nil {
@@ -133,26 +132,4 @@ func (o *whyOptions) pick(args []string) error {
 		*only = snapshot.Name{Namespace: namespace, Name: name}
 	}
 	return nil
-}
-
-// read returns the cluster, and what to call it.
-func (o *whyOptions) read(command *cobra.Command) (*snapshot.Snapshot, string, error) {
-	progress := progressOf(command)
-	defer progress.finish()
-	if o.from == "" {
-		o.live.namespace = o.input.Only.Namespace
-		s, err := o.live.read(command.Context(), live.Reader{}, progress.show)
-		return s, o.live.source, err
-	}
-	if o.live.namesCluster() {
-		return nil, "", errors.New("give --from or a cluster's --kubeconfig and --context, not both")
-	}
-	place := files.PlaceOf(o.from)
-	text, err := files.Drafts{}.ReadArgument(o.from, command.InOrStdin(), live.MaxDumpSize)
-	if err != nil {
-		return nil, "", place.Fault(err)
-	}
-	progress.show(place.File)
-	s, err := live.Reader{}.ReadDump(place, text)
-	return s, place.File, err
 }

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -107,7 +106,7 @@ func (q *inquiry) obstaclesOn(node *snapshot.Node, load *schedule.Node) schedule
 			obstacles |= schedule.OtherZone
 		}
 	}
-	if node.Cordoned && isLeaving(node) {
+	if node.Cordoned && node.IsLeaving() {
 		obstacles |= leaving
 	}
 	return obstacles
@@ -150,17 +149,6 @@ func (q *inquiry) nodeThatLacksOnly(obstacle schedule.Obstacles) *snapshot.Node 
 		return nodes[0]
 	}
 	return nil
-}
-
-// leavingTaints are put on a node by what is about to terminate it.
-var leavingTaints = []string{
-	"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption", corev1.TaintNodeOutOfService,
-}
-
-func isLeaving(node *snapshot.Node) bool {
-	return node.Deleted || slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool {
-		return slices.Contains(leavingTaints, taint.Key) || strings.HasPrefix(taint.Key, "aws-node-termination-handler/")
-	})
 }
 
 func obstacleOf(taint corev1.Taint) schedule.Obstacles {

@@ -85,11 +85,11 @@ func freeSlots(row catalog.InstanceType, instance *snapshot.Instance) (int, stri
 // moveOff sends the pod to another node until its own is cured.
 // Closing the only one of a zone would strand every pod that restarts there.
 func (q *inquiry) moveOff(cure Fix) Fix {
-	if q.node == nil || q.open[q.node.Zone()] == 0 || q.open[q.node.Zone()] == 1 && isOpen(q.node) {
+	if q.node == nil || q.open[q.node.Zone()] == 0 || q.open[q.node.Zone()] == 1 && q.node.IsOpen() {
 		return append(do("To move the pod, first add a node in its volume's zone, as no other is in sight there. "+
 			"Then ask again."), cure...)
 	}
-	if q.node.Cordoned || isLeaving(q.node) { // whoever closed it decides whether it opens again
+	if q.node.Cordoned || q.node.IsLeaving() { // whoever closed it decides whether it opens again
 		return append(Fix{q.deletePods("To move the pod, see that another node in "+q.node.Zone()+" has room for it, "+
 			"and delete it. This one takes no new pods.", q.pod)}, cure...)
 	}

@@ -74,7 +74,7 @@ func newView(input Input) *view {
 	v.nodes = slices.SortedFunc(maps.Values(v.Nodes), byName)
 	v.lostNodes = len(list.Where(v.nodes, v.isLost))
 	v.hasNodePools = slices.ContainsFunc(v.nodes, func(n *snapshot.Node) bool { return n.Labels[cluster.NodePoolLabel] != "" })
-	for _, node := range list.Where(v.nodes, isOpen) {
+	for _, node := range list.Where(v.nodes, (*snapshot.Node).IsOpen) {
 		v.open[node.Zone()]++
 	}
 	v.nodeZones = list.Distinct(list.Map(v.nodes, (*snapshot.Node).Zone))
@@ -123,10 +123,6 @@ func newView(input Input) *view {
 }
 
 func byName(a, b *snapshot.Node) int { return cmp.Compare(a.Name, b.Name) }
-
-func isOpen(node *snapshot.Node) bool {
-	return node.Ready.IsTrue() && !node.Cordoned && !isLeaving(node)
-}
 
 func (v *view) indexPod(pod *snapshot.Pod) {
 	if node := v.Destination(pod); node != "" {

@@ -118,16 +118,7 @@ func (y Why) Text(w io.Writer, style Style) error {
 			p.passage(said)
 		}
 	})
-	if gaps := y.gapsByStep(); len(gaps) > 0 {
-		p.Blank()
-		p.Paragraph("", Plain, "Not checked", Bold)
-		for _, same := range gaps {
-			for _, gap := range same {
-				p.Paragraph("  - ", Plain, gap.Reason, Plain)
-			}
-			p.Paragraph("    Fix: ", Bold, same[0].Step, Plain)
-		}
-	}
+	p.liveGaps(y.gaps())
 	p.Blank()
 	p.Paragraph("", Plain, y.summary(), Bold)
 	return p.Print(w)
@@ -157,21 +148,10 @@ func (p *Page) passage(said passage) {
 	}
 }
 
-type whyGap struct {
-	// One of Kind and Pods is set.
-	Kind   string   `json:"kind,omitempty"`
-	Pods   []string `json:"pods,omitempty"`
-	Reason string   `json:"reason"`
-	Step   string   `json:"fix"`
-}
-
-func (y Why) gaps() []whyGap {
-	gaps := []whyGap{}
-	for _, unseen := range y.Unseen {
-		gaps = append(gaps, whyGap{Kind: string(unseen.Kind), Reason: unseen.Reason, Step: unseen.Step.String()})
-	}
+func (y Why) gaps() []liveGap {
+	gaps := unseenGaps(y.Unseen)
 	for _, alike := range list.Group(y.Waiting, func(w explain.Waiting) string { return w.Reason }) {
-		gap := whyGap{Step: "Ask again in a few minutes, or judge them now with --min-age 0"}
+		gap := liveGap{Step: "Ask again in a few minutes, or judge them now with --min-age 0"}
 		for _, waiting := range alike {
 			gap.Pods = append(gap.Pods, waiting.Pod.String())
 		}
@@ -180,16 +160,12 @@ func (y Why) gaps() []whyGap {
 	}
 	if len(y.Crashing) > 0 {
 		pods := list.Map(y.Crashing, snapshot.Name.String)
-		gaps = append(gaps, whyGap{
+		gaps = append(gaps, liveGap{
 			Pods: pods, Reason: "These pods crash, and their status does not point at a volume: " + phrase.And(pods) + ".",
 			Step: "Read their logs, with kubectl logs --previous. A full or damaged volume may show only there",
 		})
 	}
 	return gaps
-}
-
-func (y Why) gapsByStep() [][]whyGap {
-	return list.Group(y.gaps(), func(gap whyGap) string { return gap.Step })
 }
 
 func (y Why) summary() string {
@@ -206,7 +182,7 @@ func (y Why) summary() string {
 		found += fmt.Sprintf(", and %d may yet come right", len(y.Waiting))
 	}
 	line := fmt.Sprintf("Looked at %s with EBS volumes in %s, as of %s: %s.", phrase.Count(y.Pods, "pod"),
-		cmp.Or(y.Source, "this cluster"), y.Now.UTC().Format("2006-01-02 15:04 MST"), found)
+		cmp.Or(y.Source, "this cluster"), minuteOf(y.Now), found)
 	if len(y.Crashing) == 1 {
 		line += " 1 crashes, for a reason that was not seen."
 	} else if len(y.Crashing) > 1 {
@@ -217,6 +193,8 @@ func (y Why) summary() string {
 	}
 	return line
 }
+
+func minuteOf(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 MST") }
 
 type jsonStuck struct {
 	Pod      string     `json:"pod"`
@@ -248,6 +226,6 @@ func (y Why) JSON(w io.Writer) error {
 	}
 	return writeJSON(w, struct {
 		Stuck      []jsonStuck `json:"stuck"`
-		NotChecked []whyGap    `json:"not_checked"`
+		NotChecked []liveGap   `json:"not_checked"`
 	}{stuck, y.gaps()})
 }

@@ -18,11 +18,11 @@ func (y Why) Markdown(w io.Writer) error {
 			blocks = append(blocks, said.markdown()...)
 		}
 	})
-	for i, same := range y.gapsByStep() {
+	for i, same := range byStep(y.gaps()) {
 		if i == 0 {
 			blocks = append(blocks, "#### Not checked")
 		}
-		reasons := list.Map(same, func(gap whyGap) string { return gap.Reason })
+		reasons := list.Map(same, func(gap liveGap) string { return gap.Reason })
 		blocks = append(blocks, bullets(reasons), "**Fix:** "+asMarkdown(same[0].Step))
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")

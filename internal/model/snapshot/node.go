@@ -61,6 +61,21 @@ func (n *Node) InstanceType() string {
 // ComputeType is fargate, auto or hybrid on a node where the driver's plugin cannot or need not run.
 func (n *Node) ComputeType() string { return n.Labels[cluster.ComputeTypeLabel] }
 
+// leavingTaints are put on a node by what is about to terminate it.
+var leavingTaints = []string{
+	"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption", corev1.TaintNodeOutOfService,
+}
+
+// IsLeaving tells whether the node is about to be terminated.
+func (n *Node) IsLeaving() bool {
+	return n.Deleted || slices.ContainsFunc(n.Taints, func(taint corev1.Taint) bool {
+		return slices.Contains(leavingTaints, taint.Key) || strings.HasPrefix(taint.Key, "aws-node-termination-handler/")
+	})
+}
+
+// IsOpen tells whether the node takes new pods.
+func (n *Node) IsOpen() bool { return n.Ready.IsTrue() && !n.Cordoned && !n.IsLeaving() }
+
 // Image returns the family of the node's machine image.
 func (n *Node) Image() attach.Image {
 	switch name := n.OSImage; {
