@@ -27,12 +27,18 @@ func Root() string {
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatalf("CI needs %s on PATH", name)
-	} else if err != nil {
-		t.Skipf("%s is not on PATH", name)
+	if err != nil {
+		missing(t, name+" on PATH")
 	}
 	return path
+}
+
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI needs %s", what)
+	}
+	t.Skipf("this test needs %s; see CONTRIBUTING.md", what)
 }
 
 // Folder returns the folder of other projects' files that a variable names, and skips the test without it.

@@ -153,6 +153,7 @@ func TestWhy(t *testing.T) {
 	t.Run("incidents", func(t *testing.T) { u.expect(t, stuck, nil, "--min-age=0") })
 	t.Run("the rules", func(t *testing.T) { u.testRules(t) })
 	t.Run("cures", func(t *testing.T) { u.testCures(t) })
+	t.Run("the guide to moving a volume", func(t *testing.T) { u.testMoving(t) })
 	t.Run("a controller that does not run", func(t *testing.T) { u.testController(t) })
 	t.Run("a role that falls short", func(t *testing.T) { u.testNarrowRole(t) })
 
