@@ -265,6 +265,7 @@ func TestSlotsRefusesWhatItCannotAnswer(t *testing.T) {
 			ebsk8s(livetest.Dump, strings.Fields("slots "+args)...).expect(t, exitUnusable, want)
 		})
 	}
+	ebsk8s(running("    name: node-a\n", ""), "slots", "-").expect(t, exitUnusable, "A node has no name")
 	ebsk8s("", "slots", "").expect(t, exitUnusable, "name is empty")
 	for _, dump := range []string{"", withoutKinds(running(), "Node")} {
 		ebsk8s(dump, "slots", "-").expect(t, exitUnusable, "No node was read", "kubectl get pods,")

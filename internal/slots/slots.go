@@ -91,7 +91,9 @@ var bearing = []snapshot.Kind{
 
 // Validate refuses a cluster of which no node was read, as an empty survey would pass any test.
 func Validate(s *snapshot.Snapshot) error {
-	if len(s.Nodes) > 0 {
+	if s.Nodes[""] != nil {
+		return errors.New("A node has no name. Give the dump as kubectl prints it.")
+	} else if len(s.Nodes) > 0 {
 		return nil
 	}
 	for _, unseen := range s.Unseen {
