@@ -78,6 +78,7 @@ func (o *inputOptions) judge(
 		ec2 := func(c *cluster.Cluster) (*cluster.EC2Facts, error) {
 			return o.live.ec2Facts(command.Context(), c, job.Settings.Levels)
 		}
+		request.LeavesPods = o.onlyReads
 		jobs[i] = run.Job{Job: job, Request: &request, EC2: ec2, OnlyReads: o.onlyReads}
 	}
 	return run.Check(file, o.invocation(paths), jobs)

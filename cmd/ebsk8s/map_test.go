@@ -27,9 +27,9 @@ types         2      2      1     0
 volumes       0      0      2     1 [1]
 
 us-east-1d has volumes and no group.
-✕ If you lose zone us-east-1c, orders loses all 3 pods.
-✕ If you lose type m5d.4xlarge, orders loses all 3 pods.
-✕ If you lose group db, orders loses all 3 pods.
+✕ If you lose zone us-east-1c, orders keeps no ready pod.
+✕ If you lose type m5d.4xlarge, orders keeps no ready pod.
+✕ If you lose group db, orders keeps no ready pod.
 
 [1]  error    PersistentVolume "orders-2" would have no node in us-east-1d (volume-zone-unserved)
 `

@@ -83,6 +83,10 @@ func TestWhatIfOnTheNodesThatRemain(t *testing.T) {
 			flags:   "--lose-zone us-east-1a", want: "db-0 stranded, redis-0 stranded", exit: exitFindings,
 			says: "shop/redis loses its only pod\n            shop/db keeps 2 of 3 (db-0)",
 		},
+		"the replica that stays is not ready": {
+			cluster: newFleet().nodes("x-a", "x-b").run("db", app{isUnready: true}, "x-a", "x-b"),
+			flags:   "--lose-zone us-east-1a", want: "db-0 stranded", exit: exitFindings, says: "shop/db keeps no ready pod",
+		},
 		"room": {cluster: pair(machine{}).run("db", app{}, "x-a"), flags: "--lose-group x", want: "db-0 moves", says: "moves its only pod"},
 		"no room": {
 			cluster: pair(machine{}).run("db", app{cpu: "3"}, "x-a").run("web", app{kind: "Deployment", cpu: "2"}, "y-a"),
@@ -207,7 +211,7 @@ func TestWhatIfTriesEverythingAndPasses(t *testing.T) {
 	cluster := newFleet().nodes("x-a", "x-b", "y-b").node("z-c", machine{instanceType: "r7i.xlarge", spec: "unschedulable: true"}).
 		run("db", app{}, "x-a", "x-b").run("redis", app{}, "z-c").String()
 	server := livetest.Start(t, cluster)
-	ebsk8s("", "whatif", "--kubeconfig", server.Kubeconfig).expect(t, exitClean, "✕ lose group z", "shop/redis loses its only pod", "if you lose group y.")
+	ebsk8s("", "whatif", "--kubeconfig", server.Kubeconfig).expect(t, exitClean, "✕ lose group z", "shop/redis loses its only pod", "a node: lose group y.")
 	var rows []string
 	for _, s := range ebsk8s(cluster, "whatif", "--format", "json", "-").forecasts(t).Scenarios {
 		rows = append(rows, fmt.Sprint(s.Name, " ", s.SinglePoint))

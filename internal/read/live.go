@@ -38,7 +38,7 @@ func (s *scan) readRunning() error {
 		return nil
 	}
 	var objects kube.Set
-	snap, source, err := s.Live.Read(live.Reader{Declare: objects.AddObject})
+	snap, source, err := s.Live.Read(live.Reader{Declare: objects.AddObject, LeavesPods: s.LeavesPods})
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (s *scan) readRunning() error {
 func (s *scan) readDump(f *files.File, text []byte) error {
 	s.progress(f.Path)
 	var objects kube.Set
-	snap, err := live.Reader{Declare: objects.AddObject}.ReadDump(f.Place(), text)
+	snap, err := live.Reader{Declare: objects.AddObject, LeavesPods: s.LeavesPods && live.HoldsNodes(text)}.ReadDump(f.Place(), text)
 	switch {
 	case err != nil && !live.HoldsNodes(text) && len(text) <= kube.MaxSize:
 		return nil // it may have been edited into manifests, whose reader takes more spellings

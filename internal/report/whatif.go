@@ -259,7 +259,7 @@ func (y WhatIf) table(p *Page, results []whatif.Result) {
 		p.Paragraph("", Plain, fmt.Sprintf("And %d more, none of them worse, which --verbose lists.", more), Plain)
 	}
 	if harmless := list.Map(list.Where(results, isHarmless), func(r whatif.Result) string { return r.Scenario.String() }); len(harmless) > 0 {
-		p.Paragraph("", Plain, "No pod with an EBS volume is left without a node if you "+phrase.Some(harmless)+".", Plain)
+		p.Paragraph("", Plain, "Each of these leaves every pod with an EBS volume a node: "+phrase.Some(harmless)+".", Plain)
 	}
 	if len(rows) > 0 {
 		p.Paragraph("", Plain, "The numbers are pods with EBS volumes, and "+SinglePointMark+" marks a single point of failure. "+

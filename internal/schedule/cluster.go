@@ -75,7 +75,10 @@ func (c *Cluster) pop() {
 }
 
 func (p *Pod) hasVagueLabels() bool {
-	return hasUnknown(maps.Keys(p.Labels)) || hasUnknown(maps.Values(p.Labels))
+	if p.isVague == nil {
+		p.isVague = new(hasUnknown(maps.Keys(p.Labels)) || hasUnknown(maps.Values(p.Labels)))
+	}
+	return *p.isVague
 }
 
 func hasUnknown(texts iter.Seq[string]) bool {
@@ -109,7 +112,8 @@ func (c *Cluster) indexBy(key string) map[string][]resident {
 	if c.byLabel[key] == nil {
 		byValue := map[string][]resident{}
 		for _, r := range c.residents {
-			byValue[r.pod.Labels[key]] = append(byValue[r.pod.Labels[key]], r)
+			value := r.pod.Labels[key]
+			byValue[value] = append(byValue[value], r)
 		}
 		c.byLabel[key] = byValue
 	}

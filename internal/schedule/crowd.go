@@ -43,11 +43,14 @@ type kind struct {
 	sure  map[*Node]bool
 	// next is where in reach Place goes on, so that it fills the nodes evenly.
 	next int
-	own  demand
+	// unfit is the last pod for which none of them had the resources.
+	unfit *Pod
+	own   *demand
 	// These are worked out when first asked for.
 	overlaps map[*kind]bool
 	rivals   *demand
 	domains  map[string][]domain
+	left     map[need][]int64
 }
 
 // NewCrowd takes pods that have no node, and the nodes of the cluster that they may go to.
@@ -71,7 +74,7 @@ func (c *Crowd) kindFor(pod *Pod) *kind {
 	if k := c.kindOf[pod.kind()]; k != nil {
 		return k
 	}
-	k := &kind{sure: map[*Node]bool{}, domains: map[string][]domain{}}
+	k := &kind{sure: map[*Node]bool{}, own: newDemand(), domains: map[string][]domain{}, left: map[need][]int64{}}
 	for _, n := range c.open {
 		if fits := n.refusesAlways(pod).Fits(); fits != verdict.No {
 			k.reach, k.sure[n] = append(k.reach, n), fits == verdict.Yes
@@ -85,18 +88,36 @@ func (c *Crowd) kindFor(pod *Pod) *kind {
 func (c *Crowd) Reach(pod *Pod) []*Node { return c.members[pod].kind.reach }
 
 // Place puts a pod of the crowd on a node that takes it at least so surely. It returns nil if there is none.
+// It must not be called after Preempt, which can leave a node more room than it had.
 func (c *Crowd) Place(pod *Pod, atLeast verdict.Verdict) *Node {
 	k := c.members[pod].kind
+	if k.unfit != nil && pod.asksAtLeast(k.unfit) {
+		return nil
+	}
+	always := NoRoom
 	for range k.reach {
 		n := k.reach[k.next]
 		k.next = (k.next + 1) % len(k.reach)
-		if (k.sure[n] || atLeast < verdict.Yes) && n.refusesForRoom(pod).Fits() >= atLeast &&
-			n.RefusesForPeers(pod).Fits() >= atLeast {
+		room := n.refusesForRoom(pod)
+		if room.Fits() >= atLeast && (k.sure[n] || atLeast < verdict.Yes) && n.RefusesForPeers(pod).Fits() >= atLeast {
 			n.Add(pod)
 			return n
 		}
+		always &= room.Sure
+	}
+	if always == NoRoom {
+		k.unfit = pod
 	}
 	return nil
+}
+
+func (p *Pod) asksAtLeast(other *Pod) bool {
+	for name, amount := range other.Requests {
+		if p.Requests[name] < amount {
+			return false
+		}
+	}
+	return true
 }
 
 // Preempt puts a pod of the crowd on a node where pods of lower priority make room for it, and returns those too.

@@ -35,8 +35,10 @@ type Pod struct {
 	terms       []term
 	hasAffinity bool
 	// These are worked out when first asked for.
-	onPods    *terms
-	knownKind string
+	onPods     *terms
+	knownNeeds []amount
+	isVague    *bool
+	knownKind  string
 }
 
 // A term's expressions are matched one by one, since any of them may ask about an undecided label.
@@ -86,7 +88,7 @@ func NewPod(spec corev1.PodSpec) *Pod {
 // With returns a pod like this one with other volumes.
 func (p *Pod) With(volumes []*Volume) *Pod {
 	like := *p
-	like.Volumes, like.knownKind = volumes, ""
+	like.Volumes, like.knownKind, like.knownNeeds = volumes, "", nil
 	return &like
 }
 

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -19,7 +20,15 @@ type need struct {
 	driver string
 }
 
-func needsOf(pod *Pod) map[need]int64 {
+type amount struct {
+	of   need
+	size int64
+}
+
+func needsOf(pod *Pod) []amount {
+	if pod.knownNeeds != nil {
+		return pod.knownNeeds
+	}
 	needs := map[need]int64{{name: corev1.ResourcePods}: 1}
 	for name, amount := range pod.Requests {
 		if amount > 0 {
@@ -33,17 +42,38 @@ func needsOf(pod *Pod) map[need]int64 {
 		const more = 1 << 40
 		needs[need{name: corev1.ResourceCPU}], needs[need{name: corev1.ResourceMemory}] = more, more
 	}
-	return needs
+	for of, size := range needs {
+		pod.knownNeeds = append(pod.knownNeeds, amount{of, size})
+	}
+	return pod.knownNeeds
 }
 
 // left returns what the node is sure to have free.
 func (n *Node) left(of need) int64 {
-	if limit, isLimited := n.Limits[of.driver]; of.name == "" && isLimited {
+	limit, isLimited := n.Limits[of.driver]
+	room, isStated := n.Allocatable[of.name]
+	switch isCounted := of.name == "" || of.name == corev1.ResourcePods; {
+	case of.name == "" && isLimited:
 		return limit.Least - int64(n.used[of.driver])
-	} else if room, isStated := n.Allocatable[of.name]; isStated {
+	case isStated && (isCounted || n.vague == 0):
 		return room.Least - n.requested[of.name]
+	case isCounted:
+		return math.MaxInt64
 	}
-	return math.MaxInt64
+	return 0
+}
+
+// leftOf returns that for each node in reach, before any pod is placed. One that is not sure to take them has nothing.
+func (k *kind) leftOf(of need) []int64 {
+	if k.left[of] == nil {
+		k.left[of] = make([]int64, len(k.reach))
+		for i, n := range k.reach {
+			if k.sure[n] {
+				k.left[of][i] = n.left(of)
+			}
+		}
+	}
+	return k.left[of]
 }
 
 // demand is what some pods need together, and the most that one of them does.
@@ -52,12 +82,16 @@ type demand struct {
 	total, largest map[need]int64
 }
 
-func (d *demand) add(needs map[need]int64) { d.join(demand{1, needs, needs}) }
+func newDemand() *demand { return &demand{total: map[need]int64{}, largest: map[need]int64{}} }
 
-func (d *demand) join(other demand) {
-	if d.total == nil {
-		d.total, d.largest = map[need]int64{}, map[need]int64{}
+func (d *demand) add(needs []amount) {
+	d.pods++
+	for _, own := range needs {
+		d.total[own.of], d.largest[own.of] = d.total[own.of]+own.size, max(d.largest[own.of], own.size)
 	}
+}
+
+func (d *demand) join(other *demand) {
 	d.pods += other.pods
 	for of, amount := range other.total {
 		d.total[of], d.largest[of] = d.total[of]+amount, max(d.largest[of], other.largest[of])
@@ -67,7 +101,7 @@ func (d *demand) join(other demand) {
 // rivalsOf returns the demand of all pods that can take a node of this kind's, its own among them.
 func (c *Crowd) rivalsOf(k *kind) *demand {
 	if k.rivals == nil {
-		k.rivals, k.overlaps = &demand{}, map[*kind]bool{}
+		k.rivals, k.overlaps = newDemand(), map[*kind]bool{}
 		for _, other := range c.kinds {
 			k.overlaps[other] = slices.ContainsFunc(other.reach, func(n *Node) bool { _, has := k.sure[n]; return has })
 			if k.overlaps[other] {
@@ -239,20 +273,20 @@ func (c *Crowd) isSure(m *member) bool {
 	if !m.contends || len(m.Affinity()) > 0 && c.cluster.peersOf(m.Pod).isFirst != verdict.No && c.awaitsOthers(m.Pod) {
 		return false // the first of several that follow each other decides where the rest must go
 	}
-	rivals, needs := c.rivalsOf(m.kind), needsOf(m.Pod)
-	threats := c.threatsTo(m)
-	// toClose holds how much of each need the others must take to close each node, where they have that much.
-	toClose := map[need][]int64{}
+	rivals, threats := c.rivalsOf(m.kind), c.threatsTo(m)
+	contests := list.Map(needsOf(m.Pod), func(own amount) contest {
+		return contest{own: own.size, others: rivals.total[own.of] - own.size, largest: rivals.largest[own.of], left: m.kind.leftOf(own.of)}
+	})
 	var nodes, roomy, pods int64
-	for _, n := range m.kind.reach {
-		if !m.kind.sure[n] || n.refusesForRoom(m.Pod).Fits() != verdict.Yes || n.RefusesForPeers(m.Pod).Fits() != verdict.Yes ||
-			!threats.spare(n, c.cluster.peersOf(m.Pod).skews) {
+	for at, n := range m.kind.reach {
+		if m.MayAskMore || slices.ContainsFunc(contests, func(c contest) bool { return c.left[at] < c.own }) ||
+			n.RefusesForPeers(m.Pod).Fits() != verdict.Yes || !threats.spare(n, c.cluster.peersOf(m.Pod).skews) {
 			continue
 		}
 		fewest := int64(cluster.NoLimit)
-		for of, own := range needs {
-			if slack := max(n.left(of)-own, 0); slack < rivals.total[of]-own {
-				toClose[of], fewest = append(toClose[of], slack+1), min(fewest, slack/rivals.largest[of]+1)
+		for i, c := range contests {
+			if slack := c.left[at] - c.own; slack < c.others {
+				contests[i].toClose, fewest = append(c.toClose, slack+1), min(fewest, slack/c.largest+1)
 			}
 		}
 		if nodes++; fewest == cluster.NoLimit {
@@ -264,11 +298,19 @@ func (c *Crowd) isSure(m *member) bool {
 		}
 	}
 	closed := threats.nodes
-	for of, amounts := range toClose {
-		slices.Sort(amounts)
-		for i, left := 0, rivals.total[of]-needs[of]; i < len(amounts) && amounts[i] <= left; i++ {
-			left, closed = left-amounts[i], closed+1
+	for _, c := range contests {
+		slices.Sort(c.toClose)
+		for i := 0; i < len(c.toClose) && c.toClose[i] <= c.others; i++ {
+			c.others, closed = c.others-c.toClose[i], closed+1
 		}
 	}
 	return nodes > min(closed, rivals.pods-1)
+}
+
+// contest is over one need of a pod.
+type contest struct {
+	// own is what the pod needs, others what its rivals do together, and largest the most that one of them does.
+	own, others, largest int64
+	// left is by node in reach. toClose holds how much the others must take to close each node, where they have that much.
+	left, toClose []int64
 }

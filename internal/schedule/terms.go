@@ -25,6 +25,7 @@ type Term struct {
 	atMost            verdict.Verdict
 	namespaces        []string
 	namespaceSelector *metav1.LabelSelector
+	knownAnchors      []label
 }
 
 // Spread is a topology spread that may be hard.
@@ -147,12 +148,17 @@ func (t *Term) reaches(namespace string) verdict.Verdict {
 
 // anchors returns labels of which each pod that the term selects has one.
 func (t *Term) anchors() []label {
+	if t.knownAnchors != nil {
+		return t.knownAnchors
+	}
+	t.knownAnchors = []label{{}}
 	for _, requirement := range t.requirements {
 		if values := wantedValues(requirement); len(values) > 0 {
-			return list.Map(values, func(value string) label { return label{requirement.Key(), value} })
+			t.knownAnchors = list.Map(values, func(value string) label { return label{requirement.Key(), value} })
+			break
 		}
 	}
-	return []label{{}}
+	return t.knownAnchors
 }
 
 // wantedValues is empty for a requirement that a pod can meet with a value that it does not list.

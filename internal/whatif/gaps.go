@@ -10,6 +10,13 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
+func lacksBudgets(read int) string {
+	if read > 0 {
+		return "Not every PodDisruptionBudget was read, so one may block a drain that seems free."
+	}
+	return "No PodDisruptionBudget was read, so one may block a drain that seems free."
+}
+
 // gaps lists what the input lacks that could change a scenario's outcomes.
 func (w *World) gaps(s Scenario, homeless []*workload) []cluster.Gap {
 	var gaps []cluster.Gap
@@ -36,8 +43,13 @@ func (w *World) gaps(s Scenario, homeless []*workload) []cluster.Gap {
 		}
 	} else {
 		for _, unseen := range w.snapshot.Unseen {
-			if unseen.Kind == snapshot.Budgets && evicts {
-				add(unseen.Step, "No PodDisruptionBudget was read, so one may block a drain that seems free.")
+			switch unseen.Kind {
+			case snapshot.Budgets:
+				if evicts {
+					add(unseen.Step, "%s", lacksBudgets(len(w.Cluster.Budgets)))
+				}
+			case snapshot.Nodes, snapshot.CSINodes, snapshot.Pods, snapshot.Claims, snapshot.Volumes, "NodePool":
+				add(unseen.Step, "%s", unseen.Reason)
 			}
 		}
 		if names := namesOf(func(g *group) bool { return g.next == nil && g.prior == nil }); names != "" {
@@ -48,7 +60,7 @@ func (w *World) gaps(s Scenario, homeless []*workload) []cluster.Gap {
 				phrase.Some(list.Map(pending, func(p *pod) string { return p.Namespace + "/" + p.name })))
 		}
 	}
-	ofInput := []gap.Step{gap.Declare, gap.Dump, gap.BindRole, gap.AWSOrType, gap.DescribeType, gap.OneCluster}
+	ofInput := []gap.Step{gap.Declare, gap.AWSOrType, gap.DescribeType, gap.OneCluster}
 	return append(gaps, list.Where(cluster.Listed(w.Cluster.Gaps), func(g cluster.Gap) bool {
 		return g.Hides.Has(gap.Groups|gap.Workloads) || slices.Contains(ofInput, g.Step)
 	})...)

@@ -56,6 +56,7 @@ func (w *World) observe() {
 		p := &pod{
 			name: seen.Name.Name, node: nodes[s.Destination(seen)],
 			isReady: seen.Ready.IsTrue() && !seen.IsDeleted(), hasStarted: seen.Phase != corev1.PodPending && !seen.IsDeleted(),
+			isAiling: seen.Ready.Status == string(corev1.ConditionFalse),
 		}
 		current := asScheduled[seen]
 		if current == nil {

@@ -41,7 +41,7 @@ func (t *trial) describe(m *move) Pod {
 			doubt = cmp.Or(doubt, isUnsettled)
 		} else if t.crowd.IsEntangled(m.Pod) {
 			doubt = cmp.Or(doubt, orderDecides)
-		} else if t.mayBeOutrun(m) {
+		} else if p.NodeComes != verdict.No && t.mayBeOutrun(m) {
 			doubt = cmp.Or(doubt, "Other pods may take that node first, and the group has little room to grow.")
 		}
 	case Stranded:

@@ -43,9 +43,11 @@ func (t *trial) result() Result {
 }
 
 // keeps counts the pods of one workload that have a node afterwards, and need no new one.
+// One that stays where it is and is not ready does not stand in for those that go.
 func keeps(moves []*move) int {
-	placed := list.Where(moves[0].of.pods, func(p *pod) bool { return p.node != nil })
-	return len(placed) - len(list.Where(moves, func(m *move) bool { return m.outcome == Stranded || m.outcome == NeedsNode }))
+	placed := list.Where(moves[0].of.pods, func(p *pod) bool { return p.node != nil && !p.isAiling })
+	ailing := list.Where(moves, func(m *move) bool { return m.isAiling })
+	return len(placed) + len(ailing) - len(list.Where(moves, func(m *move) bool { return m.outcome == Stranded || m.outcome == NeedsNode }))
 }
 
 func (w Workload) summary() string {
@@ -57,11 +59,13 @@ func (w Workload) summary() string {
 		return fmt.Sprintf(sure, arguments...)
 	}
 	all := fmt.Sprintf("all %d pods", w.Replicas)
-	if w.Replicas == 1 {
-		all = "its only pod"
+	if w.Replicas <= 2 {
+		all = [...]string{1: "its only pod", 2: "both pods"}[w.Replicas]
 	}
 	var text string
 	switch {
+	case worst == Stranded && w.IsDown() && len(w.Pods) < w.Replicas:
+		text = says("keeps no ready pod", "may keep no ready pod")
 	case worst == Stranded && w.IsDown():
 		text = says("loses %s", "may lose %s", all)
 	case worst == Stranded:

@@ -69,6 +69,8 @@ type pod struct {
 	node *node
 	// isReady is as a budget counts it, and hasStarted is false for a pod that no budget protects.
 	isReady, hasStarted bool
+	// isAiling is set where its status says that it is not ready.
+	isAiling bool
 	// ephemeral lists, of a pod that is only declared, the volumes that go with it.
 	ephemeral []*schedule.Volume
 	// caveat is a sentence on why it may not run where it fits, or empty.

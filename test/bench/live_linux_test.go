@@ -150,6 +150,7 @@ func BenchmarkLargeCluster(b *testing.B) {
 		b.ReportMetric(peakMiB, "MiB")
 		b.ReportMetric(dumpMiB, "dump-MiB")
 	})
+	var whySeconds, whyMiB float64
 	for _, run := range []struct{ name, arguments, says string }{
 		{"why", "why --min-age 0", "3000 pods with EBS volumes"},
 		{"check", "check --live", "3000 volumes"},
@@ -161,6 +162,9 @@ func BenchmarkLargeCluster(b *testing.B) {
 			if said := harness.ReadFile(b, report); !strings.Contains(said, run.says) {
 				b.Errorf("want %q in:\n%s", run.says, said)
 			}
+			if run.name == "why-dump" {
+				whySeconds, whyMiB = seconds, peakMiB
+			}
 			harness.Target(b, "ratio", seconds/baseline, 1.5)
 			if strings.HasSuffix(run.name, "-dump") {
 				b.ReportMetric(peakMiB, "MiB")
@@ -170,4 +174,13 @@ func BenchmarkLargeCluster(b *testing.B) {
 			}
 		})
 	}
+	b.Run("whatif-dump", func(b *testing.B) {
+		seconds, peakMiB := best(b, report, binary, "whatif", dump)
+		if said := harness.ReadFile(b, report); !strings.Contains(said, "lose zone us-east-1a") {
+			b.Errorf("want the table, got:\n%s", said)
+		}
+		b.ReportMetric(peakMiB, "MiB")
+		harness.Target(b, "of-why", seconds/whySeconds, 3)
+		harness.Target(b, "of-its-memory", peakMiB/whyMiB, 2)
+	})
 }

@@ -148,7 +148,8 @@ func TestTheGuideMakesAWholeDump(t *testing.T) {
 	}
 	dumped := strings.Split(strings.Fields(gap.DumpCommand)[2], ",")
 	for _, k := range kinds {
-		if slices.Contains(dumped, k.resource) == k.optional {
+		// kubectl fails on a kind that the cluster lacks. It finds budgets in whichever version they are served.
+		if slices.Contains(dumped, k.resource) == (k.optional && k.name != snapshot.Budgets) {
 			t.Errorf("%s is optional: %t, and the dump has %s", k.resource, k.optional, dumped)
 		}
 	}

@@ -22,6 +22,8 @@ import (
 type Reader struct {
 	// Declare gets, one at a time, the objects that the rules read as they read manifests.
 	Declare func(cluster.Place, *value.Node) error
+	// LeavesPods keeps pods and their claims from Declare, for a caller that takes them from the snapshot.
+	LeavesPods bool
 }
 
 // collector fills a snapshot.
@@ -98,7 +100,9 @@ func (c *collector) take(source cluster.Place, o listed) error {
 
 // bearsOnRules spares the rules' reader the pods without volumes, which are most of a cluster.
 func (c *collector) bearsOnRules(k kind, o listed) bool {
-	if k.name == snapshot.Pods {
+	if c.LeavesPods && (k.name == snapshot.Pods || k.name == snapshot.Claims) {
+		return false
+	} else if k.name == snapshot.Pods {
 		pod := c.Pods[o.header.Metadata]
 		return pod != nil && pod.HasVolumes()
 	}
