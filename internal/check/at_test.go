@@ -74,6 +74,9 @@ func TestFindingsPointAtTheirSetting(t *testing.T) {
 		}},
 		{"group-spans-zones", "availabilityZones: [us-east-1b", "", scene{group: large + ", availabilityZones: [us-east-1b, us-east-1c]"}},
 		{"scale-from-zero-labels", "minSize", "", scene{group: large + ", minSize: 0, maxSize: 3, labels: {a: b}", change: autoscaler("1.21.0")}},
+		{"asg-tags-missing", "minSize", "", scene{group: large + ", minSize: 0, maxSize: 3", change: func(c *cluster.Cluster) {
+			c.Groups[1].Declared = &cluster.Declaration{Group: cluster.Group{Tags: map[string]string{"a": "b"}}}
+		}}},
 		{"autoscaler-settings", startup, "", scene{group: large + growing + ", taints: [" + startup + "]", more: autoscalerWith("1.33.0", "")}},
 		{"volume-zone-unserved", "nodeAffinity", "", scene{more: volumeIn("v", "us-east-1c", "data")}},
 		{"volume-being-deleted", "deletionTimestamp", "", scene{more: deletedVolume("2026-03-01T11:00:00Z", "ebs", "Bound")}},

@@ -60,7 +60,7 @@ func checkCountDrifts(t *topology.Topology, out *output) {
 			f.Detail += droppedMetadata(g)
 		}
 		cures = append(cures, fixedLimitCures(t, worst.Plugin)...)
-		out.At(settings...).CuredBy(orGenerated(t, worst.Plugin, cures)...).Report(g.Object(), f, excesses(t, faulty, excessOf))
+		reportExcess(t, g, out.At(settings...).CuredBy(orGenerated(t, worst.Plugin, cures)...), f, faulty)
 	}
 }
 

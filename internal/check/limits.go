@@ -113,7 +113,7 @@ func checkLimitTooHigh(t *topology.Topology, out *output) {
 			f.Severity = cluster.Warning // a newer ground than the rule
 			f.Detail = "A limit of 0 means no limit. " + f.Detail
 		}
-		out.AtType(worst.Type.Name).CuredBy(orGenerated(t, worst.Plugin, cures)...).Report(g.Object(), f, excesses(t, faulty, excessOf))
+		reportExcess(t, g, out.AtType(worst.Type.Name).CuredBy(orGenerated(t, worst.Plugin, cures)...), f, faulty)
 	}
 }
 

@@ -49,7 +49,7 @@ var Rules = []Rule{
 	workloadDoesNotFit, startupTaintMissing, startupTaintMisplaced, maxPodsExceedsAddresses, karpenterDaemonSetOverhead,
 	karpenterLabelRefused,
 
-	groupSpansZones, scaleFromZeroLabels, autoscalerSettings, volumeZoneUnserved, singleInstanceType,
+	groupSpansZones, scaleFromZeroLabels, asgTagsMissing, autoscalerSettings, volumeZoneUnserved, singleInstanceType,
 	mixedInstanceSizes, architectureMismatch, typeNotOffered, subnetZoneMismatch,
 
 	groupDestroyedFirst, zoneAbandoned, planStrandsPods, driverRemoved,

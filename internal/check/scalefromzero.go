@@ -79,13 +79,7 @@ func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 		}
 		return
 	}
-	labels, missing := untaggedZoneLabels(t, g)
-	var taints []string
-	if g.Manager != cluster.EKS || !release.AutoscalerReadsManagedGroups.In(version) {
-		labels = append(labels, lackingTags(g, cluster.TemplateTags(g.Labels, nil))...)
-		taints = lackingTags(g, cluster.TemplateTags(nil, g.LastingTaints()))
-		missing = missing.With(g.Lacks(cluster.Labels | cluster.Taints))
-	}
+	labels, taints, missing := neededTags(t, g)
 	out.NotChecked(missing)
 	tags := slices.Concat(labels, taints)
 	if len(tags) == 0 {
@@ -97,6 +91,9 @@ func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 		Detail:  imagines + "differs from a real node. Pods with volumes there can stay Pending.",
 		Fix:     advise(restartsNothing.to("Give the Auto Scaling group these tags: %s", strings.Join(tags, ", "))),
 	}
+	if lacksDeclaredTags(g) {
+		f.Fix = advise(applyTags(g))
+	}
 	if len(labels) == 0 {
 		f.Message, f.Severity = "can be grown from zero for a pod that it repels", cluster.Warning
 		f.Detail = imagines + "lacks the group's taints. " +
@@ -104,6 +101,17 @@ func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 	}
 	lacksTags := topology.Yes.Unless(g.Lacks(cluster.Tags))
 	out.At(cluster.OfTags, cluster.OfMinSize).CuredBy(tagging(g, tags)).Judge(g.Object(), lacksTags, f, because("no tag", tags...))
+}
+
+// neededTags lists the tags that a group lacks, and that the autoscaler's known release cannot do without.
+func neededTags(t *topology.Topology, g *topology.Group) (labels, taints []string, missing topology.Missing) {
+	labels, missing = untaggedZoneLabels(t, g)
+	if g.Manager != cluster.EKS || !release.AutoscalerReadsManagedGroups.In(t.Cluster.Versions.Autoscaler) {
+		labels = append(labels, lackingTags(g, cluster.TemplateTags(g.Labels, nil))...)
+		taints = lackingTags(g, cluster.TemplateTags(nil, g.LastingTaints()))
+		missing = missing.With(g.Lacks(cluster.Labels | cluster.Taints))
+	}
+	return labels, taints, missing
 }
 
 // ownZone stands for the value of a zone's tag.

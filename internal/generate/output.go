@@ -93,12 +93,15 @@ func fromPlain(plain any) *value.Node {
 	return null()
 }
 
+// TagSeparator stands between a group and a tag in the keys of asg_tags.
+const TagSeparator = "|"
+
 // flatTags returns the Auto Scaling group tags of several groups as asg_tags has them.
 func flatTags(byGroup map[string]map[string]string) *value.Node {
 	flat := fields{}
 	for group, tags := range byGroup {
 		for key, tag := range tags {
-			flat[group+"|"+key] = object(fields{"group": text(group), "key": text(key), "value": text(tag)})
+			flat[group+TagSeparator+key] = object(fields{"group": text(group), "key": text(key), "value": text(tag)})
 		}
 	}
 	return object(flat)

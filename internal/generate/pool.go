@@ -9,7 +9,9 @@ import (
 // NodePool computes an ebsk8s_node_pool.
 func NodePool(request Request) Result {
 	r := start(request, "groups", "asg_tags", "spec")
+	var trusted reader // state was valid when it was written
 	before := nodepool.PriorPool(r.Prior.TextAt("spec"))
+	before.Subnets = trusted.subnets(argument{node: r.Prior}.at("subnets_by_zone"))
 	pool := r.pool()
 	r.failWithin(r.root, pool.Validate())
 

@@ -12,7 +12,7 @@ import (
 )
 
 // plannedElsewhere lists the examples that test/aws plans with another provider, and the rules' own.
-var plannedElsewhere = []string{"adoption", "aws", "driver-counts", "eks-module", "eks-module-pools", "fix", "helm", "rules", "testing"}
+var plannedElsewhere = []string{"adoption", "driver-counts", "eks-module", "eks-module-pools", "fix", "helm", "rules", "testing"}
 
 func TestExamplesPlanWithoutAWarning(t *testing.T) {
 	t.Parallel()

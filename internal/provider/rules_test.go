@@ -35,9 +35,11 @@ func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {
 			continue
 		}
 		if rule.NeedsSource {
-			// The source reader's tests check these.
+			// The command's tests check these, and test/aws plans those that need its provider.
 			for _, name := range []string{"failing.tf", "fixed.tf"} {
-				isQuiet(t, w.Configure(example(name)).Plan())
+				if text := example(name); !strings.Contains(text, `"aws_`) {
+					isQuiet(t, w.Configure(text).Plan())
+				}
 			}
 			continue
 		}

@@ -2,7 +2,8 @@
 
 Adds an ASG behind every managed node group, add-on create/read/update/delete,
 DescribeAddonVersions, DescribeUpdate, UpdateNodegroupVersion, the add-ons'
-Pod Identity associations, and the SSM parameters that name EKS images.
+Pod Identity associations, the account's default key for EBS, and the SSM
+parameters that name EKS images.
 It stores and echoes. It does NOT validate like EKS, so a pass proves wiring only.
 """
 import io, json, logging, os, re, time, uuid
@@ -11,13 +12,15 @@ from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 import boto3
 import moto.eks.models as eks_models
+from moto.ec2 import ec2_backends
+from moto.kms import kms_backends
 
 # Stock moto invents an SSH key for every node group, which forces replacement on each plan.
 eks_models.DEFAULT_REMOTE_ACCESS = None
 
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 
-REGION = os.environ["AWS_REGION"]
+ACCOUNT, REGION = "123456789012", os.environ["AWS_REGION"]
 VERSION = "v1.64.0-eksbuild.1"
 server = make_server("127.0.0.1", 0, lambda *request: app(*request), threaded=True)
 URL = f"http://127.0.0.1:{server.port}"
@@ -39,7 +42,7 @@ def passed_on(req):
 
 
 def stored(cluster, name):
-    return eks_models.eks_backends["123456789012"][REGION].clusters[cluster].nodegroups[name]
+    return eks_models.eks_backends[ACCOUNT][REGION].clusters[cluster].nodegroups[name]
 
 
 def back_with_asg(ng):
@@ -61,8 +64,17 @@ def with_identities(cluster, addon):
     for association in addon.get("podIdentityAssociations", []):
         key = f"a-{uuid.uuid4().hex}"
         identities[key] = association
-        arns.append(f"arn:aws:eks:{REGION}:123456789012:podidentityassociation/{cluster}/{key}")
+        arns.append(f"arn:aws:eks:{REGION}:{ACCOUNT}:podidentityassociation/{cluster}/{key}")
     return {**addon, "podIdentityAssociations": arns} if arns else addon
+
+
+def default_key():
+    """Stock moto can set the default key and not tell it, and calls AWS's own key a customer's."""
+    backend = ec2_backends[ACCOUNT][REGION]
+    if not getattr(backend, "default_kms_key_id", None):
+        kms_backends[ACCOUNT][REGION].describe_key(backend.modify_ebs_default_kms_key_id("")).key_manager = "AWS"
+    return Response(f"<GetEbsDefaultKmsKeyIdResponse><kmsKeyId>{backend.default_kms_key_id}</kmsKeyId>"
+                    "</GetEbsDefaultKmsKeyIdResponse>", content_type="text/xml")
 
 
 @Request.application
@@ -72,6 +84,8 @@ def app(req):
         name = req.get_json(force=True)["Name"]
         value = "ami-12c6146b" if name.endswith("image_id") else "1.33.0-20260101"
         return reply({"Parameter": {"Name": name, "Type": "String", "Value": value, "Version": 1}})
+    if path == "/" and b"Action=GetEbsDefaultKmsKeyId" in req.get_data():
+        return default_key()
     if m := re.fullmatch(r"/clusters/[^/]+/pod-identity-associations/([^/]+)", path):
         return reply({"association": identities[m[1]]})
     if path == "/addons/supported-versions":
@@ -94,7 +108,7 @@ def app(req):
             body = with_identities(cluster, req.get_json(force=True))
             name = body["addonName"]
             mine[name] = {"addonVersion": VERSION, **body, "clusterName": cluster, "status": "ACTIVE",
-                          "addonArn": f"arn:aws:eks:{REGION}:123456789012:addon/{cluster}/{name}/1",
+                          "addonArn": f"arn:aws:eks:{REGION}:{ACCOUNT}:addon/{cluster}/{name}/1",
                           "createdAt": time.time(), "modifiedAt": time.time()}
         if name not in mine:
             return reply({"message": "no such add-on"}, 404, {"x-amzn-ErrorType": "ResourceNotFoundException"})
@@ -120,7 +134,7 @@ def app(req):
             # Stock moto drops updateConfig on create.
             stored(ng["clusterName"], ng["nodegroupName"]).update_config = json.loads(raw).get("updateConfig")
         return res
-    return moto
+    return passed_on(req)
 
 
 print(URL, flush=True)

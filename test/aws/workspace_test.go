@@ -4,9 +4,7 @@
 package aws_test
 
 import (
-	"bufio"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,42 +45,25 @@ func example(name string) string { return filepath.Join(harness.Root(), "example
 // startMoto points a workspace at an empty account, which lasts as long as the test.
 func startMoto(t *testing.T, w *harness.Workspace, region string) {
 	t.Helper()
-	python := harness.Tool(t, "python")
-	if exec.CommandContext(t.Context(), python, "-c", "import moto, flask").Run() != nil {
-		missing(t, "moto and its server in "+python)
-	}
-	server := exec.CommandContext(t.Context(), python, "moto_eks.py")
-	server.Env, server.Stderr = os.Environ(), os.Stderr
-	for name, value := range harness.Offline {
-		server.Env = append(server.Env, name+"="+value)
-	}
-	server.Env = append(server.Env, "AWS_REGION="+region, "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
-	output, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = server.Wait() }) // the end of the test's context kills it
-	url, err := bufio.NewReader(output).ReadString('\n')
-	if err != nil {
-		t.Fatalf("moto did not start: %v", err)
-	}
-	w.Env = append(w.Env, "AWS_REGION="+region, "AWS_ENDPOINT_URL="+strings.TrimSpace(url))
+	w.Env = append(w.Env, "AWS_REGION="+region, "AWS_ENDPOINT_URL="+harness.StartMoto(t, region))
 }
 
 // edit replaces text in main.tf, by pairs of old and new. Each old text must be there.
 func edit(t *testing.T, w *harness.Workspace, pairs ...string) {
 	t.Helper()
-	text := harness.ReadFile(t, filepath.Join(w.Dir, "main.tf"))
+	editFile(t, w, "main.tf", pairs...)
+}
+
+func editFile(t *testing.T, w *harness.Workspace, name string, pairs ...string) {
+	t.Helper()
+	text := harness.ReadFile(t, filepath.Join(w.Dir, name))
 	for pair := range slices.Chunk(pairs, 2) {
 		if !strings.Contains(text, pair[0]) {
-			t.Fatalf("main.tf no longer has %q", pair[0])
+			t.Fatalf("%s no longer has %q", name, pair[0])
 		}
 		text = strings.ReplaceAll(text, pair[0], pair[1])
 	}
-	w.Write("main.tf", text)
+	w.Write(name, text)
 }
 
 // quietPlan saves a plan that must raise no warning.
@@ -156,6 +137,12 @@ func (e examined) wantSound(t *testing.T, groups int) {
 		t.Errorf("read %d groups, want %d; and these drivers, want one with known values: %+v", len(e.Groups), groups, e.Drivers)
 	}
 }
+
+func (e examined) leavesOpen(rule string) bool {
+	return slices.ContainsFunc(e.NotChecked, func(gap cluster.Gap) bool { return gap.Rule == rule })
+}
+
+const checkedAddon = "add-on v1.64.0-eksbuild.1"
 
 func (e examined) wantDriver(t *testing.T, want string) {
 	t.Helper()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/release"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 )
 
 // reasons maps why the catalog differs from a table to the types for which it does.
@@ -63,8 +64,8 @@ type driver struct {
 
 func readDriver(t *testing.T, version string) driver {
 	t.Helper()
-	code := parse(t, driverModule, version, "pkg/cloud/limits/volume_limits.go")
-	tables := parse(t, driverModule, version, "pkg/cloud/limits/volume_limits_table.go")
+	code := parse(t, harness.DriverModule, version, "pkg/cloud/limits/volume_limits.go")
+	tables := parse(t, harness.DriverModule, version, "pkg/cloud/limits/volume_limits_table.go")
 	defaults := code.returnedNumbers("GetVolumeLimits")
 	if len(defaults) != 2 {
 		t.Fatalf("GetVolumeLimits has changed its form: it returns %v", defaults)
@@ -88,7 +89,7 @@ func (d driver) count(name string) release.Count {
 }
 
 func TestCountsAreThoseOfEachRelease(t *testing.T) {
-	for _, version := range versionsOf(t, driverModule) {
+	for _, version := range harness.VersionsOf(t, harness.DriverModule) {
 		t.Run(version, func(t *testing.T) {
 			theirs := readDriver(t, version)
 			reasons{}.explain(t, differences(
@@ -120,7 +121,7 @@ func TestTheCatalogAgreesWithTheNewestDriver(t *testing.T) {
 
 func TestTheCatalogAgreesWithTheCNI(t *testing.T) {
 	const format = "%d interfaces of %d addresses, %d cards, Xen %t"
-	file := parse(t, cniModule, versionsOf(t, cniModule)[0], "pkg/vpc/vpc_ip_resource_limit.go")
+	file := parse(t, cniModule, harness.VersionsOf(t, cniModule)[0], "pkg/vpc/vpc_ip_resource_limit.go")
 	table := file.table(t, "instanceNetworkingLimits")
 	reasons{}.explain(t, differences(
 		func(row catalog.InstanceType) string {

@@ -3,56 +3,26 @@
 package catalog_test
 
 import (
-	"archive/zip"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"path"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/harness"
 )
 
-const (
-	driverModule = "github.com/kubernetes-sigs/aws-ebs-csi-driver"
-	cniModule    = "github.com/aws/amazon-vpc-cni-k8s"
-)
-
-// versionsOf returns the versions of a module that modules.txt lists, oldest first.
-func versionsOf(t *testing.T, module string) []string {
-	t.Helper()
-	text, err := os.ReadFile("modules.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var versions []string
-	for _, line := range strings.Fields(string(text)) {
-		if version, ok := strings.CutPrefix(line, module+"@"); ok {
-			versions = append(versions, version)
-		}
-	}
-	return versions
-}
+const cniModule = "github.com/aws/amazon-vpc-cni-k8s"
 
 // source is a parsed file of a module.
 type source struct{ *ast.File }
 
 func parse(t *testing.T, module, version, file string) source {
 	t.Helper()
-	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOMODCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(strings.TrimSpace(string(cache)), "cache", "download", module, "@v", version+".zip")
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		t.Fatalf("%v; make e2e downloads it", err)
-	}
-	t.Cleanup(func() { _ = archive.Close() })
-	text, err := fs.ReadFile(archive, module+"@"+version+"/"+file)
+	text, err := fs.ReadFile(harness.SourceOf(t, module, version, path.Dir(file)), path.Base(file))
 	if err != nil {
 		t.Fatal(err)
 	}

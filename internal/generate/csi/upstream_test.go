@@ -1,8 +1,6 @@
 package csi_test
 
 import (
-	"encoding/json"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/catalog"
@@ -118,25 +115,8 @@ func chartIn(t *testing.T, folder string) cluster.Driver {
 
 func helmTemplate(t *testing.T, folder, values string) map[string]placed {
 	t.Helper()
-	helm := exec.CommandContext(t.Context(), harness.Tool(t, "helm"), "template", "ebs", folder, "--kube-version=1.34.3", "--values=-")
-	helm.Stdin = strings.NewReader(values)
-	output, err := helm.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
 	sets := map[string]placed{}
-	for document := range strings.SplitSeq(string(output), "\n---") {
-		if !strings.Contains(document, "\nkind: DaemonSet") {
-			continue
-		}
-		parsed, err := value.Parse(document)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var set appsv1.DaemonSet
-		if text, err := json.Marshal(parsed[0].Plain()); err != nil || json.Unmarshal(text, &set) != nil {
-			t.Fatalf("cannot read %s", document)
-		}
+	for _, set := range harness.DaemonSetsOfChart(t, folder, values) {
 		pod := set.Spec.Template.Spec
 		flag := func(name string) (last *int) {
 			for _, argument := range pod.Containers[0].Args {

@@ -47,6 +47,8 @@ type Driver struct {
 	Sensitive bool
 	// Generated is set when the values are those of ebsk8s_csi_addon, so that advice names its arguments.
 	Generated bool
+	// Generator is that resource, where the command has read it.
+	Generator *Generator
 	// Assumed is set when the input shows no driver, and this one stands in with default values.
 	Assumed bool
 	// InOwnRoot is set when Terraform installs the driver, in a root that does not make the cluster.

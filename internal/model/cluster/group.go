@@ -38,6 +38,8 @@ type Group struct {
 	Place   Place
 	Origins Origins
 	Manager Manager
+	// Declared is what the provider was told of a group that another resource makes, or nil.
+	Declared *Declaration
 
 	InstanceTypes []string
 	// Requirements are Karpenter's. They narrow InstanceTypes or, without those, the whole catalog.

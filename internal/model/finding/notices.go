@@ -24,6 +24,7 @@ var (
 	GuardDropped      = Notice{"guard-dropped", "A resource goes while its guarded DaemonSets may still run"}
 	OutputWithdrawn   = Notice{"output-withdrawn", "sensitive_values makes configuration_values null"}
 	PoolLeavesZone    = Notice{"pool-leaves-zone", "A pool leaves a zone, where volumes may be stranded"}
+	PoolReplaced      = Notice{"pool-replaced", "A change to a pool replaces its managed groups"}
 	StartupTaintAdded = Notice{"startup-taint-added", "A pool gives the start-up taint to nodes that are running"}
 	NameTooLong       = Notice{"name-too-long", "A new group's name is too long for terraform-aws-modules/eks"}
 	DefaultHidden     = Notice{"default-hidden", "A pool's groups replace a setting that the pool does not state"}
@@ -34,8 +35,8 @@ var (
 // Notices lists every notice.
 var Notices = []Notice{
 	NothingToCheck, DisksUnknown, OverrideUnused, OverrideTooHigh, OptionIgnored, ManyDaemonSets, NullDropped,
-	LimitReplaced, LimitRises, GuardDropped, OutputWithdrawn, PoolLeavesZone, StartupTaintAdded, NameTooLong,
-	DefaultHidden, CNIIncomplete, IgnoreUnused,
+	LimitReplaced, LimitRises, GuardDropped, OutputWithdrawn, PoolLeavesZone, PoolReplaced, StartupTaintAdded,
+	NameTooLong, DefaultHidden, CNIIncomplete, IgnoreUnused,
 }
 
 // About returns the notice as a warning about an object.

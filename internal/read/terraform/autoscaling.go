@@ -156,7 +156,13 @@ type tagging struct {
 	// doubtful holds the groups that may get other tags too. With untraced, any may.
 	doubtful map[*resource.Resource]bool
 	untraced bool
+	// declared holds the tags that are known only to be made from asg_tags, by the group that has them there.
+	declared map[declaredName][]resource.Value
 }
+
+type declaredName struct{ by, key string }
+
+func nameOfDeclared(d *cluster.Declaration) declaredName { return declaredName{d.By.Address, d.Key} }
 
 func (in *reader) readTags() tagging {
 	byName := map[string][]*resource.Resource{}
@@ -168,14 +174,23 @@ func (in *reader) readTags() tagging {
 		name := r.At("name").Identity()
 		byName[name] = append(byName[name], r)
 	}
-	all := tagging{tags: map[*resource.Resource][]resource.Value{}, doubtful: map[*resource.Resource]bool{}}
+	all := tagging{
+		tags: map[*resource.Resource][]resource.Value{}, doubtful: map[*resource.Resource]bool{},
+		declared: map[declaredName][]resource.Value{},
+	}
 	for _, r := range in.Managed(scalingGroupTag) {
 		name := r.At("autoscaling_group_name")
 		target := resource.Trail{Found: byName[name.PartialText()]}
 		if name.IsHidden() && len(target.Found) == 0 {
 			target = r.Config.Trace([]string{"autoscaling_group_name"}, nodeGroup, scalingGroup)
 		}
+		var declared *cluster.Declaration
+		if name.AwaitsApply() && (target.Opaque || len(target.Found) > 1) {
+			declared = in.declarationOfTag(r)
+		}
 		switch {
+		case declared != nil:
+			all.declared[nameOfDeclared(declared)] = append(all.declared[nameOfDeclared(declared)], r.At("tag").Items()...)
 		case target.Opaque:
 			all.untraced = true
 		case len(target.Found) == 1 && !r.IsDoubtful:
@@ -191,7 +206,10 @@ func (in *reader) readTags() tagging {
 
 func (t tagging) addTo(g *cluster.Group, r *resource.Resource) {
 	addTags(g, t.tags[r])
-	if t.untraced || t.doubtful[r] {
+	if g.Declared != nil {
+		addTags(g, t.declared[nameOfDeclared(g.Declared)])
+	}
+	if t.untraced || t.doubtful[r] || g.Declared == nil && len(t.declared) > 0 {
 		g.Unknown |= cluster.Tags
 	}
 }

@@ -13,7 +13,7 @@ import (
 // not tell it what is sensitive.
 func (in *reader) noteExposed() {
 	isSensitive := func(cause resource.Cause) bool { return cause.Step == gap.KeepSecretsApart }
-	for _, r := range in.Managed("ebsk8s_csi_addon") {
+	for _, r := range in.Managed(csiAddon) {
 		if in.hasPlan && r.At("configuration_values").IsNull() && in.installsOnlyPlainValues() &&
 			!r.At("sensitive_configuration_values").IsNull() {
 			in.part("").AddNotRead(gap.Fix, gap.Nothing, "%s "+source.NullOutput, r.Place)

@@ -46,11 +46,13 @@ func (in *reader) group(r *resource.Resource, read func(*resource.Resource) clus
 			reason := fmt.Sprintf("%s was not read, as its settings are not known.", r.Place)
 			in.addUnknown(in.partOf(r), gap.Groups, reason, r)
 		}
+		g.Declared = cluster.DeclarationOf(&g, in.declarations)
 		return g, exists
 	}
 	g := read(r)
 	in.explainGroup(g, nil, append(in.templatesOf(r, templateBlock), r)...)
 	in.settleGroup(&g, r)
+	g.Declared = cluster.DeclarationOf(&g, in.declarations)
 	return g, true
 }
 

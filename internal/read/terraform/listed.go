@@ -12,7 +12,7 @@ import (
 func (in *reader) listedZone(id string) string {
 	if in.listedZones == nil {
 		in.listedZones = map[string]string{}
-		for _, pool := range in.Managed("ebsk8s_node_pool") {
+		for _, pool := range in.Managed(nodePool) {
 			for _, zone := range pool.At("subnets_by_zone").Keys() {
 				for _, listed := range pool.At("subnets_by_zone", zone).Items() {
 					in.listedZones[listed.Identity()] = zone

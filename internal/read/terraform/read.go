@@ -49,6 +49,8 @@ type reader struct {
 	destinations map[string]string
 	moduleGroups map[string]moduleGroup
 	cures        []cluster.Cure
+	declarations []cluster.Declaration
+	generators   map[*resource.Resource]cluster.Generator
 	// listedZones gives the zone that a pool lists each subnet under, and subnets are those that groups list.
 	listedZones map[string]string
 	subnets     []cluster.Subnet
@@ -61,12 +63,14 @@ type reader struct {
 func (in *reader) readNodes() {
 	in.readClusters()
 	in.readModuleCalls()
+	in.readDeclarations()
 	in.readGroups()
 }
 
 func (in *reader) readRest() {
 	in.readAddons()
 	in.readObjects()
+	in.linkGenerators()
 	in.readAccess()
 	in.noteNodeServices()
 	in.noteExposed()

@@ -43,3 +43,26 @@ func TestTheStartUpTaintReplacesKarpentersNodes(t *testing.T) {
 	request := generate.Request{Prior: applied(t, nodePool, pool(karpenter)), Arguments: tree(t, "{"+pool(karpenter+", startup_taint: true")+"}")}
 	wantSaid(t, nodePool(request), "warning startup-taint-added", "Karpenter replaces its nodes")
 }
+
+func TestAPoolWarnsOfAChangeThatReplacesItsGroups(t *testing.T) {
+	const before = `{name: db, min_size: 0, instance_types: [m5.large, m5a.large], subnets_by_zone: {us-east-1a: [subnet-0a, subnet-0b]}}`
+	for name, c := range map[string]struct{ from, to, want string }{
+		"a further type":    {"m5a.large", "m5a.large, m5n.large", "warning pool-replaced at instance_types"},
+		"types reordered":   {"m5.large, m5a.large", "m5a.large, m5.large", "starts with 0 nodes"},
+		"an image":          {"name: db", "name: db, ami_type: Bottlerocket", "warning pool-replaced at ami_type"},
+		"Spot":              {"name: db", "name: db, capacity_type: SPOT", "warning pool-replaced at capacity_type"},
+		"a subnet":          {"subnet-0b", "subnet-0c", "warning pool-replaced at subnets_by_zone"},
+		"subnets reordered": {"subnet-0a, subnet-0b", "subnet-0b, subnet-0a", "!pool-replaced"},
+		"defaults stated":   {"name: db", "name: db, ami_type: AL2023, capacity_type: ON_DEMAND", "!pool-replaced"},
+		"a further zone":    {"]}", "], us-east-1b: [subnet-0c]}", "!pool-replaced"},
+		"switched off":      {"name: db", "name: db, capacity_type: SPOT, rules: {pool-replaced: 'off'}", "!warning"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			after := tree(t, strings.Replace(before, c.from, c.to, 1))
+			wantSaid(t, nodePool(generate.Request{Prior: applied(t, nodePool, before[1:len(before)-1]), Arguments: after}), c.want)
+		})
+	}
+	const self = "name: db, managed_by: self"
+	request := generate.Request{Prior: applied(t, nodePool, pool(self)), Arguments: tree(t, "{"+pool(self+", capacity_type: SPOT")+"}")}
+	wantSaid(t, nodePool(request), "!pool-replaced")
+}

@@ -43,6 +43,9 @@ func ownFunctions(e *expression.Evaluator) map[string]expression.Function {
 const NullOutput = "has sensitive_values, so its configuration_values is null, and no new limit is installed. " +
 	"Give the driver sensitive_configuration_values."
 
+// ownOutputs are those that the reader looks for in other resources.
+var ownOutputs = map[string][]string{"ebsk8s_csi_addon": {"configuration_values"}}
+
 // ownAttribute returns an output of one of the provider's resources or data sources, and null for anything else.
 func (in *instance) ownAttribute(name string) traced {
 	run := generate.Resources[in.block.Labels[0]]

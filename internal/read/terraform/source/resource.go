@@ -122,7 +122,7 @@ func (in *instance) resource() *resource.Resource {
 			}
 		}
 	}
-	for name := range computedAttributes[in.kind()] {
+	for _, name := range slices.AppendSeq(slices.Clone(ownOutputs[in.kind()]), maps.Keys(computedAttributes[in.kind()])) {
 		attributes[name] = r.e.Settle(name, func() traced { return in.attribute(name) }).Traced
 	}
 	tree := expression.Map(attributes).Node(in.origin())
