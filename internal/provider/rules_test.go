@@ -20,19 +20,14 @@ func TestEveryRuleHasAPageAFiringCaseAndASilentCase(t *testing.T) {
 	w, _ := againstEC2(t)
 	for _, rule := range check.Rules {
 		page := harness.ReadFile(t, filepath.Join(harness.Root(), "docs", "guides", "rule-"+rule.ID+".md"))
+		if slices.Contains([]string{rule.Title, rule.Symptom, rule.Why, rule.Fix}, "") || !strings.Contains(page, rule.Symptom) {
+			t.Errorf("the page of %s lacks a text; run make docs", rule.ID)
+		}
 		example := func(name string) string {
-			text := harness.ReadFile(t, filepath.Join(harness.Root(), "examples", "rules", rule.ID, name))
-			if slices.Contains([]string{rule.Title, rule.Symptom, rule.Why, rule.Fix}, "") || !strings.Contains(page, rule.Symptom) || !strings.Contains(page, text) {
-				t.Errorf("the page of %s lacks a text or %s; run make docs", rule.ID, name)
-			}
-			return text
+			return harness.ReadFile(t, filepath.Join(harness.Root(), "examples", "rules", rule.ID, name))
 		}
 		if rule.NeedsPlan {
-			// test/aws plans its examples.
-			for _, name := range []string{"before.tf", "failing.tf", "fixed.tf"} {
-				example(name)
-			}
-			continue
+			continue // test/aws plans its examples
 		}
 		if rule.NeedsSource {
 			// The command's tests check these, and test/aws plans those that need its provider.

@@ -98,8 +98,8 @@ func joined(all []replacement, lines []string) (moved []replacement) {
 	return moved
 }
 
-// unified returns the lines of a diff that patch and git apply take, with up to this many lines around each change.
-func (e Edited) unified(name string, around int) []string {
+// Unified returns the lines of a diff that patch and git apply take, with up to this many lines around each change.
+func (e Edited) Unified(name string, around int) []string {
 	name = Printable(filepath.ToSlash(name))
 	out := []string{"--- a/" + name, "+++ b/" + name}
 	if filepath.IsAbs(name) {
@@ -174,7 +174,7 @@ var diffColours = map[byte]string{'-': "31", '+': "32", '@': "36"}
 
 func (p *Page) diff(e Edited) {
 	const around = 3
-	for _, line := range e.unified(e.Path, around) {
+	for _, line := range e.Unified(e.Path, around) {
 		p.Line(p.Paint(diffColours[line[0]], line))
 	}
 }

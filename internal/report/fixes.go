@@ -128,7 +128,7 @@ func (r Run) markdownDiff() []string {
 		if inside, ok := r.InRepository(name); ok {
 			name = inside
 		}
-		lines = append(lines, list.Map(file.unified(name, 0), func(line string) string { return strings.TrimSuffix(line, "\r") })...)
+		lines = append(lines, list.Map(file.Unified(name, 0), func(line string) string { return strings.TrimSuffix(line, "\r") })...)
 	}
 	diff := strings.Join(lines, "\n")
 	if lines == nil || len(diff) > roomForDiff {

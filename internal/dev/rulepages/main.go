@@ -3,14 +3,19 @@ package main
 
 import (
 	_ "embed"
+	"errors"
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"text/template"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/finding"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var (
@@ -41,7 +46,7 @@ func main() {
 }
 
 func write(name, source string, data any) error {
-	page, err := template.New(name).Funcs(template.FuncMap{"example": example, "cell": cell}).Parse(source)
+	page, err := template.New(name).Funcs(template.FuncMap{"fixOf": fixOf, "at": at, "cell": cell}).Parse(source)
 	if err != nil {
 		return err
 	}
@@ -52,9 +57,22 @@ func write(name, source string, data any) error {
 	return os.WriteFile(filepath.Join("docs", "guides", name), []byte(text.String()), 0o644)
 }
 
-func example(id, name string) (string, error) {
-	text, err := os.ReadFile(filepath.Join("examples", "rules", id, name))
-	return strings.TrimSpace(string(text)), err
+// fixOf returns what tells a rule's fixed example from its failing one.
+func fixOf(id string) (string, error) {
+	failing, errFailing := os.ReadFile(filepath.Join("examples", "rules", id, "failing.tf"))
+	fixed, errFixed := os.ReadFile(filepath.Join("examples", "rules", id, "fixed.tf"))
+	if err := errors.Join(errFailing, errFixed); err != nil {
+		return "", err
+	}
+	const around, heading = 2, 3
+	lines := report.Edited{Before: string(failing), After: string(fixed)}.Unified(id, around)
+	return hunkHeader.ReplaceAllString(strings.Join(lines[heading:], "\n"), " ..."), nil
+}
+
+var hunkHeader = regexp.MustCompile(`(?m)^@@.*`)
+
+func at(level cluster.Level, rules []check.Rule) []check.Rule {
+	return list.Where(rules, func(rule check.Rule) bool { return rule.Level == level })
 }
 
 // cell fits messages into a table.

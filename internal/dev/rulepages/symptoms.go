@@ -52,11 +52,17 @@ func bySymptom(rules []check.Rule) []*section {
 	return slices.DeleteFunc(sections, func(s *section) bool { return len(s.Rows) == 0 })
 }
 
+// preamble is what many messages begin with. Without it, a search finds them whatever the counts and ids.
+var preamble = regexp.MustCompile(`^(\d+/\d+ nodes are available: (\d+ )?|AttachVolume.Attach failed for volume "[^"]*" ?: )?(rpc error: code = \w+ desc = )?`)
+
 func (s *section) add(message string, rules []string) {
+	message = preamble.ReplaceAllString(message, "")
 	at := slices.IndexFunc(s.Rows, func(r *row) bool { return slices.Equal(r.Rules, rules) })
 	if at < 0 {
 		s.Rows = append(s.Rows, &row{Messages: []string{message}, Rules: rules})
 		return
 	}
-	s.Rows[at].Messages = append(s.Rows[at].Messages, message)
+	if !slices.Contains(s.Rows[at].Messages, message) {
+		s.Rows[at].Messages = append(s.Rows[at].Messages, message)
+	}
 }
