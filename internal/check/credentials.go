@@ -20,15 +20,11 @@ var controllerCredentials = Rule{
 		"You are not authorized to perform this operation\n" +
 		"failed to refresh cached credentials, no EC2 IMDS role found\n" +
 		"From driver 1.49, ebs-csi-controller restarts and logs: Failed health check",
-	Why: "Without a role of its own, the controller falls back on the node's role. That needs the EBS policy, and a " +
-		"hop limit of 2 to be in reach. A policy's ARN in a field for a role fails too. These are errors. A role " +
-		"that is given and cannot serve is a warning: its policies lack the driver's calls, its trust policy shuts " +
-		"the controller out, it goes to another service account, or Pod Identity lacks its agent, comes after the " +
-		"driver or meets Fargate. So is a role that cannot restore a claim's snapshot, clone a claim, or attach a " +
-		"volume that was made by hand. With a Pod Identity association, only that role counts. Another warning is " +
-		"for a controller that lives on its node's role, and can land on a group that lends it none. " +
-		"A missing role is a warning too where one root module makes the " +
-		"cluster and another installs the driver, as a third may give the role.",
+	Why: "Without a role of its own, the controller falls back on its node's role, which needs the EBS policy and a " +
+		"hop limit of 2. It is an error if that fails too, or if a policy's ARN stands in place of a role's. It is a " +
+		"warning if only some groups lend a role, or if another root module may give one. A role that cannot serve " +
+		"is a warning too: its policies lack a call, its trust policy shuts the controller out, it goes to another " +
+		"service account, or Pod Identity lacks its agent, comes after the driver or meets Fargate.",
 	Fix: advise(giveRole),
 }
 
