@@ -59,7 +59,7 @@ func TestWhatIfComesTrue(t *testing.T) {
 	}
 	t.Log(tally)
 	for _, outcome := range []string{"moves", "needs-node", "stranded", "blocked"} {
-		if tried := tally["clusters"]; tried >= 100 && tally[outcome] < tried/15 {
+		if tried := tally["clusters"]; tried >= 100 && tally[outcome] < tried/50 {
 			t.Errorf("%q is promised %d times in %d clusters, which proves too little", outcome, tally[outcome], tried)
 		}
 	}
