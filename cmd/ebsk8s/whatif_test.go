@@ -71,6 +71,7 @@ const (
 	apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
 		"[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: db}}}]}}"
 	controllerContainer = "name: ebs-plugin, image: example.com/aws-ebs-csi-driver:v1.64.0, args: [controller]"
+	pluginContainer     = "name: ebs-plugin, image: example.com/aws-ebs-csi-driver:v1.64.0, args: [node]"
 )
 
 var stateless = app{kind: "Deployment"}
@@ -129,6 +130,26 @@ func TestWhatIfOnTheNodesThatRemain(t *testing.T) {
 				run("csi", app{kind: "Deployment", container: controllerContainer, spec: "nodeSelector: {eks.amazonaws.com/nodegroup: x}"}, "x-a"),
 			flags: "--lose-group x", want: "db-0 moves?", exit: exitFindings, says: "shop/csi loses its only pod, and without it no volume attaches",
 		},
+		"the driver's controller is down already": {
+			cluster: pair(machine{}).run("db", app{}, "x-a").run("csi", app{kind: "Deployment", container: controllerContainer, isUnready: true}, "y-a"),
+			flags:   "--drain x-a", want: "db-0 moves?", exit: exitFindings, says: "has no ready pod, so no volume can move",
+		},
+		"the other node's plugin crashes": {
+			cluster: pair(machine{}).run("db", app{}, "x-a").run("plugin", app{kind: "DaemonSet", container: pluginContainer, isUnready: true}, "y-a"),
+			flags:   "--lose-group x", want: "db-0 stranded?", exit: exitFindings, says: "or has no plugin",
+		},
+		"its claim has been deleted": {
+			cluster: reworded(pair(machine{}).run("db", app{}, "x-a"), "Claim, metadata: {", `Claim, metadata: {deletionTimestamp: "2026-01-01T00:00:00Z", `),
+			flags:   "--drain x-a", want: "db-0 stranded?", exit: exitFindings, says: "Keep the pod running",
+		},
+		"it has a local volume too": {
+			cluster: pair(machine{}).run("db", app{hasLocalVolume: true}, "x-a"),
+			flags:   "--drain x-a", want: "db-0 stranded", exit: exitFindings, says: "That data goes with the node.",
+		},
+		"a pod without an EBS volume is named": {
+			cluster: pair(machine{}).run("cache", app{kind: "Deployment", hasLocalVolume: true}, "x-a"),
+			flags:   "--drain x-a", says: "would find no node: shop/cache-0.",
+		},
 		"all flags are one scenario": {
 			cluster: pair(machine{instanceType: "m7a.xlarge"}).run("db", app{}, "x-a"), flags: "--lose-group x --lose-type m7a.xlarge",
 			want: "db-0 stranded", exit: exitFindings, says: "with other instance types",
@@ -152,13 +173,17 @@ func TestWhatIfOnNodesThatCouldCome(t *testing.T) {
 			cluster: alone().autoscaler().run("scaler", app{kind: "Deployment", container: "image: example.com/cluster-autoscaler:v1.33.0"}, "x-a"),
 			groups:  managed("x", "us-east-1a", 2), want: "db-0 needs-node(no)", says: "loses its own pods",
 		},
-		"at its maximum":    {cluster: alone().autoscaler(), groups: managed("x", "us-east-1a", 1), want: "db-0 stranded", exit: exitFindings, says: "raise the maximum size"},
-		"spanning zones":    {cluster: alone().autoscaler(), groups: managed("x", "us-east-1a, us-east-1b", 9), want: "db-0 needs-node(maybe)", says: "spans zones"},
-		"a size not known":  {cluster: alone().autoscaler(), want: "db-0 needs-node(maybe)", says: "does not show the group's size"},
-		"a drained group":   {cluster: alone().autoscaler(), groups: managed("x", "us-east-1a", 9), flags: "--drain x", want: "db-0 stranded", exit: exitFindings},
-		"its only type":     {cluster: alone(), groups: managed("x", "us-east-1a", 1), flags: "--lose-type m7i.xlarge", want: "db-0 stranded", exit: exitFindings},
-		"a second type":     {cluster: alone(), groups: strings.Replace(managed("x", "us-east-1a", 1), "[m7i.xlarge", "[m7i.xlarge, m7a.xlarge", 1), flags: "--lose-type m7i.xlarge", want: "db-0 needs-node(yes)", says: "by itself"},
-		"a NodePool":        {cluster: inPool(app{}).pool("cpu: 8", ""), flags: "--drain k-a", want: "db-0 needs-node(yes)", says: "Karpenter adds one"},
+		"at its maximum":   {cluster: alone().autoscaler(), groups: managed("x", "us-east-1a", 1), want: "db-0 stranded", exit: exitFindings, says: "raise the maximum size"},
+		"spanning zones":   {cluster: alone().autoscaler(), groups: managed("x", "us-east-1a, us-east-1b", 9), want: "db-0 needs-node(maybe)", says: "spans zones"},
+		"a size not known": {cluster: alone().autoscaler(), want: "db-0 needs-node(maybe)", says: "does not show the group's size"},
+		"a drained group":  {cluster: alone().autoscaler(), groups: managed("x", "us-east-1a", 9), flags: "--drain x", want: "db-0 stranded", exit: exitFindings},
+		"its only type":    {cluster: alone(), groups: managed("x", "us-east-1a", 1), flags: "--lose-type m7i.xlarge", want: "db-0 stranded", exit: exitFindings},
+		"a second type":    {cluster: alone(), groups: strings.Replace(managed("x", "us-east-1a", 1), "[m7i.xlarge", "[m7i.xlarge, m7a.xlarge", 1), flags: "--lose-type m7i.xlarge", want: "db-0 needs-node(yes)", says: "by itself"},
+		"a NodePool":       {cluster: inPool(app{}).pool("cpu: 8", ""), flags: "--drain k-a", want: "db-0 needs-node(yes)", says: "Karpenter adds one"},
+		"that is not ready": {
+			cluster: reworded(inPool(app{}).pool("", ""), "kind: NodePool, ", `kind: NodePool, status: {conditions: [{type: Ready, status: "False"}]}, `),
+			flags:   "--drain k-a", want: "db-0 needs-node(no)", says: "the NodePool is not ready",
+		},
 		"at its limits":     {cluster: inPool(app{}).pool("cpu: 4", ""), flags: "--drain k-a", want: "db-0 stranded", exit: exitFindings, says: "or the limits of k"},
 		"limits leave less": {cluster: inPool(app{cpu: "3"}).pool("cpu: 6", ""), flags: "--drain k-a", want: "db-0 stranded", exit: exitFindings},
 		"a pool not shown":  {cluster: inPool(app{}), flags: "--lose-type m7i.xlarge", want: "db-0 needs-node(maybe)?", says: "NodePool is not in the input"},
@@ -211,7 +236,7 @@ func TestWhatIfTriesEverythingAndPasses(t *testing.T) {
 	cluster := newFleet().nodes("x-a", "x-b", "y-b").node("z-c", machine{instanceType: "r7i.xlarge", spec: "unschedulable: true"}).
 		run("db", app{}, "x-a", "x-b").run("redis", app{}, "z-c").String()
 	server := livetest.Start(t, cluster)
-	ebsk8s("", "whatif", "--kubeconfig", server.Kubeconfig).expect(t, exitClean, "✕ lose group z", "shop/redis loses its only pod", "a node: lose group y.")
+	ebsk8s("", "whatif", "--kubeconfig", server.Kubeconfig).expect(t, exitClean, "✕ lose group z", "shop/redis loses its only pod", "moves: lose group y.")
 	var rows []string
 	for _, s := range ebsk8s(cluster, "whatif", "--format", "json", "-").forecasts(t).Scenarios {
 		rows = append(rows, fmt.Sprint(s.Name, " ", s.SinglePoint))
@@ -239,6 +264,20 @@ func TestWhatIfFitsAScreen(t *testing.T) {
 			t.Errorf("%s:\n%s\nand with --verbose:\n%s", flags, brief, whole)
 		}
 	}
+}
+
+func TestWhatIfLeavesOutCausesBeforeNames(t *testing.T) {
+	f := newFleet().nodes("x-a", "x-b", "x-c").run("orders", app{}, "x-a", "x-a", "x-b")
+	for i := range 10 {
+		f.run(fmt.Sprint("preview", i), app{}, "x-a").run(fmt.Sprint("queue", i), app{}, "x-a", "x-b", "x-c")
+	}
+	ebsk8s(f.String(), "whatif", "--lose-zone", "us-east-1a", "-").
+		expect(t, exitFindings, "shop/preview9 loses its only pod", "shop/orders keeps 1 of 3", "shop/queue9 keeps 2 of 3")
+}
+
+func TestADumpThatWasStrippedOfItsVersionsIsStillOne(t *testing.T) {
+	cluster := reworded(newFleet().nodes("x-a").run("db", app{}, "x-a"), `resourceVersion: "1", `, "", "status: {alloc", "status: {nodeInfo: {kubeletVersion: v1.33.5}, alloc")
+	ebsk8s(cluster.String(), "whatif", "--lose-zone", "us-east-1a", "-").expect(t, exitFindings, "1 node, with 1 pod", "shop/db loses its only pod")
 }
 
 func TestWhatIfRefusesWhatItCannotAnswer(t *testing.T) {
@@ -271,16 +310,4 @@ func TestWhatIfOnDeclaredGroups(t *testing.T) {
 	const budget = "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: all}, spec: {selector: {}, minAvailable: 3}}"
 	ebsk8s(groups+set("db", 3)+budget, "whatif", "--drain", "a", "-").expect(t, exitFindings, "db blocks the drain")
 	ebsk8s(groups+set("db", 30_000), "whatif", "-").expect(t, exitUnusable, "At most 20000")
-}
-
-func TestAPlanIsAScenario(t *testing.T) {
-	plan := caseFile(t, "zone-loses-its-group", "plan.json") // it destroys the group b, in us-east-1b
-	cluster := newFleet().nodes("a-a", "b-b").run("db", app{}, "a-a", "b-b", "b-b").budget("db", "db", "maxUnavailable: 1")
-	server := livetest.Start(t, cluster.String())
-	const budget = "allows 1 disruption, and 2 of its pods must go. They do not wait for it"
-	ebsk8s(plan, "whatif", "--live", "--kubeconfig", server.Kubeconfig, "-").
-		expect(t, exitFindings, "It destroys b, which has 1 node.", budget, "shop/db keeps 1 of 3 (db-1 and db-2)")
-	ebsk8s(plan, "check", "--format", "markdown", "--live", "--kubeconfig", server.Kubeconfig, "-").
-		expect(t, exitFindings, "#### What the plan does to running pods", "- It destroys b", "- shop/db keeps 1 of 3 (stranded).", budget)
-	ebsk8s(plan, "whatif", "-").expect(t, exitClean, "It destroys b.", "which pods that touches is not known", "--live")
 }

@@ -23,6 +23,14 @@ func (f *fleet) String() string {
 	return "apiVersion: v1\nitems:\n" + strings.Join(f.items, "\n") + "\nkind: List\n"
 }
 
+// reworded replaces texts, given in pairs, in all that has been added.
+func reworded(f *fleet, pairs ...string) *fleet {
+	for i, item := range f.items {
+		f.items[i] = strings.NewReplacer(pairs...).Replace(item)
+	}
+	return f
+}
+
 type machine struct {
 	instanceType, labels, spec string
 	// limit is what it advertises, 25 by default. With -1 it has no plugin.
@@ -53,19 +61,25 @@ func (f *fleet) node(name string, m machine) *fleet {
 type app struct {
 	// kind is StatefulSet by default, whose pods have a volume each.
 	kind, cpu, spec, container string
-	isUnready                  bool
+	isUnready, hasLocalVolume  bool
 }
 
 // run gives a workload a pod on each of the nodes.
 func (f *fleet) run(name string, a app, nodes ...string) *fleet {
 	for i, node := range nodes {
 		pod, volumes := fmt.Sprint(name, "-", i), ""
-		if a.kind != "Deployment" {
+		if a.kind != "Deployment" && a.kind != "DaemonSet" {
 			volumes = fmt.Sprintf("{name: data, persistentVolumeClaim: {claimName: %s}}", pod)
 			f.add(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, namespace: shop}, spec: {volumeName: %[1]s}}`, pod)
 			f.add(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %s}, spec: {csi: {driver: ebs.csi.aws.com, volumeHandle: %[1]s}, `+
 				`nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [%s]}]}]}}}}`,
 				pod, f.zones[node])
+		}
+		if a.hasLocalVolume {
+			volumes = strings.TrimSuffix(fmt.Sprintf("{name: own, persistentVolumeClaim: {claimName: own-%s}}, %s", pod, volumes), ", ")
+			f.add(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: own-%s, namespace: shop}, spec: {volumeName: own-%[1]s}}`, pod)
+			f.add(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: own-%s}, spec: {local: {path: /mnt}, `+
+				`nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [%s]}]}]}}}}`, pod, node)
 		}
 		owner, ready := fmt.Sprintf("{kind: %s, name: %s, controller: true}", cmp.Or(a.kind, "StatefulSet"), name), "True"
 		if a.kind == "Pod" {

@@ -17,6 +17,9 @@ func And(items []string) string { return andMore(items, 6) }
 // Some is And where there is less room.
 func Some(items []string) string { return andMore(items, 3) }
 
+// Many is And for names that the reader searches for their own.
+func Many(items []string) string { return andMore(items, 12) }
+
 // andMore names so many items before it counts the rest.
 func andMore(items []string, listed int) string {
 	if len(items) > listed+1 {

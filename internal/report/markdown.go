@@ -30,11 +30,16 @@ func (r Run) Markdown(w io.Writer) error {
 		heading = "### ebsk8s: failed"
 	}
 	blocks := append([]string{heading}, r.markdownOpening()...)
+	if plans := r.markdownPlans(); len(plans) > 0 {
+		if blocks = append(blocks, plans...); len(r.once()) > 0 {
+			blocks = append(blocks, "#### Findings")
+		}
+	}
 	blocks = append(blocks, fit(list.Map(r.once(), r.markdownFinding), roomForFindings)...)
 	if offer := r.offer(); offer != "" {
 		blocks = append(append(blocks, asMarkdown(offer)), r.markdownDiff()...)
 	}
-	blocks = slices.Concat(blocks, r.markdownPlans(), r.markdownClosing())
+	blocks = append(blocks, r.markdownClosing()...)
 	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/whatif"
 )
 
@@ -39,7 +40,7 @@ func (y WhatIf) Fails() bool {
 // What a screen has room for.
 const (
 	shownRows, shownPassages, shownWorkloads = 12, 4, 4
-	shownChanges, shownGaps                  = 5, 3
+	shownChanges, shownGaps                  = 3, 3
 )
 
 var outcomeColours = map[whatif.Outcome]string{
@@ -105,39 +106,31 @@ func (y WhatIf) gaps() []gapOf {
 
 func (y WhatIf) scenario(p *Page, r whatif.Result) {
 	p.Paragraph("", Plain, headline(r), Bold)
-	for _, lines := range [][]string{changeLines(r), budgetLines(r)} {
-		shown, more := some(lines, shownChanges, y.Verbose)
-		if more > 0 {
-			shown = append(slices.Clip(shown), fmt.Sprintf("And %d more.", more))
-		}
-		for _, line := range shown {
-			p.Paragraph("  - ", Plain, line, Plain)
-		}
+	for _, line := range slices.Concat(changeLines(r, y.Verbose), budgetLines(r, y.Verbose)) {
+		p.Paragraph("  - ", Plain, line, Plain)
 	}
-	passages, more := some(passagesOf(r), shownPassages, y.Verbose)
-	for _, said := range passages {
+	if r.LacksController {
+		p.Paragraph("  - ", Plain, "The driver's controller has no ready pod, so no volume can move. First run ebsk8s why.", Plain)
+	}
+	for _, said := range passagesOf(r, y.Verbose) {
 		p.Blank()
 		label := fmt.Sprintf("%-12s", said.outcome)
-		workloads, others := some(said.workloads, shownWorkloads, y.Verbose)
-		for _, line := range workloads {
+		for _, line := range said.lines {
 			p.Paragraph(label, outcomeColours[said.outcome], line, Bold)
 			label = strings.Repeat(" ", len(label))
-		}
-		if others > 0 {
-			p.Paragraph(label, Plain, "and "+phrase.Count(others, "more workload"), Bold)
 		}
 		p.Paragraph(label, Plain, said.summary, Plain)
 		if said.fix != "" {
 			p.Paragraph(label+"Fix: ", Bold, said.fix, Plain)
 		}
 	}
-	if more > 0 {
+	if others := r.OthersStranded; len(others) > 0 {
+		names := phrase.Some(others)
+		if y.Verbose {
+			names = strings.Join(others, ", ")
+		}
 		p.Blank()
-		p.Paragraph("", Plain, fmt.Sprintf("And %d more such entries, none of them worse, which --verbose lists.", more), Plain)
-	}
-	if r.OthersStranded > 0 {
-		p.Blank()
-		p.Paragraph("", Plain, phrase.Count(r.OthersStranded, "pod")+" without an EBS volume would find no node.", Plain)
+		p.Paragraph("", Plain, phrase.Count(len(others), "pod")+" without an EBS volume would find no node: "+names+".", Plain)
 	}
 }
 
@@ -166,7 +159,13 @@ func headline(r whatif.Result) string {
 	return line + "Of those with EBS volumes: " + strings.Join(counts, ", ") + "."
 }
 
-func changeLines(r whatif.Result) []string {
+// changeLines has a line for each group or, where they are many, for each thing that happens to them.
+func changeLines(r whatif.Result, verbose bool) []string {
+	if _, more := some(r.Changes, shownChanges, verbose); more > 0 {
+		return list.Map(list.Group(r.Changes, func(c whatif.Change) cluster.Turnover { return c.Turnover }), func(same []whatif.Change) string {
+			return fmt.Sprintf("It %s %s.", same[0].Turnover, phrase.Many(list.Map(same, func(c whatif.Change) string { return c.Group.Stem() })))
+		})
+	}
 	return list.Map(r.Changes, func(c whatif.Change) string {
 		if r.IsAssumed {
 			return fmt.Sprintf("It %s %s.", c.Turnover, c.Group.Name)
@@ -175,14 +174,22 @@ func changeLines(r whatif.Result) []string {
 	})
 }
 
-// budgetLines is for a plan, first those that it breaks. In a drain only a budget that blocks is worth a word.
-func budgetLines(r whatif.Result) []string {
+// budgetLines is for a plan: first those that it breaks, and then the tightest. In a drain, one that blocks is named there.
+func budgetLines(r whatif.Result, verbose bool) []string {
 	if !r.Scenario.Plan {
 		return nil
 	}
-	isKept := func(b whatif.Budget) bool { return !b.IsBroken }
-	broken := slices.DeleteFunc(slices.Clone(r.Budgets), isKept)
-	return list.Map(append(broken, list.Where(r.Budgets, isKept)...), budgetLine)
+	all := slices.SortedStableFunc(slices.Values(r.Budgets), func(a, b whatif.Budget) int {
+		return cmp.Or(cmp.Compare(verdict.Of(b.IsBroken), verdict.Of(a.IsBroken)), cmp.Compare(a.Allows, b.Allows))
+	})
+	shown, more := some(all, shownChanges, verbose)
+	lines := list.Map(shown, budgetLine)
+	if broken := len(list.Where(all[len(shown):], func(b whatif.Budget) bool { return b.IsBroken })); broken > 0 {
+		return append(lines, fmt.Sprintf("And %d more budgets, of which it overrides %d.", more, broken))
+	} else if more > 0 {
+		return append(lines, fmt.Sprintf("And %d more budgets.", more))
+	}
+	return lines
 }
 
 func budgetLine(b whatif.Budget) string {
@@ -192,41 +199,6 @@ func budgetLine(b whatif.Budget) string {
 		line += ". They do not wait for it: drain their nodes first"
 	}
 	return line + "."
-}
-
-// outcomePassage is what is said once of pods whose outcome has the same words.
-type outcomePassage struct {
-	outcome      whatif.Outcome
-	workloads    []string
-	summary, fix string
-}
-
-// passagesOf names a workload only under its worst outcome, and under a stranded or a blocked pod.
-func passagesOf(r whatif.Result) []outcomePassage {
-	type entry struct {
-		whatif.Pod
-		line string
-	}
-	wordsOf := func(p whatif.Pod) [3]string { return [3]string{string(p.Outcome), p.Summary, p.Fix} }
-	var entries []entry
-	for _, outcome := range whatif.Outcomes {
-		for _, w := range r.Workloads {
-			if w.Worst() != outcome && outcome != whatif.Blocked {
-				continue
-			}
-			pods := list.Where(w.Pods, func(p whatif.Pod) bool { return p.Outcome == outcome })
-			for _, alike := range list.Group(pods, wordsOf) {
-				line := w.QualifiedName() + " " + w.Summary
-				if w.Replicas > 1 && !r.IsAssumed {
-					line += " (" + phrase.Some(list.Map(alike, func(p whatif.Pod) string { return p.Name })) + ")"
-				}
-				entries = append(entries, entry{alike[0], line})
-			}
-		}
-	}
-	return list.Map(list.Group(entries, func(e entry) [3]string { return wordsOf(e.Pod) }), func(same []entry) outcomePassage {
-		return outcomePassage{same[0].Outcome, list.Map(same, func(e entry) string { return e.line }), same[0].Summary, same[0].Fix}
-	})
 }
 
 // table folds the scenarios in which every pod is sure to move into one line.
@@ -259,7 +231,7 @@ func (y WhatIf) table(p *Page, results []whatif.Result) {
 		p.Paragraph("", Plain, fmt.Sprintf("And %d more, none of them worse, which --verbose lists.", more), Plain)
 	}
 	if harmless := list.Map(list.Where(results, isHarmless), func(r whatif.Result) string { return r.Scenario.String() }); len(harmless) > 0 {
-		p.Paragraph("", Plain, "Each of these leaves every pod with an EBS volume a node: "+phrase.Some(harmless)+".", Plain)
+		p.Paragraph("", Plain, "In these, every displaced pod with an EBS volume moves: "+phrase.Some(harmless)+".", Plain)
 	}
 	if len(rows) > 0 {
 		p.Paragraph("", Plain, "The numbers are pods with EBS volumes, and "+SinglePointMark+" marks a single point of failure. "+
@@ -300,18 +272,13 @@ func (r Run) markdownPlans() (blocks []string) {
 		if len(planned.Changes) == 0 {
 			continue
 		}
-		lines := slices.Concat(changeLines(planned), list.Map(planned.Workloads, func(w whatif.Workload) string {
-			return fmt.Sprintf("%s %s (%s).", w.QualifiedName(), w.Summary, w.Worst())
-		}))
-		lines, more := some(lines, len(planned.Changes)+2*shownWorkloads, false)
-		if more > 0 {
-			lines = append(slices.Clip(lines), "And "+phrase.Count(more, "more workload")+", none of them worse off.")
+		lines := changeLines(planned, false)
+		for _, same := range list.Group(planned.Workloads, whatif.Workload.Worst) {
+			for _, line := range briefly(same, shownWorkloads) {
+				lines = append(lines, fmt.Sprintf("%s (%s).", line, same[0].Worst()))
+			}
 		}
-		budgets, _ := some(budgetLines(planned), shownChanges, false)
-		lines = slices.Concat(lines, budgets)
-		if more := len(planned.Budgets) - len(budgets); more > 0 {
-			lines = append(lines, "And "+phrase.Count(more, "more budget")+".")
-		}
+		lines = slices.Concat(lines, budgetLines(planned, false))
 		if planned.LacksBudgets {
 			lines = append(lines, "No PodDisruptionBudget was read.")
 		}

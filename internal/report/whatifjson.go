@@ -15,6 +15,7 @@ type jsonScenario struct {
 	LosesController bool           `json:"loses_controller"`
 	Pods            []jsonMove     `json:"pods"`
 	Workloads       []jsonWorkload `json:"workloads"`
+	OthersStranded  []string       `json:"other_stranded_pods,omitempty"`
 	Groups          []jsonChange   `json:"groups,omitempty"`
 	Budgets         []jsonBudget   `json:"budgets,omitempty"`
 }
@@ -73,7 +74,8 @@ func (y WhatIf) JSON(w io.Writer) error {
 func newJSONScenario(r whatif.Result, c *cluster.Cluster) jsonScenario {
 	s := jsonScenario{
 		Name: r.Scenario.String(), Cluster: c.Name, Variant: c.Variant,
-		SinglePoint: r.IsSinglePoint(), LosesController: r.LosesController(), Pods: []jsonMove{}, Workloads: []jsonWorkload{},
+		SinglePoint: r.IsSinglePoint(), LosesController: r.LosesController() || r.LacksController,
+		Pods: []jsonMove{}, Workloads: []jsonWorkload{}, OthersStranded: r.OthersStranded,
 	}
 	for _, w := range r.Workloads {
 		own := jsonWorkload{

@@ -48,8 +48,22 @@ func (job Job) form(input read.Result) ([]cluster.Cluster, []cluster.Gap, error)
 		}
 		clusters[i].Apply(input.Stated)
 		noteLackOfGroups(&clusters[i])
+		if snapshotOf(&clusters[i], input) != nil && !clusters[i].IsPlanned {
+			takeBarePlans(&clusters[i], input.Units)
+		}
 	}
 	return clusters, slices.Concat(input.NotRead, bare), nil
+}
+
+// takeBarePlans is for the plans that hold nothing for the rules, and so joined no cluster. They may still touch its pods.
+func takeBarePlans(running *cluster.Cluster, units []cluster.Unit) {
+	for _, unit := range units {
+		for _, part := range unit.Parts {
+			if part.IsPlanned && part.IsEmpty() && part.Name == "" {
+				running.IsPlanned, running.Alterations = true, slices.Concat(running.Alterations, part.Alterations)
+			}
+		}
+	}
 }
 
 // noteLackOfGroups lists a cluster that the input makes without nodes, unless a gap or the user has said why.

@@ -5,6 +5,8 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
@@ -17,8 +19,17 @@ type arrival struct {
 
 const discoveryTag = "k8s.io/cluster-autoscaler/enabled"
 
+// arrival is that of the new node which a pod is given.
+func (m *move) arrival() arrival {
+	takes := func(o *offer) bool { return o.takes(m.pod) }
+	if offers := m.to.group.offers; !m.hasVolume() && len(m.Spreads())+len(m.Affinity()) == 0 && len(list.Where(offers, takes)) == len(offers) {
+		return m.to.comesAnywhere
+	}
+	return m.to.comes
+}
+
 // arrivalOf is for the next node of an offer.
-func (t *trial) arrivalOf(o *offer) arrival {
+func (t *trial) arrivalOf(o *offer, needsZone bool) arrival {
 	g := o.group.next
 	addOne := fmt.Sprintf("First add a node of %s in %s.", o.group.name, o.Zone)
 	unless := func(v verdict.Verdict, format string, arguments ...any) arrival {
@@ -33,6 +44,9 @@ func (t *trial) arrivalOf(o *offer) arrival {
 		t.snapshot != nil && t.snapshot.HasScaled()
 	_, isTagged := g.Tags[discoveryTag]
 	switch {
+	case g.IsUnready:
+		return arrival{verdict.No, "None comes, as the NodePool is not ready.",
+			fmt.Sprintf("First get it ready; kubectl describe nodepool %s says what it lacks.", phrase.ShellWord(g.Name))}
 	case g.Manager == cluster.AutoMode:
 		return arrival{Verdict: verdict.Yes, reason: "Auto Mode adds one."}
 	case !isOwed && t.isDown[scaler]:
@@ -40,7 +54,7 @@ func (t *trial) arrivalOf(o *offer) arrival {
 			fmt.Sprintf("Give %s a node that stays.", scaler)}
 	case !isOwed && g.IsAutoScalingGroup() && !hasAutoscaler && t.snapshot != nil && t.snapshot.Shows(snapshot.Deployments):
 		return unless(verdict.No, "None comes by itself, as the cluster has no Cluster Autoscaler.")
-	case g.IsAutoScalingGroup() && t.spans[o.group]:
+	case g.IsAutoScalingGroup() && t.spans[o.group] && needsZone:
 		return arrival{verdict.Maybe, "It may come in another zone, as the group spans zones.",
 			fmt.Sprintf("First add a group like %s that is in %s alone.", o.group.name, o.Zone)}
 	case g.IsObserved && g.IsAutoScalingGroup():

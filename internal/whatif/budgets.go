@@ -118,7 +118,7 @@ func (t *trial) holdInTurn() {
 		evicted := list.Where(b.moves, func(m *move) bool { return m.outcome != Blocked && b.counts(m) })
 		mayNotReturn := func(m *move) bool {
 			isSure := m.outcome == Moves && m.prospect == verdict.Yes ||
-				m.outcome == NeedsNode && min(m.fits, m.to.comes.Verdict) == verdict.Yes
+				m.outcome == NeedsNode && min(m.fits, m.arrival().Verdict) == verdict.Yes
 			return !isSure || !m.isReady || m.caveat != ""
 		}
 		// Pods that are lost in the same scenario use it up too.

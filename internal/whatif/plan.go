@@ -7,6 +7,9 @@ import (
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // HasPlan tells whether the input's plan is a part of what is asked. Without a running cluster it merely declares the
@@ -38,6 +41,7 @@ func (w *World) gapsOfPlan() (gaps []cluster.Gap) {
 		case turnover != "" && len(g.nodes) == 0 && g.prior.MayStartWithNodes():
 			add(gap.NoStep, "The plan %s %s, of which the cluster has no node. See that both are of the same cluster.", turnover, g.name)
 		case turnover != "" || g.next == nil || len(g.nodes) == 0:
+		case g.next.IsNodePool():
 		case g.next.MostNodes() < len(g.nodes), g.next.Start < g.prior.Start && !g.next.Unknown.Has(cluster.StartSize):
 			add(gap.NoStep, "The plan makes %s smaller, and Auto Scaling picks the nodes that go. Try each with --drain.", g.name)
 		case slices.ContainsFunc(g.next.Taints, func(taint corev1.Taint) bool {
@@ -49,4 +53,45 @@ func (w *World) gapsOfPlan() (gaps []cluster.Gap) {
 		}
 	}
 	return gaps
+}
+
+// gapsBeyondGroups names the plan's changes that take no node away at once. The rules judge those.
+func (w *World) gapsBeyondGroups() (gaps []cluster.Gap) {
+	add := func(format string, arguments ...any) {
+		gaps = append(gaps, cluster.NotRead(gap.CheckToo, gap.Nothing, format, arguments...))
+	}
+	isTried := map[string]bool{}
+	for _, g := range w.groups {
+		if g.turnover() != "" {
+			isTried[g.prior.Place.Address] = true
+		} else if names := w.shutOutOf(g); len(names) > 0 {
+			add("After the plan, %s no longer suits %s. Their pods run on for now, and then need another group.", g.name, phrase.Some(names))
+		}
+	}
+	for _, isDeletion := range []bool{true, false} {
+		untried := list.Where(w.Cluster.Alterations, func(a cluster.Alteration) bool { return a.IsDeletion == isDeletion && !isTried[a.Address] })
+		names := phrase.And(list.Distinct(list.Map(untried, func(a cluster.Alteration) string { return a.Address })))
+		if names != "" && isDeletion {
+			add("The plan deletes %s, which may take pods or volumes along.", names)
+		} else if names != "" {
+			add("The plan changes %s, which may restart pods, or make Karpenter replace nodes.", names)
+		}
+	}
+	return gaps
+}
+
+// shutOutOf names the workloads with volumes that run in a group, and that a plan's labels, taints or zones shut out.
+func (w *World) shutOutOf(g *group) (names []string) {
+	if g.prior == nil || g.next == nil {
+		return nil
+	}
+	for _, p := range w.running.pods {
+		if p.node == nil || p.node.group != g || !p.hasVolume() || p.isLocal || p.Fits(g.prior.AnyNode()) == verdict.No {
+			continue
+		}
+		if !slices.ContainsFunc(g.offers, func(o *offer) bool { return o.takes(p) }) {
+			names = append(names, p.of.QualifiedName())
+		}
+	}
+	return list.Distinct(names)
 }

@@ -33,8 +33,10 @@ type Result struct {
 	// Workloads are those with EBS volumes that it touches, the worst first. The driver's controller is among them,
 	// and any other that holds up a drain.
 	Workloads []Workload
-	// OthersStranded counts the pods of the remaining workloads that no node takes.
-	OthersStranded int
+	// OthersStranded names the pods of the remaining workloads that no node takes, first those with other volumes.
+	OthersStranded []string
+	// LacksController is set where it displaces volumes, while the driver's controller has no ready pod to move them.
+	LacksController bool
 	// Changes and Budgets are what a plan does to groups, and the budgets of the pods that it or a drain takes.
 	Changes []Change
 	Budgets []Budget
@@ -69,6 +71,8 @@ type Pod struct {
 	IsCertain bool
 	// NodeComes tells whether the node that it needs will be added without anybody's doing.
 	NodeComes verdict.Verdict
+	// GoesInTurn is set where it needs one because its group is updated, a few nodes at a time.
+	GoesInTurn bool
 	// Summary and Fix are whole sentences. They name nothing that only this pod has, so pods can share them.
 	Summary, Fix string
 }
@@ -106,9 +110,13 @@ func worstWorkloadFirst(a, b Workload) int {
 	return cmp.Or(
 		cmp.Compare(slices.Index(Outcomes, a.Worst()), slices.Index(Outcomes, b.Worst())),
 		cmp.Compare(verdict.Of(b.IsController), verdict.Of(a.IsController)),
-		cmp.Compare(a.Keeps*b.Replicas, b.Keeps*a.Replicas), a.Compare(b.Object),
+		cmp.Compare(verdict.Of(a.isPassing()), verdict.Of(b.isPassing())),
+		cmp.Compare(a.Keeps*b.Replicas, b.Keeps*a.Replicas), cmp.Compare(b.Replicas, a.Replicas), a.Compare(b.Object),
 	)
 }
+
+// isPassing tells what is seldom meant to run for good.
+func (w Workload) isPassing() bool { return w.Kind == cluster.Pod || w.Kind == cluster.Job }
 
 // Pods lists the displaced pods with EBS volumes.
 func (r Result) Pods() []Pod {
@@ -132,8 +140,11 @@ func (r Result) LosesController() bool {
 	return slices.ContainsFunc(r.Down(), func(w Workload) bool { return w.IsController })
 }
 
-// Fails tells whether a pod is stranded or blocked. A controller that keeps another pod does its work.
-func (r Result) Fails() bool {
+// Fails tells whether a pod is stranded or blocked, or its volume could not follow it.
+func (r Result) Fails() bool { return r.harms() || r.LacksController }
+
+// harms leaves out a controller that keeps another pod, as that does its work.
+func (r Result) harms() bool {
 	blocks := func(w Workload) bool { return w.Count(Blocked) > 0 }
 	return r.Count(Stranded) > 0 || r.LosesController() || slices.ContainsFunc(r.Workloads, blocks)
 }
@@ -141,7 +152,7 @@ func (r Result) Fails() bool {
 // IsSinglePoint tells a single point of failure. Any zone strands the pods whose volumes are in it, so a zone is one
 // only if it takes a whole workload along.
 func (r Result) IsSinglePoint() bool {
-	return len(r.Down()) > 0 || len(r.Scenario.Zones) == 0 && r.Fails()
+	return len(r.Down()) > 0 || len(r.Scenario.Zones) == 0 && r.harms()
 }
 
 func worstResultFirst(all []Result) {

@@ -11,6 +11,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 var ebsDrivers = []string{cluster.DriverProvisioner, cluster.AutoModeProvisioner}
@@ -22,7 +23,12 @@ func (w *World) observe() {
 		podOf: map[*schedule.Pod]*pod{}, isOfDaemon: map[*schedule.Pod]bool{}, resources: map[corev1.ResourceName]bool{},
 	}
 	asScheduled := map[*snapshot.Pod]*schedule.Pod{}
-	nodes := map[string]*node{}
+	nodes, hasSickPlugin := map[string]*node{}, map[string]bool{}
+	for _, p := range s.Pods {
+		if p.Part == snapshot.NodePlugin && isAiling(p) {
+			hasSickPlugin[p.Node] = true
+		}
+	}
 	for _, load := range schedule.ObserveAs(s, func(p *snapshot.Pod) *schedule.Pod {
 		asScheduled[p] = schedule.PodOf(s, p)
 		return asScheduled[p]
@@ -31,7 +37,7 @@ func (w *World) observe() {
 		n := &node{Node: load, name: seen.Name, instanceType: seen.InstanceType(), group: w.groupOf(seen)}
 		if n.group != nil {
 			n.group.nodes = append(n.group.nodes, n)
-			w.holdToSafeLimit(n, seen)
+			w.holdToSafeLimit(n, seen, hasSickPlugin[n.name])
 		}
 		l.nodes, nodes[n.name] = append(l.nodes, n), n
 	}
@@ -56,7 +62,7 @@ func (w *World) observe() {
 		p := &pod{
 			name: seen.Name.Name, node: nodes[s.Destination(seen)],
 			isReady: seen.Ready.IsTrue() && !seen.IsDeleted(), hasStarted: seen.Phase != corev1.PodPending && !seen.IsDeleted(),
-			isAiling: seen.Ready.Status == string(corev1.ConditionFalse),
+			isAiling: isAiling(seen),
 		}
 		current := asScheduled[seen]
 		if current == nil {
@@ -73,8 +79,13 @@ func (w *World) observe() {
 		p.of = workloads[id]
 		p.of.pods, l.pods, l.podOf[current] = append(p.of.pods, p), append(l.pods, p), p
 	}
-	w.running = l
+	controllers := list.Where(l.pods, func(p *pod) bool { return p.of.isController })
+	isOff := len(s.Controllers) > 0 && slices.Max(slices.Collect(maps.Values(s.Controllers))) == 0
+	works := func(p *pod) bool { return p.node != nil && !p.isAiling }
+	w.running, w.lacksController = l, (len(controllers) > 0 || isOff) && !slices.ContainsFunc(controllers, works)
 }
+
+func isAiling(p *snapshot.Pod) bool { return p.Ready.Status == string(corev1.ConditionFalse) }
 
 // groupOf adds a group for nodes that the input has no word of.
 func (w *World) groupOf(seen *snapshot.Node) *group {
@@ -101,8 +112,8 @@ func (w *World) groupOf(seen *snapshot.Node) *group {
 	return w.groups[len(w.groups)-1]
 }
 
-// holdToSafeLimit lowers a node's limits to what it can attach. Without a plugin that is nothing.
-func (w *World) holdToSafeLimit(n *node, seen *snapshot.Node) {
+// holdToSafeLimit lowers a node's limits to what it can attach. Without a plugin that works, that is nothing.
+func (w *World) holdToSafeLimit(n *node, seen *snapshot.Node, hasSickPlugin bool) {
 	s, safe := w.snapshot, int64(cluster.NoLimit)
 	if machine, isKnown := s.MachineOf(seen, w.Catalog); isKnown {
 		if next := n.group.next; next != nil && n.group.turnover() == "" {
@@ -116,7 +127,7 @@ func (w *World) holdToSafeLimit(n *node, seen *snapshot.Node) {
 			isRegistered = (driver == cluster.AutoModeProvisioner) == (seen.ComputeType() == string(cluster.AutoMode))
 		}
 		limit := safe
-		if !isRegistered {
+		if !isRegistered || hasSickPlugin && driver == cluster.DriverProvisioner {
 			limit = 0
 		}
 		if advertised, has := n.Limits[driver]; !has || advertised.Most > limit {
@@ -142,10 +153,8 @@ func (w *World) succeed(p *pod, seen *snapshot.Pod, current *schedule.Pod) {
 				p.caveat = "Its volume names no zone, so the scheduler may choose a node in another, where it cannot attach."
 			}
 		}
-		if m.Claim != nil && m.Claim.Deleted && !isEphemeral && isEBS(v) {
-			p.caveat = "Its claim is being deleted, and goes with the pod. Under the policy Delete so does the data: " +
-				"set Retain on the PersistentVolume first."
-		}
+		p.losesClaim = p.losesClaim || m.Claim != nil && m.Claim.Deleted && !isEphemeral && isEBS(v)
+		p.isLocal = p.isLocal || !isEBS(v) && namesNode(v, w.snapshot.Nodes[seen.Node])
 		volumes = append(volumes, v)
 	}
 	p.Pod = current.With(volumes)
@@ -157,4 +166,16 @@ func (w *World) succeed(p *pod, seen *snapshot.Pod, current *schedule.Pod) {
 	case seen.AsksForMore:
 		p.caveat = "It asks for a host port or a dynamic resource, which was not tried."
 	}
+}
+
+// namesNode tells a volume that is held to one node. Each kind of local storage has a label of its own for that.
+func namesNode(v *schedule.Volume, n *snapshot.Node) bool {
+	if v.Affinity == nil || n == nil {
+		return false
+	}
+	return slices.ContainsFunc(v.Affinity.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(slices.Concat(term.MatchExpressions, term.MatchFields), func(r corev1.NodeSelectorRequirement) bool {
+			return r.Operator == corev1.NodeSelectorOpIn && (r.Key == corev1.LabelHostname || slices.Contains(r.Values, n.Name))
+		})
+	})
 }

@@ -55,8 +55,8 @@ func (s Scenario) wayOf(n *node) way {
 		return stays
 	case slices.Contains(s.Zones, n.Zone), slices.Contains(s.Types, n.instanceType), g.isAmong(s.Groups):
 		return lost
-	// Only EKS evicts, and only when it updates a group. One that it deletes gets five minutes.
-	case s.Plan && turnover == cluster.Rolls && g.prior.Manager == cluster.EKS:
+	// Karpenter always evicts, and EKS only when it updates a group. One that it deletes gets five minutes.
+	case s.Plan && turnover != "" && (g.prior.IsNodePool() || turnover == cluster.Rolls && g.prior.Manager == cluster.EKS):
 		return rolled
 	case s.Plan && turnover != "":
 		return lost

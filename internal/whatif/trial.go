@@ -55,6 +55,9 @@ type move struct {
 	hold *hold
 }
 
+// goesInTurn tells a pod of a group that EKS updates. It replaces a few nodes at a time, so the group is never empty.
+func (m *move) goesInTurn() bool { return m.way == rolled && m.node.group.turnover() == cluster.Rolls }
+
 func (w *World) try(s Scenario) Result {
 	l, homeless := w.running, []*workload(nil)
 	if l == nil && s.Plan {
@@ -69,9 +72,10 @@ func (w *World) try(s Scenario) Result {
 	r := t.result()
 	if s.Plan {
 		r.UntriedChanges = w.gapsOfPlan()
+		r.NotChecked = slices.Concat(r.UntriedChanges, w.gapsBeyondGroups())
 	}
 	r.LacksBudgets = w.snapshot != nil && !w.snapshot.Shows(snapshot.Budgets)
-	r.NotChecked = slices.Concat(r.UntriedChanges, t.unreadBudgets(), w.gaps(s, homeless))
+	r.NotChecked = slices.Concat(r.NotChecked, t.unreadBudgets(), w.gaps(s, homeless))
 	return r
 }
 
@@ -144,7 +148,12 @@ func (t *trial) takeNodesAway(ways map[*node]way) (open []*schedule.Node) {
 // gather returns the displaced pods in the order in which they get their nodes. A pod without a volume is replaced at
 // once, where one with a volume waits until its predecessor has ended. So those without go first.
 func (t *trial) gather(open []*schedule.Node) []*move {
-	seeking := list.Where(t.displaced, func(m *move) bool { return m.outcome != Blocked })
+	for _, m := range t.displaced {
+		if m.losesClaim && m.outcome != Blocked {
+			m.outcome = Stranded
+		}
+	}
+	seeking := list.Where(t.displaced, func(m *move) bool { return m.outcome == "" })
 	seekers := list.Map(seeking, func(m *move) schedule.Seeker {
 		for _, v := range m.Volumes {
 			t.users[v.Key]++
@@ -205,7 +214,7 @@ func (t *trial) findOffers() {
 		}
 	}
 	for _, m := range t.displaced {
-		if scaler := m.of.scaler; scaler != "" && m.outcome == "" {
+		if scaler := m.of.scaler; scaler != "" && m.outcome == "" && !m.goesInTurn() {
 			staying[scaler]--
 			t.isDown[scaler] = staying[scaler] == 0
 		}
@@ -217,7 +226,7 @@ func (t *trial) findOffers() {
 	for i, o := range t.offers {
 		t.spans[o.group] = t.spans[o.group] || i > 0 && t.offers[i-1].group == o.group && t.offers[i-1].Zone != o.Zone
 	}
-	t.offers = byRank(t.offers, func(o *offer) int { return -int(t.arrivalOf(o).Verdict) })
+	t.offers = byRank(t.offers, func(o *offer) int { return -int(t.arrivalOf(o, true).Verdict) })
 }
 
 // placeOnNewNodes begins with the pods that have volumes, as an autoscaler sees all at once, and the others can follow.
@@ -231,9 +240,9 @@ func (t *trial) placeOnNewNodes(waiting []*move) {
 				break
 			}
 			if o, blank := t.offerFor(m.pod, t.offers, m.fits); o != nil {
-				comes := t.arrivalOf(o)
+				inZone, anywhere := t.arrivalOf(o, true), t.arrivalOf(o, false)
 				m.to = t.launchFor(m.pod, blank)
-				m.to.comes = comes
+				m.to.comes, m.to.comesAnywhere = inZone, anywhere
 				break
 			}
 		}

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
@@ -35,8 +34,11 @@ func (t *trial) describe(m *move) Pod {
 	case Moves:
 		p.Summary, p.Fix, doubt = t.describeMove(m)
 	case NeedsNode:
-		p.NodeComes, p.Fix = m.to.comes.Verdict, m.to.comes.fix
-		p.Summary = fmt.Sprintf("%s A new node of %s would take it. %s", t.whyNoNode(m), m.to.group.name, m.to.comes.reason)
+		comes := m.arrival()
+		p.NodeComes, p.Fix, p.GoesInTurn = comes.Verdict, comes.fix, m.goesInTurn()
+		if p.Summary = fmt.Sprintf("A new node of %s would take it. %s", m.to.group.name, comes.reason); !p.GoesInTurn {
+			p.Summary = t.whyNoNode(m) + " " + p.Summary
+		}
 		if doubt = t.doubtOfNoNode(m); m.fits != verdict.Yes {
 			doubt = cmp.Or(doubt, isUnsettled)
 		} else if t.crowd.IsEntangled(m.Pod) {
@@ -48,6 +50,9 @@ func (t *trial) describe(m *move) Pod {
 		p.Summary, p.Fix, doubt = t.describeStranding(m)
 	case Blocked:
 		return t.describeHold(m, p)
+	}
+	if (t.hasLostController || t.lacksController) && m.outcome != Stranded && m.needsController() {
+		doubt = strings.TrimSpace("Its volume attaches only once the driver's controller runs again. " + doubt)
 	}
 	if m.hold != nil {
 		doubt = strings.TrimSpace(doubt + " " + m.hold.reason)
@@ -70,18 +75,26 @@ func (t *trial) describeHold(m *move, p Pod) Pod {
 	}
 	free := t.unheld.displaced[slices.Index(t.displaced, m)]
 	if free.outcome == Stranded {
-		_, fix, _ := t.unheld.describeStranding(free)
-		if p.Fix != "" {
+		why, fix, _ := t.unheld.describeStranding(free)
+		if free.losesClaim || free.isLocal {
+			p.Summary += " " + why
+		} else if p.Fix != "" {
 			p.Summary += " Without the budget, no node would take it."
+		}
+		if p.Fix != "" {
 			fix += " Only then see to the budget."
 		}
 		p.Fix = strings.TrimSpace(fix + " " + p.Fix)
-	} else if free.outcome == NeedsNode {
+	} else if free.outcome == NeedsNode && (!m.goesInTurn() || free.arrival().Verdict != verdict.Yes) {
 		p.Summary += " Without the budget, it would need a new node."
-		p.Fix = strings.TrimSpace(free.to.comes.fix + " " + p.Fix)
+		p.Fix = strings.TrimSpace(free.arrival().fix + " " + p.Fix)
 	}
-	if m.way == rolled {
-		p.Summary += " EKS then fails the update, unless it is forced."
+	switch prior := m.node.group.prior; {
+	case m.way != rolled || prior.IsNodePool():
+	case prior.IsForced:
+		p.Summary += " The update is forced, so EKS ends the pod after 15 minutes."
+	default:
+		p.Summary += " EKS then fails the update."
 	}
 	return p
 }
@@ -100,8 +113,6 @@ func (t *trial) describeMove(m *move) (summary, fix, doubt string) {
 		return summary, "Lower the limit, or get the plugin to run; ebsk8s slots shows on which nodes.", mayHang
 	case slices.ContainsFunc(m.Volumes, func(v *schedule.Volume) bool { return isEBS(v) && t.users[v.Key] > 1 }):
 		return summary, "", "It shares a volume with another pod, and runs only if both get the same node."
-	case t.hasLostController && slices.ContainsFunc(m.Volumes, func(v *schedule.Volume) bool { return v.Driver == cluster.DriverProvisioner }):
-		return summary, "", "Its volume attaches only once the driver's controller runs again."
 	}
 	return summary, "", ""
 }
@@ -221,9 +232,17 @@ func (t *trial) doubtOfNoNode(m *move) string {
 
 func (t *trial) describeStranding(m *move) (summary, fix, doubt string) {
 	zones := m.zones()
-	if t.hasLostZone(m) {
+	switch {
+	case m.losesClaim:
+		return "Its claim has been deleted, and goes with the pod. Under the policy Delete so does the data.",
+			"Keep the pod running, and first set the PersistentVolume's reclaim policy to Retain.",
+			"If the claim is made again, the pod starts on an empty volume."
+	case t.hasLostZone(m):
 		return fmt.Sprintf("Its volume is in %s, and attaches nowhere else.", phrase.Or(zones)),
 			"Beforehand, run replicas in other zones, or take snapshots that can be restored there. In an outage, wait for the zone. " + keepClaim, ""
+	case m.isLocal:
+		return "It has a volume on its node's own disk, so it runs on no other. That data goes with the node.",
+			"Before the node goes, copy that data, or see that the application can rebuild it from other replicas.", ""
 	}
 	doubt = t.doubtOfNoNode(m)
 	isEntangled := t.crowd.IsEntangled(m.Pod) || len(m.Spreads()) > 0 && len(t.added) > 0

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
 )
 
 // result sums the moves up by workload.
@@ -12,15 +13,17 @@ func (t *trial) result() Result {
 	r := Result{
 		Scenario: t.scenario, Nodes: t.gone, Displaced: len(t.displaced), IsAssumed: t.running == nil,
 		Changes: t.changes(t.scenario), Budgets: t.touchedBudgets(),
+		LacksController: t.lacksController && slices.ContainsFunc(t.displaced, (*move).needsController),
 	}
 	byWorkload := list.Group(t.displaced, func(m *move) *workload { return m.of })
 	for _, moves := range byWorkload {
-		t.hasLostController = t.hasLostController || moves[0].of.isController && keeps(moves) == 0
+		t.hasLostController = t.hasLostController || moves[0].of.isController && keeps(moves) == 0 && !isOnlyRestarted(moves)
 	}
+	var others []*move
 	for _, moves := range byWorkload {
 		own := moves[0].of
 		if !own.isController && !slices.ContainsFunc(moves, func(m *move) bool { return m.hasVolume() || m.outcome == Blocked }) {
-			r.OthersStranded += len(list.Where(moves, func(m *move) bool { return m.outcome == Stranded }))
+			others = append(others, list.Where(moves, func(m *move) bool { return m.outcome == Stranded })...)
 			continue
 		}
 		w := Workload{
@@ -34,12 +37,21 @@ func (t *trial) result() Result {
 			w.Pods[i].IsCertain = w.Pods[i].IsCertain && !r.IsAssumed
 		}
 		// While it has a pod that stays where it is, the controller is none of the reader's concern.
-		if !own.isController || w.Keeps == w.Count(Moves) || w.Count(Blocked) > 0 {
+		if !own.isController || w.Keeps == w.Count(Moves) && !isOnlyRestarted(moves) || w.Count(Blocked) > 0 {
 			r.Workloads = append(r.Workloads, w)
 		}
 	}
+	for _, m := range byRank(others, func(m *move) int { return -len(m.Volumes) }) {
+		r.OthersStranded = append(r.OthersStranded, m.Namespace+"/"+m.name)
+	}
 	slices.SortStableFunc(r.Workloads, worstWorkloadFirst)
 	return r
+}
+
+func isOnlyRestarted(moves []*move) bool {
+	return !slices.ContainsFunc(moves, func(m *move) bool {
+		return !m.goesInTurn() || m.outcome == Stranded || m.outcome == NeedsNode && m.arrival().Verdict != verdict.Yes
+	})
 }
 
 // keeps counts the pods of one workload that have a node afterwards, and need no new one.
@@ -75,6 +87,14 @@ func (w Workload) summary() string {
 		}
 	case worst == Blocked:
 		return says("blocks the drain", "may block the drain")
+	case worst == NeedsNode && !slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Outcome == NeedsNode && !p.GoesInTurn }):
+		if text = "restarts " + all; len(w.Pods) < w.Replicas {
+			text = fmt.Sprintf("restarts %d of %d", len(w.Pods), w.Replicas)
+		}
+		if slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Outcome == NeedsNode && p.NodeComes != verdict.Yes }) {
+			text += ", and may wait for a node"
+		}
+		return text
 	case worst == NeedsNode && w.Keeps == 0:
 		text = says("is down until a node comes", "may be down until a node comes")
 	case worst == NeedsNode:

@@ -22,6 +22,8 @@ type World struct {
 	// snapshot and running are nil unless the cluster was seen running.
 	snapshot *snapshot.Snapshot
 	running  *layout
+	// lacksController is set where the driver's controller is installed, and has no ready pod even now.
+	lacksController bool
 }
 
 // group is a group as it runs, as it is declared, or both.
@@ -56,8 +58,8 @@ type node struct {
 	group *group
 	// overstates holds the drivers of which the scheduler would give it more volumes than are safe.
 	overstates []string
-	// comes is set for a node that a scenario adds.
-	comes arrival
+	// For a node that a scenario adds, comes says whether it does in its zone, and comesAnywhere whether in any.
+	comes, comesAnywhere arrival
 }
 
 type pod struct {
@@ -75,6 +77,8 @@ type pod struct {
 	ephemeral []*schedule.Volume
 	// caveat is a sentence on why it may not run where it fits, or empty.
 	caveat string
+	// losesClaim is set where a claim has been deleted, and isLocal where a volume is on its node's own disk.
+	losesClaim, isLocal bool
 }
 
 type workload struct {
@@ -111,29 +115,35 @@ func New(c *cluster.Cluster, types catalog.Catalog, s *snapshot.Snapshot) (*Worl
 }
 
 func (w *World) findGroups() {
-	byAddress := map[string]*group{}
+	byIdentity := map[string]*group{}
 	// The group that stands for all of Auto Mode is needless beside its NodePools.
 	hasPools := slices.ContainsFunc(w.Groups, func(g *topology.Group) bool { return isAutoModePool(g.Group) })
 	for _, next := range w.Groups {
 		if next.Manager != cluster.Fargate && (next.Manager != cluster.AutoMode || isAutoModePool(next.Group) == hasPools) {
 			g := &group{name: cmp.Or(next.Name, next.Place.Address), next: next}
-			w.groups, byAddress[next.Place.Address] = append(w.groups, g), g
+			w.groups, byIdentity[identityOf(next.Group)] = append(w.groups, g), g
 		}
 	}
 	for i := range w.Cluster.Before.Groups {
-		switch prior := &w.Cluster.Before.Groups[i]; {
-		case !prior.IsAutoScalingGroup():
-		case byAddress[prior.Place.Address] != nil:
-			byAddress[prior.Place.Address].name, byAddress[prior.Place.Address].prior = prior.Name, prior
-		default:
+		prior := &w.Cluster.Before.Groups[i]
+		switch same := byIdentity[identityOf(prior)]; {
+		case same != nil:
+			same.name, same.prior = prior.Name, prior
+		case prior.IsAutoScalingGroup() || prior.Turnover != "":
 			w.groups = append(w.groups, &group{name: prior.Name, prior: prior})
 		}
 	}
 }
 
-func isAutoModePool(g *cluster.Group) bool {
-	return g.Manager == cluster.AutoMode && g.ToolLabels[cluster.NodePoolLabel] != ""
+// identityOf is what a group keeps through a plan.
+func identityOf(g *cluster.Group) string {
+	if g.IsAutoScalingGroup() {
+		return g.Place.Address
+	}
+	return string(g.Manager) + " " + g.Name
 }
+
+func isAutoModePool(g *cluster.Group) bool { return g.Manager == cluster.AutoMode && g.IsNodePool() }
 
 func (w *World) findZones() {
 	for _, zone := range w.Zones() {
@@ -169,6 +179,10 @@ func (w *World) rowOf(n *node) *catalog.InstanceType {
 }
 
 func (p *pod) hasVolume() bool { return slices.ContainsFunc(p.Volumes, isEBS) }
+
+func (p *pod) needsController() bool {
+	return slices.ContainsFunc(p.Volumes, func(v *schedule.Volume) bool { return v.Driver == cluster.DriverProvisioner })
+}
 
 func isEBS(v *schedule.Volume) bool { return cluster.IsEBSDriver(v.Driver) }
 

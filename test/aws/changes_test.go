@@ -103,7 +103,7 @@ func TestWhatAPlanDoesToGroups(t *testing.T) {
 			  instance_type = "m7i.large"
 			  user_data     = base64encode("first")
 			}
-			resource "aws_launch_template" "managed" { description = "first" }`
+			resource "aws_launch_template" "managed" { user_data = base64encode("first") }`
 		managed = `
 			resource "aws_eks_node_group" "NAME" {
 			  cluster_name    = aws_eks_cluster.this.name
@@ -136,7 +136,9 @@ func TestWhatAPlanDoesToGroups(t *testing.T) {
 			  MORE
 			}`
 	)
-	group := func(kind, name, more string) string { return strings.NewReplacer("NAME", name, "MORE", more).Replace(kind) }
+	group := func(kind, name, more string) string {
+		return strings.NewReplacer("NAME", name, "MORE", more).Replace(kind)
+	}
 	template := fmt.Sprintf("launch_template {\nid = %[1]s.id\nversion = %[1]s.latest_version\n}", "aws_launch_template.managed")
 	w := newWorkspace(t, t.TempDir()).Write("base.tf", bareCluster).Write("gone.tf", group(managed, "gone", "")).
 		Write("emptied.tf", group(managed, "emptied", "")).

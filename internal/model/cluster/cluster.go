@@ -96,7 +96,8 @@ type Cluster struct {
 	// Before is empty unless the input is a plan that changes groups or drivers.
 	Before Prior
 	// IsPlanned is set when the input holds a plan, whatever that changes.
-	IsPlanned bool
+	IsPlanned   bool
+	Alterations []Alteration
 
 	Misspellings []Misspelling
 	// Exposed lists the arguments through which the provider would print a sensitive value.
@@ -158,6 +159,7 @@ func (c *Cluster) Add(part Cluster) {
 	c.Cures = slices.Concat(c.Cures, part.Cures)
 	c.Subnets = slices.Concat(c.Subnets, part.Subnets)
 	c.Before, c.IsPlanned = c.Before.with(part.Before), c.IsPlanned || part.IsPlanned
+	c.Alterations = slices.Concat(c.Alterations, part.Alterations)
 }
 
 // IsEmpty tells whether there is nothing to check.

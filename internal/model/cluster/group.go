@@ -93,6 +93,10 @@ type Group struct {
 	// Fate is set only where the cluster has a Before, and Turnover only on the groups of that.
 	Fate     Fate
 	Turnover Turnover
+	// IsForced is set where a roll ends the pods that a budget keeps.
+	IsForced bool
+	// IsUnready is set where a NodePool's status says that it launches no node.
+	IsUnready bool
 
 	NoEBS        bool
 	ControlPlane bool
@@ -133,6 +137,11 @@ func (g *Group) Stem() string { return generatedSuffix.ReplaceAllString(g.Name, 
 // IsAutoScalingGroup tells whether the group has a size, as opposed to launching nodes for pods.
 func (g *Group) IsAutoScalingGroup() bool {
 	return g.Manager == EKS || g.Manager == Self || g.Manager == Kops
+}
+
+// IsNodePool tells whether the group is a NodePool, of Karpenter or of Auto Mode.
+func (g *Group) IsNodePool() bool {
+	return g.Manager == Karpenter || g.Manager == AutoMode && g.ToolLabels[NodePoolLabel] != ""
 }
 
 // IsServerless tells whether AWS runs the nodes.

@@ -33,6 +33,12 @@ const (
 	Empties Turnover = "empties"
 )
 
+// Alteration is a plan's change to a resource that can take pods or volumes along, and is no group.
+type Alteration struct {
+	Address    string
+	IsDeletion bool
+}
+
 // IsEmpty tells whether there is nothing that a plan could take away.
 func (p Prior) IsEmpty() bool { return len(p.Groups)+len(p.Drivers) == 0 }
 

@@ -56,6 +56,7 @@ const (
 
 	Live
 	LiveToo
+	CheckToo
 	Declare
 	Partial
 	AWS
@@ -116,6 +117,7 @@ var headings = [...]string{
 
 	Live:      "Check the running cluster with --live",
 	LiveToo:   "Check the running cluster too, with --live",
+	CheckToo:  "Read those changes, and run ebsk8s check on the same input",
 	Declare:   "Check the files that declare the node groups beside the cluster",
 	Partial:   "Add --partial if they are declared elsewhere",
 	AWS:       "Add --aws",

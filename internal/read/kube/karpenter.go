@@ -32,6 +32,8 @@ type nodePoolSpec struct {
 	Kubelet karpenterKubelet
 }
 
+type condition struct{ Type, Status string }
+
 type karpenterKubelet struct {
 	value.Node
 	MaxPods, PodsPerCore *int
@@ -54,6 +56,7 @@ func (r *reader) nodePool(node *value.Node) {
 				Spec     nodePoolSpec
 			}
 		}
+		Status struct{ Conditions []condition }
 	}
 	if !r.Decode(node, &written) {
 		return
@@ -64,6 +67,7 @@ func (r *reader) nodePool(node *value.Node) {
 		Name: written.Metadata.Name, Place: r.Place, Manager: cluster.Karpenter,
 		Labels: labels, Taints: r.Taints(origins, spec.Taints), StartupTaints: r.Taints(origins, spec.StartupTaints),
 		Unknown: cluster.NodeRole, Origins: origins,
+		IsUnready: slices.Contains(written.Status.Conditions, condition{Type: "Ready", Status: "False"}),
 	}
 	switch class := spec.NodeClassRef; {
 	case cmp.Or(class.Group, GroupOf(class.APIVersion)) == "eks.amazonaws.com":

@@ -21,7 +21,7 @@ const MaxDumpSize = 200 << 20
 var (
 	listOrNode   = regexp.MustCompile(`kind["']?: *["']?(List|Node|NodeList)\b`)
 	nodeKind     = regexp.MustCompile(`kind["']?: *["']?Node(List)?\b`)
-	storedObject = regexp.MustCompile(`resourceVersion["']?: *["'\d]`)
+	storedObject = regexp.MustCompile(`resourceVersion["']?: *["'\d]|kubeletVersion["']?: *["']?v\d`)
 
 	errCutShort = errors.New("the list ends without its kind, so the dump was cut short; make it again")
 )

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
@@ -9,15 +10,24 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
-// makesNodesOrDriver lists the types by whose change a plan can take a zone or the driver away.
-var makesNodesOrDriver = []string{nodeGroup, scalingGroup, eksAddon, helmRelease, kubernetesObject, kubectlManifest}
+// makesNodesOrDriver tells the types by whose change a plan can take a zone or the driver away.
+func makesNodesOrDriver(resourceType string) bool {
+	return slices.Contains([]string{nodeGroup, scalingGroup, eksAddon, helmRelease, kubernetesObject, kubectlManifest}, resourceType)
+}
+
+// touchesPods tells the types, other than groups, by whose change pods can restart or lose their volumes.
+var touchesPods = regexp.MustCompile(`^(helm_release|kubectl_manifest|aws_(eks_(addon|cluster)|ebs_volume)|` +
+	`kubernetes_(manifest|namespace|stateful_set|deployment|pod|persistent_volume(_claim)?)(_v1)?)$`).MatchString
 
 // readPrior adds to the parts what the clusters have before the plan, unless the plan destroys those.
 func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
-	for _, part := range after.parts {
-		part.IsPlanned = !p.IsState()
+	if len(after.parts) == 0 {
+		after.part("")
 	}
-	if !p.Alters(makesNodesOrDriver...) {
+	for _, part := range after.parts {
+		part.IsPlanned, part.Alterations = !p.IsState(), p.Altered(touchesPods)
+	}
+	if len(p.Altered(makesNodesOrDriver)) == 0 {
 		return
 	}
 	resources := p.Prior()
@@ -41,14 +51,18 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 		prior := cluster.Prior{Groups: part.Groups, Drivers: slices.DeleteFunc(part.Drivers, before.isPreserved)}
 		for i := range prior.Groups {
 			g := &prior.Groups[i]
-			old := was[g.Place.Address]
+			old, isDeleted := was[g.Place.Address], p.Destroys(g.Place.Address) && !before.isOnlyApplied(g.Place.Address)
 			g.Place.Address = p.MovedTo(g.Place.Address)
-			g.Turnover = turnoverOf(old, is[g.Place.Address])
+			now := is[g.Place.Address]
+			g.Turnover, g.IsForced = turnoverOf(old, now), now != nil && now.At("force_update_version").Text() == "true"
+			if isDeleted && g.IsNodePool() {
+				g.Turnover = turnoverOfPool(g, after.parts)
+			}
 		}
 		setFate(prior.Groups, destroyed, cluster.Destroyed)
 		if !prior.IsEmpty() && !slices.ContainsFunc(clusters, isDestroyed) {
 			own := after.part(part.Name)
-			own.Before, own.IsPlanned = prior, true
+			own.Before, own.IsPlanned, own.Alterations = prior, true, p.Altered(touchesPods)
 			// Without the cluster, the plan holds only some of its groups.
 			if len(own.Groups) == 0 {
 				own.AddUnlisted(part.Hidden() & gap.Groups)

@@ -43,6 +43,23 @@ func turnoverOf(was, is *resource.Resource) cluster.Turnover {
 	return ""
 }
 
+// turnoverOfPool is for a NodePool whose resource is deleted. Its nodes go with it, even if its namesake is made anew.
+func turnoverOfPool(pool *cluster.Group, after []*cluster.Cluster) cluster.Turnover {
+	for _, part := range after {
+		if slices.ContainsFunc(part.Groups, func(g cluster.Group) bool { return g.IsNodePool() && g.Name == pool.Name }) {
+			return cluster.Replaces
+		}
+	}
+	return cluster.Destroys
+}
+
+// isOnlyApplied tells whether the object of a resource stays in the cluster when the resource is deleted.
+func (in *reader) isOnlyApplied(address string) bool {
+	return slices.ContainsFunc(in.Managed(kubectlManifest), func(r *resource.Resource) bool {
+		return r.Address == address && r.At("apply_only").Text() == "true"
+	})
+}
+
 func overridesOf(r *resource.Resource) (types []string) {
 	for _, override := range r.At("mixed_instances_policy", "launch_template", "override").Items() {
 		types = append(types, override.At("instance_type").KnownText())

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/read/terraform/resource"
 )
 
@@ -19,11 +20,14 @@ func (p *Plan) IsState() bool {
 	return p.doc.Configuration.RootModule == nil && len(p.doc.ResourceChanges) == 0
 }
 
-// Alters tells whether the plan updates, replaces or destroys a resource of these types.
-func (p *Plan) Alters(types ...string) bool {
-	return p.hasChange(func(c resourceChange) bool {
-		return slices.Contains(types, c.Type) && (c.does("update") || c.does("delete"))
-	})
+// Altered returns the resources of some types that the plan updates, replaces or destroys.
+func (p *Plan) Altered(isOf func(resourceType string) bool) (all []cluster.Alteration) {
+	for _, c := range p.doc.ResourceChanges {
+		if isOf(c.Type) && (c.does("update") || c.does("delete")) {
+			all = append(all, cluster.Alteration{Address: c.Address, IsDeletion: c.does("delete")})
+		}
+	}
+	return all
 }
 
 // Forgets tells whether the plan drops a resource of these types from the state, and leaves it in place.
