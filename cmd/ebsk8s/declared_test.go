@@ -178,7 +178,7 @@ func TestTheStorageModuleIsReadWhole(t *testing.T) {
 			files["storage/"+entry.Name()] = harness.ReadFile(t, filepath.Join(module, entry.Name()))
 		}
 	}
-	flags := []string{"check", "--strict", "--require-checked", "--autoscaler-version=1.33.0", "."}
+	flags := []string{"check", "--strict", "--require-checked", "."}
 	inFolder(t, files)
 	ebsk8s("", flags...).expect(t, 0, "4 node groups, 1 storage class and add-on")
 
@@ -191,6 +191,7 @@ func TestTheStorageModuleIsReadWhole(t *testing.T) {
 	for want, change := range map[string][]string{
 		"Set extra_volumes = 1 in module.storage.ebsk8s_node_pool.this[\"db\"]": {"storage/main.tf", "length(each.value.disks)", "0"},
 		"(asg-tags-missing":                      {"storage/main.tf", "pool.asg_tags", "{}"},
+		`"disk" is a near miss of "disks"`:       {"main.tf", "disks = {", "disk = {"},
 		"(kms-key-denied)":                       {"storage/keys.tf", `"kms:CreateGrant"`, `"kms:ListGrants"`},
 		"(controller-credentials)":               {"storage/roles.tf", "pods.eks.amazonaws.com", "eks.amazonaws.com"},
 		"eks-pod-identity-agent":                 {"main.tf", "# more", "install_pod_identity_agent = false"},

@@ -535,7 +535,7 @@ func TestNoDiffRepeatsASecret(t *testing.T) {
 
 func TestCheckOffersTheEdits(t *testing.T) {
 	inRepository(t, fixSnippets.Replace("-- c.yaml --\nEKSCTL\n"+tooHigh+"-- class.yaml --\nCLASS\nmetadata: {name: a}\nparametrs: {}\n"))
-	const offer = "ebsk8s fix can cure 1 finding, and with --disruptive 1 more."
+	const offer = "ebsk8s fix can cure 1 finding, and with --disruptive perhaps 1 more."
 	if o := ebsk8s("", "check"); !strings.HasSuffix(o.stdout, offer+"\n") {
 		t.Errorf("the report ends otherwise:\n%s", o.stdout)
 	}

@@ -181,6 +181,9 @@ func TestASplitHeedsWhatAGroupHasFromItsModule(t *testing.T) {
 		"with a copy's key in another map": {flags: flags, says: []string{"a copy would take the place of other"},
 			files: twoZones + "  eks_managed_node_groups = merge(local.more, {\n    db = {}\n  })\n}\n" +
 				"locals { more = { db-a = { name = \"other\", subnet_ids = [module.vpc.private_subnets[0]] } } }\n"},
+		"with sizes that differ by environment": {flags: flags, says: []string{"2 environments share it", "its share of the group's sizes"},
+			files: twoZones + "  eks_managed_node_groups = { db = { max_size = var.size } }\n}\nvariable \"size\" {}\n" +
+				"-- dev.tfvars --\nsize = 2\n-- prod.tfvars --\nsize = 24\n"},
 		"in a variable": {files: twoZones + "  eks_managed_node_groups = var.groups\n}\nvariable \"groups\" {\n  default = " + groups, flags: flags,
 			says: []string{"its subnets are not written beside it"}},
 		"with a name in the defaults": {files: twoZones + "  eks_managed_node_group_defaults = { launch_template_name = \"nodes\", launch_template_use_name_prefix = false }\n" +

@@ -73,15 +73,15 @@ func autoscalerIsInSight(t *topology.Topology, g *topology.Group) bool {
 // Without the tags for labels, it repels pods that a real one would take, and without those for taints the reverse.
 func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 	version := t.Cluster.Versions.Autoscaler
+	labels, taints, missing := neededTags(t, g)
+	tags := slices.Concat(labels, taints)
 	if !version.Known() {
-		if autoscalerIsInSight(t, g) {
+		if autoscalerIsInSight(t, g) && len(tags)+len(missing) > 0 {
 			out.NotChecked(topology.MissingAutoscaler)
 		}
 		return
 	}
-	labels, taints, missing := neededTags(t, g)
 	out.NotChecked(missing)
-	tags := slices.Concat(labels, taints)
 	if len(tags) == 0 {
 		return
 	}
@@ -103,7 +103,7 @@ func checkTemplate(t *topology.Topology, g *topology.Group, out *output) {
 	out.At(cluster.OfTags, cluster.OfMinSize).CuredBy(tagging(g, tags)).Judge(g.Object(), lacksTags, f, because("no tag", tags...))
 }
 
-// neededTags lists the tags that a group lacks, and that the autoscaler's known release cannot do without.
+// neededTags lists the tags that a group lacks, and that the autoscaler's release, or else some release, needs.
 func neededTags(t *topology.Topology, g *topology.Group) (labels, taints []string, missing topology.Missing) {
 	labels, missing = untaggedZoneLabels(t, g)
 	if g.Manager != cluster.EKS || !release.AutoscalerReadsManagedGroups.In(t.Cluster.Versions.Autoscaler) {
@@ -149,9 +149,10 @@ func untaggedZoneLabels(t *topology.Topology, g *topology.Group) ([]string, topo
 		}
 	}
 	var untagged []string
+	version := t.Cluster.Versions.Autoscaler
 	for _, label := range cluster.ZoneLabels {
 		_, tagged := g.Tags[cluster.LabelTagPrefix+label]
-		if required[label] && !tagged && !zoneLabelsOnTemplate[label].In(t.Cluster.Versions.Autoscaler) {
+		if required[label] && !tagged && (!version.Known() || !zoneLabelsOnTemplate[label].In(version)) {
 			untagged = append(untagged, cluster.LabelTagPrefix+label+"="+ownZone)
 		}
 	}

@@ -55,8 +55,8 @@ func Describe(edit change.Edit) (step string, at cluster.Place) {
 		return fmt.Sprintf("tag %s with %s", edit.Of.Name, strings.Join(tags, ", ")), edit.Of.Place
 	case change.Split:
 		names := list.Map(edit.Copies, func(c change.Copy) string { return edit.Of.Name + "-" + c.Suffix })
-		if len(names) == 0 {
-			return "add a copy of " + edit.Of.Name + " for each zone, with only that zone's subnets", edit.Of.Place
+		if len(names) == 0 || cluster.IsUnknown(edit.Of.Name) {
+			return "add a copy of the group for each zone, with only that zone's subnets and its share of the group's sizes", edit.Of.Place
 		}
 		return fmt.Sprintf("add %s beside %s, each in one zone and with min %d, desired %d and max %d",
 			phrase.And(names), edit.Of.Name, edit.Min, edit.Start, edit.Max), edit.Of.Place

@@ -111,11 +111,11 @@ func (r Run) curable() (made, held int) {
 func (r Run) offer() string {
 	switch made, held := r.curable(); {
 	case made > 0 && held > 0:
-		return fmt.Sprintf("ebsk8s fix can cure %s, and with --disruptive %d more.", phrase.Count(made, "finding"), held)
+		return fmt.Sprintf("ebsk8s fix can cure %s, and with --disruptive perhaps %d more.", phrase.Count(made, "finding"), held)
 	case made > 0:
 		return fmt.Sprintf("ebsk8s fix can cure %s.", phrase.Count(made, "finding"))
 	case held > 0:
-		return fmt.Sprintf("ebsk8s fix --disruptive can cure %s.", phrase.Count(held, "finding"))
+		return fmt.Sprintf("ebsk8s fix --disruptive may cure %s.", phrase.Count(held, "finding"))
 	}
 	return ""
 }

@@ -35,6 +35,15 @@ resource "ebsk8s_csi_addon" "this" {
       pod_identity_agent = var.install_pod_identity_agent ? true : null
     }
   }
+
+  lifecycle {
+    precondition {
+      condition = length(var.other_groups) > 0 || anytrue([for pool in values(var.pools) : pool.min_size > 0 && alltrue([
+        for taint in pool.taints : taint.key == "CriticalAddonsOnly" || can(regex("(?i)^prefer", taint.effect))
+      ])])
+      error_message = "One pool needs a min_size of 1 or more and no taint but CriticalAddonsOnly. Otherwise CoreDNS has no node, and the driver cannot reach EC2."
+    }
+  }
 }
 
 resource "aws_eks_addon" "driver" {

@@ -170,16 +170,21 @@ func (r *renderer) renderClasses() {
 			r.ClassesUnknown = true
 			continue
 		}
+		// The chart writes further keys behind its own, so an item's metadata takes the place of the chart's.
+		metadata, atMetadata := written, []string(nil)
+		if written.At("metadata") != nil {
+			metadata, atMetadata = written.Map("metadata"), []string{"metadata"}
+		}
 		class := cluster.Class{
-			Name: written.Text("name"), Place: r.driver.PlaceOf("storageClasses"),
+			Name: metadata.Text("name"), Place: r.driver.PlaceOf("storageClasses"),
 			Provisioner: cluster.DriverProvisioner,
-			Default:     cluster.IsDefaultClass(written.Map("annotations").texts()),
+			Default:     cluster.IsDefaultClass(metadata.Map("annotations").texts()),
 			WaitsForPod: written.Text("volumeBindingMode") != "Immediate",
 			Parameters:  written.Map("parameters").texts(),
 		}
 		for _, node := range list.Elements() {
-			if node.TextAt("name") == class.Name {
-				class.Origins = cluster.ClassOrigins(node, node.At("annotations"))
+			if own := node.At(atMetadata...); own.TextAt("name") == class.Name {
+				class.Origins = cluster.ClassOrigins(node, own.At("annotations"))
 			}
 		}
 		if _, err := decodeStrictly(written.At("allowedTopologies"), &class.AllowedTopologies); err != nil {

@@ -180,3 +180,10 @@ func TestAnEndpointIsNoCredential(t *testing.T) {
 		}
 	}
 }
+
+func TestAClassMayBeWrittenAsAWholeObject(t *testing.T) {
+	const values = `storageClasses: [{kind: StorageClass, metadata: {name: fast, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}}]`
+	if classes := Render(installation(t, "2.56.1", values)).Classes; len(classes) != 1 || classes[0].Name != "fast" || !classes[0].Default {
+		t.Errorf("got %+v", classes)
+	}
+}

@@ -84,6 +84,6 @@ var tolerateUnknown = tolerateKey(cluster.UnknownText)
 // isUnknownClass tells whether an element of storageClasses hides more than the values of single parameters.
 func isUnknownClass(written Values) bool {
 	return written.isUnknown("parameters") ||
-		slices.ContainsFunc([]string{"name", "annotations", "volumeBindingMode", "allowedTopologies"},
+		slices.ContainsFunc([]string{"name", "annotations", "metadata", "volumeBindingMode", "allowedTopologies"},
 			func(key string) bool { return written.holdsUnknown(key) })
 }

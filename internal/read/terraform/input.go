@@ -202,6 +202,9 @@ func (all *inputReader) readRoot(index int) Reading {
 	}
 	in.readRest()
 	notRead := append(in.noteUnread(root), in.noteUnreadValues(all.Roots[index], root)...)
+	if misspellings := root.Misspellings(); len(misspellings) > 0 {
+		in.part("").Misspellings = append(in.part("").Misspellings, misspellings...)
+	}
 	in.noteEnvironment(all.Roots[index])
 	if root.Err() != nil {
 		return Reading{Root: all.Roots[index], broken: root}

@@ -111,6 +111,10 @@ func (s *session) plan() *round {
 	for _, same := range list.Group(refused, (*step).refusal) {
 		for _, other := range same[1:] {
 			same[0].tasks = append(same[0].tasks, other.tasks...)
+			// The sizes that suit one environment could halve another.
+			if split, isSplit := other.cure.Edits[0].(change.Split); isSplit && other.cure.id != same[0].cure.id {
+				same[0].cure.words = wordsOf(change.Cure{Edits: []change.Edit{change.Split{Of: split.Of}}}).words
+			}
 		}
 		r.left = append(r.left, r.changes(same[:1])...)
 	}

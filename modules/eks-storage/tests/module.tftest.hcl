@@ -158,6 +158,16 @@ run "no_role_for_auto_scaling" {
   expect_failures = [data.aws_iam_roles.autoscaling]
 }
 
+run "only_a_tainted_pool" {
+  command = plan
+
+  variables {
+    pools = { db = { instance_types = ["m7i.large", "m7a.large"], max_size = 2, taints = [{ key = "db", effect = "NoSchedule" }] } }
+  }
+
+  expect_failures = [ebsk8s_csi_addon.this]
+}
+
 run "invalid_input" {
   command = plan
 

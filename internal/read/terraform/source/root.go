@@ -69,8 +69,9 @@ type Root struct {
 	// asksWorkspace is set once a value has needed a workspace that is not known.
 	asksWorkspace bool
 	// faults are those that cost only some values.
-	faults []error
-	err    error
+	faults       []error
+	misspellings []cluster.Misspelling
+	err          error
 }
 
 // Unread is a call of a module whose code is not at hand.

@@ -137,6 +137,9 @@ func (m *module) declaredVariable(name string, block *hclsyntax.Block) traced {
 	default:
 		return m.unknownVariable(name, gap.Fix, "gets no value from "+m.call.address)
 	}
+	if m.call != nil && len(m.config.byType["ebsk8s_node_pool"]) > 0 {
+		m.noteDroppedKeys(given.Node(value.Origin{}), kind)
+	}
 	converted := e.ConvertTraced(given, kind, withDefaults)
 	if !converted.IsKnown() && given.IsWhollyKnown() {
 		return m.unknownVariable(name, gap.Fix, "is given a value that does not fit its type")
