@@ -61,7 +61,9 @@ func (s *scan) readDump(f *files.File, text []byte) error {
 		return nil
 	}
 	s.Take(f)
-	runtime.GC() // else the heap grows to twice the text, which is garbage from here on
+	if len(text) > 1<<20 {
+		runtime.GC() // else the heap grows to twice the text, which is garbage from here on
+	}
 	return s.addRunning(f.Place().File, snap, &objects)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/check"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
@@ -139,7 +140,7 @@ func parseWorkspace(name string) (string, error) {
 	return name, nil
 }
 
-func levelWords() []string {
+var levelWords = sync.OnceValue(func() []string {
 	var all []string
 	for _, rule := range check.Rules {
 		for _, level := range cluster.SettableLevels {
@@ -147,7 +148,7 @@ func levelWords() []string {
 		}
 	}
 	return all
-}
+})
 
 // without refuses a version of the driver beside one of the other kind.
 func without(other *release.Version, parse func(string) (release.Version, error)) func(string) (release.Version, error) {
