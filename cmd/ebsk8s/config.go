@@ -9,6 +9,7 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/report"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/run/config"
+	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
 
 // inputOptions are the flags of every command that reads files and a configuration.
@@ -35,7 +36,7 @@ func (o *inputOptions) declareFiles(command *cobra.Command) {
 		"the configuration `FILE` (default .ebsk8s.yaml in the checked folder, or above it in the repository)")
 	flags.StringVar(&o.cluster, "cluster", "",
 		"check only the configuration's cluster of this `NAME`, or the given paths as it")
-	declare(command, o.settings.Options()...)
+	declare(command, list.Where(o.settings.Options(), func(option config.Option) bool { return !o.onlyReads || option.Flag != "rule" })...)
 	flags.BoolVar(&o.fetch, "fetch", false, "download remote Helm charts and missing dependencies, and render them")
 }
 

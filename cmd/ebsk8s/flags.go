@@ -26,9 +26,9 @@ func declare(command *cobra.Command, options ...config.Option) {
 	}
 }
 
-// choiceFlag takes one of a few words, of which the first is the default.
-func choiceFlag(command *cobra.Command, target *string, name, usage string, choices ...string) {
-	declare(command, config.Choice(target, name, usage, choices...))
+// formatFlag takes one of a few formats, of which the first is the default.
+func formatFlag(command *cobra.Command, target *string, formats ...string) {
+	declare(command, config.Choice(target, "format", "the output's `FORMAT`", formats...))
 }
 
 // catalogFlag starts with the embedded catalog, and takes in each --instance-type.

@@ -45,7 +45,7 @@ DRIVER DEFAULT is what the driver advertises on a new node, which has one networ
 		config.Count(&node.ExtraVolumes, "extra-volumes", 0, "each node has `N` EBS disks beside the image's own"),
 		config.Count(&node.MaxPods, "max-pods", 1, "the kubelet runs at most `N` pods; counts with --eni-bound max_pods"),
 		config.Count(&node.Headroom, "headroom", 0, "keep `N` slots free"))
-	choiceFlag(command, &format, "format", "the output's `FORMAT`", "text", "json")
+	formatFlag(command, &format, "text", "json")
 	declare(command, config.NetworkOptions(&node.Network)...)
 	catalogFlag(command, &types)
 	return command

@@ -26,7 +26,7 @@ Exit status: 0, also with findings, or 2 when the input cannot be read or holds 
   ebsk8s map --format svg cluster.yaml k8s/ > cluster.svg`,
 		RunE: o.draw,
 	}
-	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "svg")
+	formatFlag(command, &o.format, "text", "svg")
 	o.declare(command)
 	return command
 }

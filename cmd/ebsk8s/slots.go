@@ -61,7 +61,7 @@ Exit status: 0, or 1 when a node is below --min-free, or 2 when that cannot be t
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.IntVar(&o.minFree, "min-free", 0, "fail if a node has fewer than `N` slots free")
-	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "json", "prometheus")
+	formatFlag(command, &o.format, "text", "json", "prometheus")
 	flags.BoolVar(&o.report.Verbose, "verbose", false, "list every node, not only the fullest")
 	o.live.declareConnection(command)
 	declare(command, config.NetworkOptions(&o.stated.Network)...)

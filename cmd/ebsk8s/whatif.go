@@ -53,7 +53,7 @@ Exit status: 1 when a scenario that you name, or a plan, strands or blocks a pod
 	names(&o.scenario.Types, "lose-type", "lose all nodes of this instance `TYPE`, and get no more")
 	names(&o.scenario.Groups, "lose-group", "lose this node `GROUP` or NodePool")
 	names(&o.scenario.Drains, "drain", "evict the pods of this `NODE|GROUP`, as far as their budgets allow")
-	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "json")
+	formatFlag(command, &o.format, "text", "json")
 	flags.BoolVar(&o.verbose, "verbose", false, "list every row and workload, also where that takes more than a screen")
 	o.declare(command)
 	return command

@@ -66,7 +66,7 @@ Exit status: 0 when no pod is stuck because of EBS, 1 when one is, 2 when the cl
 	o.live.declareConnection(command)
 	flags.DurationVar(&o.input.MinAge, "min-age", explain.DefaultMinAge,
 		"the `TIME` without progress after which a pod is stuck")
-	choiceFlag(command, &o.format, "format", "the output's `FORMAT`", "text", "json", "markdown")
+	formatFlag(command, &o.format, "text", "json", "markdown")
 	// The other flags that describe a cluster bear on no cause.
 	isVersion := func(option config.Option) bool {
 		return option.Flag == "addon-version" || option.Flag == "chart-version"

@@ -32,9 +32,7 @@ func (m *move) arrival() arrival {
 func (t *trial) arrivalOf(o *offer, needsZone bool) arrival {
 	g := o.group.next
 	addOne := fmt.Sprintf("First add a node of %s in %s.", o.group.name, o.Zone)
-	unless := func(v verdict.Verdict, format string, arguments ...any) arrival {
-		return arrival{v, fmt.Sprintf(format, arguments...), addOne}
-	}
+	unless := func(v verdict.Verdict, reason string) arrival { return arrival{v, reason, addOne} }
 	scaler := snapshot.Autoscaler
 	if !g.IsAutoScalingGroup() {
 		scaler = snapshot.Karpenter

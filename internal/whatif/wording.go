@@ -32,7 +32,8 @@ func (t *trial) describe(m *move) Pod {
 	var doubt string
 	switch m.outcome {
 	case Moves:
-		p.Summary, p.Fix, doubt = t.describeMove(m)
+		p.Summary = "A node that remains takes it."
+		p.Fix, doubt = t.doubtOfMove(m)
 	case NeedsNode:
 		comes := m.arrival()
 		p.NodeComes, p.Fix, p.GoesInTurn = comes.Verdict, comes.fix, m.goesInTurn()
@@ -99,22 +100,21 @@ func (t *trial) describeHold(m *move, p Pod) Pod {
 	return p
 }
 
-func (t *trial) describeMove(m *move) (summary, fix, doubt string) {
-	summary = "A node that remains takes it."
+func (t *trial) doubtOfMove(m *move) (fix, doubt string) {
 	addRoom := "To be sure, first add a node" + inZones(m.zones()) + "."
 	switch {
 	case m.victims != nil:
-		return summary, addRoom, "It has to preempt pods of lower priority, which then need nodes too."
+		return addRoom, "It has to preempt pods of lower priority, which then need nodes too."
 	case m.fits != verdict.Yes:
-		return summary, "", isUnsettled
+		return "", isUnsettled
 	case m.prospect != verdict.Yes || t.spreadsFurther(m):
-		return summary, addRoom, orderDecides
+		return addRoom, orderDecides
 	case t.mayHang(m):
-		return summary, "Lower the limit, or get the plugin to run; ebsk8s slots shows on which nodes.", mayHang
+		return "Lower the limit, or get the plugin to run; ebsk8s slots shows on which nodes.", mayHang
 	case slices.ContainsFunc(m.Volumes, func(v *schedule.Volume) bool { return isEBS(v) && t.users[v.Key] > 1 }):
-		return summary, "", "It shares a volume with another pod, and runs only if both get the same node."
+		return "", "It shares a volume with another pod, and runs only if both get the same node."
 	}
-	return summary, "", ""
+	return "", ""
 }
 
 // mayBeOutrun tells whether the pod's group may be full before it has a node. Pods that wait already come before it.
