@@ -39,7 +39,7 @@ type Request struct {
 	Fetcher *fetch.Fetcher
 	// PrefersSource leaves out plans where the input has Terraform's source.
 	PrefersSource bool
-	// LeavesPods has a running cluster's pods and claims in its snapshot alone, which is faster. No rule can then be asked.
+	// LeavesPods has a running cluster's pods, claims and volumes in its snapshot alone, which is faster. No rule can then be asked.
 	LeavesPods bool
 }
 

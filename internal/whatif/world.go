@@ -152,6 +152,13 @@ func (w *World) findZones() {
 	for _, g := range w.groups {
 		w.zones = append(w.zones, list.Map(g.nodes, func(n *node) string { return n.Zone })...)
 	}
+	if w.snapshot != nil {
+		for _, volume := range w.snapshot.Volumes {
+			if cluster.IsEBSDriver(volume.Driver) {
+				w.zones = append(w.zones, volume.Zones...)
+			}
+		}
+	}
 	w.zones = list.Where(list.Distinct(w.zones), func(zone string) bool { return zone != "" && !cluster.IsZoneID(zone) })
 	if len(w.zones) == 0 && w.running == nil {
 		w.zones = []string{cluster.StandInZone(1), cluster.StandInZone(2), cluster.StandInZone(3)}

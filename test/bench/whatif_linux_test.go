@@ -78,7 +78,7 @@ func BenchmarkTheTableOfACrowdedCluster(b *testing.B) {
 	}
 	best := func(says string, arguments ...string) (seconds, peakMiB float64) {
 		seconds = math.Inf(1)
-		for range 3 {
+		for range 5 {
 			took, held := timed(b, report, binary, arguments...)
 			seconds, peakMiB = min(seconds, took), max(peakMiB, held)
 		}

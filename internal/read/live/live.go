@@ -22,7 +22,7 @@ import (
 type Reader struct {
 	// Declare gets, one at a time, the objects that the rules read as they read manifests.
 	Declare func(cluster.Place, *value.Node) error
-	// LeavesPods keeps pods and their claims from Declare, for a caller that takes them from the snapshot.
+	// LeavesPods keeps pods, claims and volumes from Declare, for a caller that takes them from the snapshot.
 	LeavesPods bool
 }
 
@@ -100,7 +100,7 @@ func (c *collector) take(source cluster.Place, o listed) error {
 
 // bearsOnRules spares the rules' reader the pods without volumes, which are most of a cluster.
 func (c *collector) bearsOnRules(k kind, o listed) bool {
-	if c.LeavesPods && (k.name == snapshot.Pods || k.name == snapshot.Claims) {
+	if c.LeavesPods && (k.name == snapshot.Pods || k.name == snapshot.Claims || k.name == snapshot.Volumes) {
 		return false
 	} else if k.name == snapshot.Pods {
 		pod := c.Pods[o.header.Metadata]
