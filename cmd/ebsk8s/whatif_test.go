@@ -52,10 +52,12 @@ type scenarioCase struct {
 	// groups are declared beside the dump.
 	groups, flags, want, says string
 	exit                      int
+	// edits are pairs of a text of the dump, and what takes its place.
+	edits []string
 }
 
 func (c scenarioCase) run(t *testing.T) {
-	inFolder(t, map[string]string{"shop.yaml": c.cluster.String(), "groups.yaml": eksctlWith("shop", c.groups)})
+	inFolder(t, map[string]string{"shop.yaml": replaced(t, c.cluster.String(), c.edits), "groups.yaml": eksctlWith("shop", c.groups)})
 	args := append(strings.Fields("whatif "+c.flags), "shop.yaml")
 	if c.groups != "" {
 		args = append(args, "groups.yaml")
@@ -139,8 +141,8 @@ func TestWhatIfOnTheNodesThatRemain(t *testing.T) {
 			flags:   "--lose-group x", want: "db-0 stranded?", exit: exitFindings, says: "or has no plugin",
 		},
 		"its claim has been deleted": {
-			cluster: reworded(pair(machine{}).run("db", app{}, "x-a"), "Claim, metadata: {", `Claim, metadata: {deletionTimestamp: "2026-01-01T00:00:00Z", `),
-			flags:   "--drain x-a", want: "db-0 stranded?", exit: exitFindings, says: "Keep the pod running",
+			cluster: pair(machine{}).run("db", app{}, "x-a"), edits: []string{"Claim, metadata: {", `Claim, metadata: {deletionTimestamp: "2026-01-01T00:00:00Z", `},
+			flags: "--drain x-a", want: "db-0 stranded?", exit: exitFindings, says: "Keep the pod running",
 		},
 		"it has a local volume too": {
 			cluster: pair(machine{}).run("db", app{hasLocalVolume: true}, "x-a"),
@@ -181,8 +183,8 @@ func TestWhatIfOnNodesThatCouldCome(t *testing.T) {
 		"a second type":    {cluster: alone(), groups: strings.Replace(managed("x", "us-east-1a", 1), "[m7i.xlarge", "[m7i.xlarge, m7a.xlarge", 1), flags: "--lose-type m7i.xlarge", want: "db-0 needs-node(yes)", says: "by itself"},
 		"a NodePool":       {cluster: inPool(app{}).pool("cpu: 8", ""), flags: "--drain k-a", want: "db-0 needs-node(yes)", says: "Karpenter adds one"},
 		"that is not ready": {
-			cluster: reworded(inPool(app{}).pool("", ""), "kind: NodePool, ", `kind: NodePool, status: {conditions: [{type: Ready, status: "False"}]}, `),
-			flags:   "--drain k-a", want: "db-0 needs-node(no)", says: "the NodePool is not ready",
+			cluster: inPool(app{}).pool("", ""), edits: []string{"kind: NodePool, ", `kind: NodePool, status: {conditions: [{type: Ready, status: "False"}]}, `},
+			flags: "--drain k-a", want: "db-0 needs-node(no)", says: "the NodePool is not ready",
 		},
 		"at its limits":     {cluster: inPool(app{}).pool("cpu: 4", ""), flags: "--drain k-a", want: "db-0 stranded", exit: exitFindings, says: "or the limits of k"},
 		"limits leave less": {cluster: inPool(app{cpu: "3"}).pool("cpu: 6", ""), flags: "--drain k-a", want: "db-0 stranded", exit: exitFindings},
@@ -276,8 +278,10 @@ func TestWhatIfLeavesOutCausesBeforeNames(t *testing.T) {
 }
 
 func TestADumpThatWasStrippedOfItsVersionsIsStillOne(t *testing.T) {
-	cluster := reworded(newFleet().nodes("x-a").run("db", app{}, "x-a"), `resourceVersion: "1", `, "", "status: {alloc", "status: {nodeInfo: {kubeletVersion: v1.33.5}, alloc")
-	ebsk8s(cluster.String(), "whatif", "--lose-zone", "us-east-1a", "-").expect(t, exitFindings, "1 node, with 1 pod", "shop/db loses its only pod")
+	cluster := replaced(t, newFleet().nodes("x-a").run("db", app{}, "x-a").String(), []string{
+		`resourceVersion: "1", `, "", "status: {alloc", "status: {nodeInfo: {kubeletVersion: v1.33.5}, alloc",
+	})
+	ebsk8s(cluster, "whatif", "--lose-zone", "us-east-1a", "-").expect(t, exitFindings, "1 node, with 1 pod", "shop/db loses its only pod")
 }
 
 func TestWhatIfRefusesWhatItCannotAnswer(t *testing.T) {

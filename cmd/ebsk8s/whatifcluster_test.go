@@ -23,14 +23,6 @@ func (f *fleet) String() string {
 	return "apiVersion: v1\nitems:\n" + strings.Join(f.items, "\n") + "\nkind: List\n"
 }
 
-// reworded replaces texts, given in pairs, in all that has been added.
-func reworded(f *fleet, pairs ...string) *fleet {
-	for i, item := range f.items {
-		f.items[i] = strings.NewReplacer(pairs...).Replace(item)
-	}
-	return f
-}
-
 type machine struct {
 	instanceType, labels, spec string
 	// limit is what it advertises, 25 by default. With -1 it has no plugin.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/facts/attach"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/snapshot"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 )
@@ -91,7 +90,7 @@ func (q *inquiry) slowRelabelling() *Finding {
 	}
 	const weakens = " The volume's files then no longer have a label that keeps other pods out."
 	switch {
-	case q.node.ComputeType() == string(cluster.AutoMode):
+	case q.node.IsAutoMode():
 		f.Fix = f.Fix.then("Auto Mode's plugin cannot be configured. If it never finishes, ask AWS, or spread the files " +
 			"over several volumes.")
 	case q.node.Image().Family == attach.Bottlerocket:

@@ -154,9 +154,8 @@ const installDriver = "Install the add-on " + cluster.DriverName + ", or its Hel
 
 // hasNoDriver is false where Auto Mode brings its own, or kube-system is out of sight.
 func (v *view) hasNoDriver() bool {
-	isAuto := func(node *snapshot.Node) bool { return node.ComputeType() == string(cluster.AutoMode) }
 	return v.Shows(snapshot.DaemonSets, snapshot.Nodes) && v.hasKubeSystem && len(v.Plugins) == 0 &&
-		!slices.ContainsFunc(v.nodes, isAuto)
+		!slices.ContainsFunc(v.nodes, (*snapshot.Node).IsAutoMode)
 }
 
 // noDaemonSetFor returns nil where a DaemonSet is meant for the node.

@@ -53,6 +53,9 @@ func Quoted(items []string) []string {
 	return quoted
 }
 
+// Capitalized begins a text, which is not empty, with a capital.
+func Capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
 // Sentence ends a message as a sentence.
 func Sentence(message string) string {
 	message = strings.TrimSpace(message)

@@ -73,7 +73,7 @@ func refuse(diags *diag.Diagnostics, faults []*cluster.InputError) {
 func sentence(message string) string {
 	first, _, _ := strings.Cut(message, " ")
 	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
-		message = strings.ToUpper(message[:1]) + message[1:]
+		message = phrase.Capitalized(message)
 	}
 	return phrase.Sentence(message)
 }

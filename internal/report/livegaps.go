@@ -7,7 +7,7 @@ import (
 
 // liveGap is something of a running cluster that was not checked.
 type liveGap struct {
-	// One of Kind, Pods and Nodes is set.
+	// At most one of Kind, Pods and Nodes is set.
 	Kind   string   `json:"kind,omitempty"`
 	Pods   []string `json:"pods,omitempty"`
 	Nodes  []string `json:"nodes,omitempty"`
@@ -38,6 +38,8 @@ func (p *Page) liveGaps(gaps []liveGap) {
 		for _, gap := range same {
 			p.Paragraph("  - ", Plain, gap.Reason, Plain)
 		}
-		p.Paragraph("    Fix: ", Bold, same[0].Step, Plain)
+		if step := same[0].Step; step != "" {
+			p.Paragraph("    Fix: ", Bold, step, Plain)
+		}
 	}
 }

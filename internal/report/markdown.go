@@ -30,12 +30,11 @@ func (r Run) Markdown(w io.Writer) error {
 		heading = "### ebsk8s: failed"
 	}
 	blocks := append([]string{heading}, r.markdownOpening()...)
-	if plans := r.markdownPlans(); len(plans) > 0 {
-		if blocks = append(blocks, plans...); len(r.once()) > 0 {
-			blocks = append(blocks, "#### Findings")
-		}
+	plans, findings := r.markdownPlans(), fit(list.Map(r.once(), r.markdownFinding), roomForFindings)
+	if len(plans) > 0 && len(findings) > 0 {
+		plans = append(plans, "#### Findings")
 	}
-	blocks = append(blocks, fit(list.Map(r.once(), r.markdownFinding), roomForFindings)...)
+	blocks = slices.Concat(blocks, plans, findings)
 	if offer := r.offer(); offer != "" {
 		blocks = append(append(blocks, asMarkdown(offer)), r.markdownDiff()...)
 	}
@@ -66,7 +65,7 @@ func (r Run) markdownFinding(t told) string {
 	if names := t.atRisk(phrase.And); names != "" && t.hasOthers {
 		t.Detail += " At risk: " + names + "."
 	}
-	severity := strings.ToUpper(string(t.Severity[:1])) + string(t.Severity[1:])
+	severity := phrase.Capitalized(string(t.Severity))
 	return fmt.Sprintf("- **%s:** %s\\\n  %s\n\n  %s\n\n  **Fix:** %s",
 		severity, asMarkdown(t.Summary), where, asMarkdown(t.Detail), asMarkdown(t.Fix))
 }

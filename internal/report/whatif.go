@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/cluster"
-	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/model/gap"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/phrase"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/list"
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/value/verdict"
@@ -70,18 +69,7 @@ func (y WhatIf) Text(w io.Writer, style Style) error {
 		}
 	}
 	gaps, more := some(y.gaps(), shownGaps, y.Verbose)
-	if len(gaps) > 0 {
-		p.Blank()
-		p.Paragraph("", Plain, "Not checked", Bold)
-	}
-	for _, same := range list.Group(gaps, func(g gapOf) gap.Step { return g.Step }) {
-		for _, g := range same {
-			p.Paragraph("  - ", Plain, g.Reason, Plain)
-		}
-		if step := same[0].Step.String(); step != "" {
-			p.Paragraph("    Fix: ", Bold, step, Plain)
-		}
-	}
+	p.liveGaps(list.Map(gaps, func(g gapOf) liveGap { return liveGap{Reason: g.Reason, Step: g.Step.String()} }))
 	if more > 0 {
 		p.Paragraph("  - ", Plain, fmt.Sprintf("And %d more, which --verbose lists.", more), Plain)
 	}
@@ -136,8 +124,7 @@ func (y WhatIf) scenario(p *Page, r whatif.Result) {
 
 // headline sums a scenario up in a line or two.
 func headline(r whatif.Result) string {
-	name := r.Scenario.String()
-	line := strings.ToUpper(name[:1]) + name[1:] + ": "
+	line := phrase.Capitalized(r.Scenario.String()) + ": "
 	switch {
 	case r.Nodes == 0 && r.Scenario.Plan && len(r.Changes) == 0:
 		return line + "it destroys, replaces and rolls no node group."

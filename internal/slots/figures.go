@@ -7,10 +7,8 @@ import (
 	"github.com/ebsk8s/terraform-provider-ebsk8s/internal/schedule"
 )
 
-func isAutoMode(node *snapshot.Node) bool { return node.ComputeType() == string(cluster.AutoMode) }
-
 func driverOf(node *snapshot.Node) string {
-	if isAutoMode(node) {
+	if node.IsAutoMode() {
 		return cluster.AutoModeProvisioner
 	}
 	return cluster.DriverProvisioner
@@ -53,7 +51,7 @@ func advertised(s *snapshot.Snapshot, node *snapshot.Node, doubt func(Doubt)) Co
 func safe(s *snapshot.Snapshot, node *snapshot.Node, types catalog.Catalog, doubt func(Doubt)) Count {
 	machine, isListed := s.MachineOf(node, types)
 	switch {
-	case isAutoMode(node):
+	case node.IsAutoMode():
 		doubt(AutoMode)
 		return Count{}
 	case node.InstanceType() == "":

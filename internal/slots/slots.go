@@ -120,7 +120,7 @@ func Take(s *snapshot.Snapshot, types catalog.Catalog) Survey {
 			n.Group = cmp.Or(group.Name, string(group.Manager))
 		}
 		doubt := func(d Doubt) { survey.Doubts[d] = append(survey.Doubts[d], node.Name) }
-		if n.HasNoSlots = !isAutoMode(node) && slices.Contains(cluster.ForeignComputeTypes, node.ComputeType()); n.HasNoSlots {
+		if n.HasNoSlots = !node.IsAutoMode() && slices.Contains(cluster.ForeignComputeTypes, node.ComputeType()); n.HasNoSlots {
 			doubt(NoSlots)
 		} else {
 			n.Used, n.Advertised = used(s, node, load), advertised(s, node, doubt)

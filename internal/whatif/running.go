@@ -124,7 +124,7 @@ func (w *World) holdToSafeLimit(n *node, seen *snapshot.Node, hasSickPlugin bool
 	for _, driver := range ebsDrivers {
 		_, isRegistered := s.Registrations[n.name][driver]
 		if !s.Shows(snapshot.CSINodes) {
-			isRegistered = (driver == cluster.AutoModeProvisioner) == (seen.ComputeType() == string(cluster.AutoMode))
+			isRegistered = (driver == cluster.AutoModeProvisioner) == seen.IsAutoMode()
 		}
 		limit := safe
 		if !isRegistered || hasSickPlugin && driver == cluster.DriverProvisioner {

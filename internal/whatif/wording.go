@@ -266,7 +266,7 @@ func (t *trial) describeStranding(m *move) (summary, fix, doubt string) {
 	switch full = list.Distinct(full); {
 	case len(full) > 0:
 		fix = fmt.Sprintf("First raise the maximum size or the limits of %s.", full[0])
-		return fmt.Sprintf("%s %s cannot grow any further.", summary, sentenceCase("group "+phrase.Or(full))), fix, doubt
+		return fmt.Sprintf("%s Group %s cannot grow any further.", summary, phrase.Or(full)), fix, doubt
 	case isShunned:
 		return summary + " Its affinity or spreading rules out a new node too.",
 			"Loosen that rule: ScheduleAnyway for a spread, or a preferred affinity. That restarts its pods.", doubt
@@ -279,5 +279,3 @@ func (t *trial) describeStranding(m *move) (summary, fix, doubt string) {
 	}
 	return summary + " No group can add one that takes it.", fix, doubt
 }
-
-func sentenceCase(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -61,6 +61,9 @@ func (n *Node) InstanceType() string {
 // ComputeType is fargate, auto or hybrid on a node where the driver's plugin cannot or need not run.
 func (n *Node) ComputeType() string { return n.Labels[cluster.ComputeTypeLabel] }
 
+// IsAutoMode tells whether EKS Auto Mode runs the node.
+func (n *Node) IsAutoMode() bool { return n.ComputeType() == string(cluster.AutoMode) }
+
 // leavingTaints are put on a node by what is about to terminate it.
 var leavingTaints = []string{
 	"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption", corev1.TaintNodeOutOfService,
@@ -93,7 +96,7 @@ func (n *Node) Image() attach.Image {
 
 // HasSELinux tells whether the node's image is one that enforces SELinux: Bottlerocket, as in Auto Mode, or Red Hat's.
 func (n *Node) HasSELinux() bool {
-	return n.Image().Family == attach.Bottlerocket || n.ComputeType() == string(cluster.AutoMode) ||
+	return n.Image().Family == attach.Bottlerocket || n.IsAutoMode() ||
 		strings.Contains(n.OSImage, "CoreOS") || strings.HasPrefix(n.OSImage, "Red Hat")
 }
 

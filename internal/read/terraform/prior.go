@@ -24,8 +24,9 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 	if len(after.parts) == 0 {
 		after.part("")
 	}
+	alterations := p.Altered(touchesPods)
 	for _, part := range after.parts {
-		part.IsPlanned, part.Alterations = !p.IsState(), p.Altered(touchesPods)
+		part.IsPlanned, part.Alterations = !p.IsState(), alterations
 	}
 	if len(p.Altered(makesNodesOrDriver)) == 0 {
 		return
@@ -51,18 +52,18 @@ func (all *inputReader) readPrior(p *plan.Plan, after *reader) {
 		prior := cluster.Prior{Groups: part.Groups, Drivers: slices.DeleteFunc(part.Drivers, before.isPreserved)}
 		for i := range prior.Groups {
 			g := &prior.Groups[i]
-			old, isDeleted := was[g.Place.Address], p.Destroys(g.Place.Address) && !before.isOnlyApplied(g.Place.Address)
-			g.Place.Address = p.MovedTo(g.Place.Address)
+			address := g.Place.Address
+			g.Place.Address = p.MovedTo(address)
 			now := is[g.Place.Address]
-			g.Turnover, g.IsForced = turnoverOf(old, now), now != nil && now.At("force_update_version").Text() == "true"
-			if isDeleted && g.IsNodePool() {
+			g.Turnover, g.IsForced = turnoverOf(was[address], now), now != nil && now.At("force_update_version").Text() == "true"
+			if g.IsNodePool() && p.Destroys(address) && !before.isOnlyApplied(address) {
 				g.Turnover = turnoverOfPool(g, after.parts)
 			}
 		}
 		setFate(prior.Groups, destroyed, cluster.Destroyed)
 		if !prior.IsEmpty() && !slices.ContainsFunc(clusters, isDestroyed) {
 			own := after.part(part.Name)
-			own.Before, own.IsPlanned, own.Alterations = prior, true, p.Altered(touchesPods)
+			own.Before, own.IsPlanned, own.Alterations = prior, true, alterations
 			// Without the cluster, the plan holds only some of its groups.
 			if len(own.Groups) == 0 {
 				own.AddUnlisted(part.Hidden() & gap.Groups)
