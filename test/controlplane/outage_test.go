@@ -85,6 +85,10 @@ func (o *outage) scenario() (flag, name string, strikes func(string) bool) {
 }
 
 func (o *outage) ask(binary, flag, name string) []forecast {
+	// The command reads every namespace, and promises less where other pods wait for a node.
+	if strays := list[corev1.Pod](o.t, "/api/v1/pods?fieldSelector=metadata.namespace!%3D"+o.namespace); len(strays) > 0 {
+		o.t.Fatalf("an earlier test left %s/%s behind", strays[0].Namespace, strays[0].Name)
+	}
 	file := filepath.Join(o.t.TempDir(), "cluster.yaml")
 	must(o.t, os.WriteFile(file, []byte(o.declaration()), 0o600))
 	command := exec.CommandContext(o.t.Context(), binary, "whatif", flag, name, "--format", "json", "--autoscaler-version", "1.34.0",

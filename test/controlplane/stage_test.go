@@ -47,6 +47,7 @@ func newStage(t *testing.T) *stage {
 	s := &stage{t: t, namespace: fmt.Sprint("stage", stages)}
 	s.create("/api/v1/namespaces", corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}})
 	t.Cleanup(func() {
+		s.close()
 		for _, path := range []string{
 			s.apps("daemonsets"), s.apps("deployments"), s.apps("replicasets"), s.apps("statefulsets"),
 			s.core("pods"), s.core("persistentvolumeclaims"), volumesPath, nodesPath,
@@ -55,6 +56,16 @@ func newStage(t *testing.T) *stage {
 		}
 	})
 	return s
+}
+
+// close returns once nothing more can be created in the namespace. Else a controller whose cache lags could make a
+// ReplicaSet or a pod again, which no garbage collector removes here, and which later tests would meet.
+func (s *stage) close() {
+	send(s.t, http.MethodDelete, "/api/v1/namespaces/"+s.namespace, nil)
+	await(s.t, "the namespace to close", func() bool {
+		_, err := plane.Request(http.MethodPost, s.core("pods")+"?dryRun=All", barePod("latecomer", "probe", corev1.PodSpec{}))
+		return err != nil && strings.Contains(err.Error(), "being terminated")
+	})
 }
 
 func (s *stage) core(kind string) string { return "/api/v1/namespaces/" + s.namespace + "/" + kind }
