@@ -64,7 +64,7 @@ func findLostNode(q *inquiry) *Finding {
 	if node == nil {
 		return nil
 	}
-	isUnready := node.Ready.Status == string(corev1.ConditionFalse) && !q.isRecent(node.Ready.Since)
+	isUnready := node.Ready.IsFalse() && !q.isRecent(node.Ready.Since)
 	if !q.isLost(node) && (!isUnready || q.stage == running) {
 		return nil
 	}

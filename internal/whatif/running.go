@@ -25,7 +25,7 @@ func (w *World) observe() {
 	asScheduled := map[*snapshot.Pod]*schedule.Pod{}
 	nodes, hasSickPlugin := map[string]*node{}, map[string]bool{}
 	for _, p := range s.Pods {
-		if p.Part == snapshot.NodePlugin && isAiling(p) {
+		if p.Part == snapshot.NodePlugin && p.Ready.IsFalse() {
 			hasSickPlugin[p.Node] = true
 		}
 	}
@@ -62,7 +62,7 @@ func (w *World) observe() {
 		p := &pod{
 			name: seen.Name.Name, node: nodes[s.Destination(seen)],
 			isReady: seen.Ready.IsTrue() && !seen.IsDeleted(), hasStarted: seen.Phase != corev1.PodPending && !seen.IsDeleted(),
-			isAiling: isAiling(seen),
+			isAiling: seen.Ready.IsFalse(),
 		}
 		current := asScheduled[seen]
 		if current == nil {
@@ -84,8 +84,6 @@ func (w *World) observe() {
 	works := func(p *pod) bool { return p.node != nil && !p.isAiling }
 	w.running, w.lacksController = l, (len(controllers) > 0 || isOff) && !slices.ContainsFunc(controllers, works)
 }
-
-func isAiling(p *snapshot.Pod) bool { return p.Ready.Status == string(corev1.ConditionFalse) }
 
 // groupOf adds a group for nodes that the input has no word of.
 func (w *World) groupOf(seen *snapshot.Node) *group {

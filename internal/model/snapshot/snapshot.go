@@ -126,3 +126,6 @@ type Condition struct {
 
 // IsTrue tells whether the condition holds.
 func (c Condition) IsTrue() bool { return c.Status == "True" }
+
+// IsFalse tells whether it is known not to hold.
+func (c Condition) IsFalse() bool { return c.Status == "False" }
